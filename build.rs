@@ -1,0 +1,10 @@
+fn main() {
+    // The migrations are compiled in, and a new file would otherwise go unnoticed.
+    println!("cargo:rerun-if-changed=migrations");
+    println!("cargo:rerun-if-changed=static");
+    // Queries are checked against `.sqlx/`, not against whatever DATABASE_URL is set for running.
+    println!("cargo:rerun-if-env-changed=SQLX_OFFLINE");
+    if std::env::var_os("SQLX_OFFLINE").is_none() {
+        println!("cargo:rustc-env=SQLX_OFFLINE=true");
+    }
+}
