@@ -1,0 +1,49 @@
+//! The head of a `TF_LOG` record: time, level and the plugin that wrote it.
+
+use std::ops::Range;
+
+const LEVELS: [&str; 6] = ["[TRACE]", "[DEBUG]", "[INFO]", "[WARN]", "[ERROR]", "[ERR]"];
+const LONGEST_TIME: usize = 40;
+
+pub struct LogHead {
+    pub level: &'static str,
+    /// The logger's name, where it is a plugin's.
+    pub plugin: Option<Range<usize>>,
+    /// Where the message starts.
+    pub end: usize,
+}
+
+/// Reads the head at the start of `line`. The time may be damaged or missing.
+pub fn parse(line: &str) -> Option<LogHead> {
+    let bytes = line.as_bytes();
+    let time = bytes
+        .iter()
+        .take(LONGEST_TIME)
+        .take_while(|byte| {
+            matches!(byte, b'0'..=b'9' | b'-' | b'/' | b':' | b'.' | b'T' | b'Z' | b'+' | b' ')
+        })
+        .count();
+    if time > 0 && !bytes[0].is_ascii_digit() {
+        return None;
+    }
+    let level = *LEVELS.iter().find(|level| line[time..].starts_with(**level))?;
+    let mut end = time + level.len();
+    end += bytes[end..].iter().take(2).take_while(|&&byte| byte == b' ').count();
+
+    let message = &line[end..];
+    let is_plugin = ["provider.terraform-", "plugin.terraform-", "plugin: terraform-"]
+        .iter()
+        .find(|start| message.starts_with(**start));
+    let plugin = is_plugin.and_then(|start| {
+        let name = &message.as_bytes()[start.len()..];
+        let length = name
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
+            .count();
+        (name.get(length) == Some(&b':')).then(|| end..end + start.len() + length)
+    });
+    if let Some(name) = &plugin {
+        end = name.end + 1 + usize::from(bytes.get(name.end + 1) == Some(&b' '));
+    }
+    Some(LogHead { level, plugin, end })
+}

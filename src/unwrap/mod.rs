@@ -1,0 +1,122 @@
+//! Undoes what happens to Terraform's output on its way into a report.
+//!
+//! Each stage rewrites the text of the one before and remembers where every byte came from, so
+//! that a secret found in the unwrapped text can be removed from the original.
+
+mod blocks;
+mod embedded;
+mod escapes;
+mod frames;
+mod hard_wraps;
+mod layer;
+mod log_head;
+mod mapped;
+mod markup;
+mod prefixes;
+
+use std::ops::Range;
+
+pub use blocks::{Block, Blocks};
+pub use escapes::{Quotes, percent_decode_into, unescape, unescape_into};
+use layer::Layer;
+pub use mapped::Mapped;
+
+/// One line of unwrapped text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Line {
+    /// The line of the original on which it starts, counted from 1.
+    pub number: u64,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// Console output or prose.
+    Plain,
+    /// Inside a diagnostic's box.
+    Boxed,
+    /// The top or bottom of a box, or a code fence.
+    Edge,
+    /// A `TF_LOG` record, or its continuation.
+    Log,
+}
+
+/// A stage gives `None` when it has nothing to undo.
+type Stage = fn(&str, &[Line]) -> Option<Layer>;
+
+/// Damage nests in either order, so some stages run twice.
+const STAGES: [Stage; 7] = [
+    hard_wraps::rejoin,
+    prefixes::strip,
+    hard_wraps::rejoin,
+    frames::strip,
+    embedded::expand,
+    frames::strip_boxes,
+    markup::strip,
+];
+
+/// A block with its damage undone.
+pub struct Unwrapped<'a> {
+    original: &'a str,
+    layers: Vec<Layer>,
+    lines: Vec<Line>,
+}
+
+impl<'a> Unwrapped<'a> {
+    pub fn new(block: &'a Block) -> Self {
+        let lines = (block.first_line..)
+            .take(block.line_count)
+            .map(|number| Line { number, origin: Origin::Plain })
+            .collect();
+        let mut unwrapped = Self { original: &block.text, layers: Vec::new(), lines };
+        for stage in STAGES {
+            if let Some(mut layer) = stage(unwrapped.text(), &unwrapped.lines) {
+                unwrapped.lines = std::mem::take(&mut layer.lines);
+                unwrapped.layers.push(layer);
+            }
+        }
+        unwrapped
+    }
+
+    pub fn text(&self) -> &str {
+        self.layers.last().map_or(self.original, |layer| layer.kept.text())
+    }
+
+    pub fn into_lines(self) -> Vec<Line> {
+        self.lines
+    }
+
+    /// The pieces of the original that a range of [`Self::text`] was made from.
+    pub fn sources(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        trace_back(&self.layers, vec![range])
+    }
+
+    /// What the stages took out that could hold a secret: prefixes, link targets, log fields.
+    pub fn asides(&self) -> impl Iterator<Item = Aside<'_>> {
+        self.layers
+            .iter()
+            .enumerate()
+            .map(|(index, layer)| Aside { mapped: &layer.aside, earlier: &self.layers[..index] })
+    }
+}
+
+pub struct Aside<'a> {
+    mapped: &'a Mapped,
+    earlier: &'a [Layer],
+}
+
+impl Aside<'_> {
+    pub fn text(&self) -> &str {
+        self.mapped.text()
+    }
+
+    pub fn sources(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        trace_back(self.earlier, self.mapped.sources(range))
+    }
+}
+
+fn trace_back(layers: &[Layer], ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    layers.iter().rev().fold(ranges, |ranges, layer| {
+        ranges.into_iter().flat_map(|range| layer.kept.sources(range)).collect()
+    })
+}
