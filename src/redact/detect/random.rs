@@ -1,0 +1,200 @@
+//! Strings that look random and that nothing around them explains.
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
+
+use super::{Found, after, before, literals, names, past_escape};
+use crate::redact::SecretKind;
+
+const SHORTEST_TOKEN: usize = 16;
+const SHORTEST_PASSWORD: usize = 12;
+/// MD5, SHA-1, SHA-256 and SHA-512.
+const HEX_DIGEST_LENGTHS: [usize; 4] = [32, 40, 64, 128];
+const BASE64_DIGEST_LENGTHS: [usize; 4] = [24, 28, 44, 88];
+
+/// The maximal runs of at least `length` bytes that pass the test. It strides over shorter ones.
+pub fn long_runs(
+    bytes: &[u8],
+    length: usize,
+    test: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let window = bytes.get(start..start + length)?;
+            match window.iter().rposition(|&byte| !test(byte)) {
+                Some(last_miss) => start += last_miss + 1,
+                None => {
+                    let end = start
+                        + length
+                        + bytes[start + length..].iter().take_while(|&&byte| test(byte)).count();
+                    return Some(std::mem::replace(&mut start, end + 1)..end);
+                }
+            }
+        }
+    })
+}
+
+static IS_TOKEN_BYTE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'_' | b'-' | b'~');
+        byte += 1;
+    }
+    table
+};
+
+/// Runs of the base64 alphabets, with their padding.
+fn tokens(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> + '_ {
+    let bytes = text.as_bytes();
+    long_runs(bytes, length, |byte| IS_TOKEN_BYTE[usize::from(byte)]).map(move |run| {
+        let padding = bytes[run.end..].iter().take(2).take_while(|&&byte| byte == b'=').count();
+        let is_assignment = bytes.get(run.end + padding).is_some_and(u8::is_ascii_alphanumeric);
+        past_escape(text, run.start..run.end + if is_assignment { 0 } else { padding })
+    })
+}
+
+pub fn find(text: &str, found: &mut Found) {
+    for token in tokens(text, SHORTEST_TOKEN) {
+        let whole = &text[token.clone()];
+        if whole.len() >= 20 && is_scrambled(whole.as_bytes()) && !is_path(whole) {
+            report(text, token, found);
+            continue;
+        }
+        // A random part of a path or of a prefixed name.
+        let mut start = token.start;
+        for part in whole.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+            if part.len() >= SHORTEST_TOKEN && is_random_word(part) {
+                report(text, start..start + part.len(), found);
+            }
+            start += part.len() + 1;
+        }
+    }
+    quoted_passwords(text, found);
+}
+
+fn report(text: &str, range: Range<usize>, found: &mut Found) {
+    let token = &text[range.clone()];
+    let lead = before(text, range.start, 200).rsplit([' ', '"', '\n']).next().unwrap_or_default();
+    let is_public_path =
+        lead.contains("github.com/") || lead.contains("/src/") || text[range.end..].starts_with("/src/");
+    // An id may have parts: `id=prefix/3f2a…`.
+    let id_start =
+        range.start - lead.bytes().rev().take_while(|&byte| IS_TOKEN_BYTE[usize::from(byte)]).count();
+    let is_explained = [range.start, id_start]
+        .iter()
+        .any(|&at| names::name_before(text, at).is_some_and(names::explains_randomness));
+    if is_explained || is_public_path && token.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return;
+    }
+    let is_hex = token.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let kind = if is_hex && HEX_DIGEST_LENGTHS.contains(&token.len()) {
+        SecretKind::Digest
+    } else if decode_base64(token).is_some() {
+        SecretKind::Encoded
+    } else if token.ends_with('=') && BASE64_DIGEST_LENGTHS.contains(&token.len()) {
+        SecretKind::Digest
+    } else {
+        SecretKind::Random
+    };
+    found.push((range, kind));
+}
+
+/// Mixed-case text that is not made of words, as `CreateServiceLinkedRole` is.
+fn is_scrambled(token: &[u8]) -> bool {
+    let upper = token.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    if upper * 7 < token.len() {
+        return false;
+    }
+    let (mut lower, mut in_words, mut changes) = (0, 0, 0);
+    let class = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase(), byte.is_ascii_digit());
+    for run in token.chunk_by(|one, other| class(one) == class(other)) {
+        changes += usize::from(run[0].is_ascii_alphanumeric());
+        if run[0].is_ascii_lowercase() {
+            lower += run.len();
+            in_words += if is_pronounceable(run) { run.len() + 1 } else { 0 };
+        }
+    }
+    lower * 7 >= token.len() && in_words * 100 < token.len() * 42 && changes * 100 >= token.len() * 38
+}
+
+fn is_pronounceable(letters: &[u8]) -> bool {
+    let vowels = letters.iter().filter(|letter| b"aeiouy".contains(letter)).count();
+    let rare = letters.iter().filter(|letter| b"jqxz".contains(letter)).count();
+    letters.len() >= 3 && vowels * 5 >= letters.len() && rare * 5 <= letters.len()
+}
+
+/// Several words between separators, whatever stands among them.
+fn is_path(token: &str) -> bool {
+    let is_word = |part: &&str| part.len() >= 4 && part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+    token.len() < 200 && token.split(['/', '-', '_', '+']).filter(is_word).count() >= 2
+}
+
+fn is_random_word(word: &[u8]) -> bool {
+    let digits = word.iter().filter(|byte| byte.is_ascii_digit()).count();
+    let changes = word.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+    if word.iter().all(u8::is_ascii_hexdigit) {
+        // Shorter ones are the clouds' resource ids.
+        word.len() >= 28 && digits < word.len() && changes >= 4
+    } else {
+        is_scrambled(word) && (digits > 0 || word.len() >= 20) || word.len() >= 20 && changes >= 5
+    }
+}
+
+/// A quoted string without spaces that mixes cases and symbols, as generated passwords do.
+fn quoted_passwords(text: &str, found: &mut Found) {
+    let bytes = text.as_bytes();
+    for quote in memchr::memchr_iter(b'"', bytes) {
+        if !matches!(bytes[..quote].last(), Some(b':' | b' ' | b'=' | b'(' | b'[' | b',')) {
+            continue;
+        }
+        let rest = after(text, quote + 1, 130).as_bytes();
+        let Some(length) =
+            memchr::memchr2(b'"', b' ', rest).filter(|&end| rest[end] == b'"' && end >= SHORTEST_PASSWORD)
+        else {
+            continue;
+        };
+        let value = &rest[..length];
+        let has_symbol = value.iter().any(|byte| b"!#$%&*<>?^@".contains(byte));
+        let range = quote + 1..quote + 1 + length;
+        if has_symbol
+            && value.iter().all(u8::is_ascii_graphic)
+            && !value.ends_with(b"\\")
+            && is_scrambled(value)
+            && !literals::is_harmless(&text[range.clone()])
+            && !names::name_before(text, range.start).is_some_and(names::explains_randomness)
+        {
+            found.push((range, SecretKind::Random));
+        }
+    }
+}
+
+/// The base64 strings that decode to text, with that text.
+pub fn base64_texts(text: &str) -> impl Iterator<Item = (Range<usize>, String)> + '_ {
+    tokens(text, 11).filter_map(|token| {
+        let start = text.as_bytes()[token.clone()].first_chunk::<8>()?;
+        // Base64 of text has capitals early on, and most other tokens have none.
+        start
+            .iter()
+            .any(u8::is_ascii_uppercase)
+            .then(|| Some((token.clone(), decode_base64(&text[token])?)))?
+    })
+}
+
+pub fn decode_base64(token: &str) -> Option<String> {
+    let decode = |token: &str| {
+        let bytes = STANDARD_PAD_INDIFFERENT
+            .decode(token)
+            .or_else(|_| URL_SAFE_PAD_INDIFFERENT.decode(token))
+            .ok()?;
+        let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+        (bytes.iter().filter(|byte| is_text(byte)).count() * 10 >= bytes.len() * 9)
+            .then(|| String::from_utf8(bytes).ok())?
+    };
+    decode(token.get(..8)?)?;
+    decode(token)
+}

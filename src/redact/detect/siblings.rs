@@ -1,0 +1,68 @@
+//! Fields with neutral names that their neighbours give away.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{after, before, names};
+
+const OBJECT_REACH: usize = 300;
+const DOCUMENT_REACH: usize = 6000;
+
+/// `"name": "DB_PASSWORD"`, `Tags.1.Key=token`, `<Name>secret</Name>`
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i-u)(?:name|key)"?\s*[:=>]\s*(?:cty\.StringVal\()?["']?([\w./-]+)"#)
+        .expect("a valid pattern")
+});
+
+/// What marks the `value` of an object as secret.
+static SECRET_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i-u)SecureString|set_sensitive|\b(?:sensitive|secured?|is_?secret|masked)"?\s*[:=]\s*true|"keyName"|vault\.azure\.net/secrets/"#)
+        .expect("a valid pattern")
+});
+
+/// What marks the `data` of a document as secret.
+static SECRET_DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(concat!(
+        r#"(?i-u)kind"?:\s*"?Secret|"Opaque"|kubernetes_secret|/namespaces/[\w.-]+/secrets|lease_duration"#,
+        r#"|X-Vault-|vault_(?:generic|kv)_secret|secretmanager\.googleapis|vault\.azure\.net/secrets/"#,
+    ))
+    .expect("a valid pattern")
+});
+
+pub struct Siblings<'t> {
+    text: &'t str,
+    secret_documents: OnceCell<Vec<usize>>,
+}
+
+impl<'t> Siblings<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, secret_documents: OnceCell::new() }
+    }
+
+    pub fn make_value_secret(&self, name: &Range<usize>) -> bool {
+        let earlier = before(self.text, name.start, OBJECT_REACH).rsplit('}').next().unwrap_or_default();
+        let rest = after(self.text, name.end, OBJECT_REACH);
+        // A secret may hold a brace itself, so only one that closes an object ends this one.
+        let later = ["\"}", "\n}", " }", ")}"]
+            .iter()
+            .filter_map(|closer| rest.find(closer))
+            .min()
+            .map_or(rest, |end| &rest[..end]);
+        let label = LABEL.captures_iter(earlier).last().or_else(|| LABEL.captures(later));
+        label.is_some_and(|label| names::is_secret(&label[1]))
+            || SECRET_VALUE.is_match(earlier)
+            || SECRET_VALUE.is_match(later)
+            || earlier.ends_with("{\"") && before(self.text, name.start, 1500).contains("vault.azure.net")
+    }
+
+    pub fn make_data_secret(&self, at: usize) -> bool {
+        let marks = self
+            .secret_documents
+            .get_or_init(|| SECRET_DOCUMENT.find_iter(self.text).map(|mark| mark.start()).collect());
+        let first = marks.partition_point(|mark| mark + DOCUMENT_REACH < at);
+        marks.get(first).is_some_and(|&mark| mark < at + DOCUMENT_REACH)
+    }
+}

@@ -1,0 +1,172 @@
+//! Finds secrets and identifiers and replaces them with placeholders.
+//!
+//! A part is read twice. A [`Survey`] learns its secrets, so that the [`Redactor`] can then remove
+//! each of them everywhere, also where it stood before anything gave it away.
+
+mod custom;
+mod detect;
+mod kind;
+mod known;
+pub mod placeholder;
+mod scan;
+mod spans;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::hash::BuildHasher;
+
+pub use custom::CustomRules;
+pub use kind::SecretKind;
+use known::{KnownValues, Spread};
+use placeholder::Placeholders;
+use rustc_hash::FxBuildHasher;
+use scan::{BlockHits, Search};
+
+use crate::unwrap::{Block, Blocks, Line, Unwrapped};
+
+/// How many distinct values of each kind were removed.
+pub type Counts = BTreeMap<SecretKind, u64>;
+
+/// Hits kept from the first reading spare the second its detectors. Past this many it runs them.
+const MAX_REMEMBERED_HITS: usize = 200_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("it holds more than 1,000,000 distinct secrets and identifiers")]
+pub struct TooManySecrets;
+
+/// Report text that has been through the redactor. Nothing outside this module can make one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Redacted(String);
+
+impl Redacted {
+    /// Redacts a short text that stands alone, such as a title or a file name.
+    pub fn line(text: &str, rules: &CustomRules) -> Self {
+        const MAX_CHARACTERS: usize = 300;
+        // Cutting comes last, since half a secret may no longer be recognised.
+        let mut blocks = Blocks::default();
+        blocks.push(&text.replace(['\n', '\r', '\t'], " "));
+        let mut survey = Survey::new(rules.clone());
+        let redacted = blocks.rest().and_then(|block| {
+            survey.read(&block).ok()?;
+            Some(survey.finish().redact(&block).original.0)
+        });
+        Self(redacted.unwrap_or_default().trim().chars().take(MAX_CHARACTERS).collect())
+    }
+
+    /// At most its first `bytes`.
+    pub fn head(&self, bytes: usize) -> Self {
+        Self(self.0[..self.0.floor_char_boundary(bytes)].to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// One block of a part, redacted, in both of its forms.
+pub struct RedactedBlock {
+    /// As it was sent, line for line.
+    pub original: Redacted,
+    pub first_line: u64,
+    pub line_count: u64,
+    pub unwrapped: Redacted,
+    /// One entry for each line of `unwrapped`.
+    pub lines: Vec<Line>,
+}
+
+/// The first reading of a part.
+pub struct Survey {
+    rules: CustomRules,
+    known: KnownValues,
+    placeholders: Placeholders,
+    /// Each with its block's hash, since a file may change between the readings.
+    remembered: Vec<(u64, BlockHits)>,
+    hit_count: usize,
+}
+
+impl Survey {
+    pub fn new(rules: CustomRules) -> Self {
+        Self {
+            rules,
+            known: KnownValues::default(),
+            placeholders: Placeholders::default(),
+            remembered: Vec::new(),
+            hit_count: 0,
+        }
+    }
+
+    pub fn read(&mut self, block: &Block) -> Result<(), TooManySecrets> {
+        self.placeholders.reserve_those_in(&block.text);
+        let hits = BlockHits::find(block, &Unwrapped::new(block), Search::Detect(&self.rules));
+        for hit in hits.all() {
+            self.known.learn(hit)?;
+        }
+        self.hit_count += hits.all().count();
+        if self.hit_count <= MAX_REMEMBERED_HITS {
+            self.remembered.push((FxBuildHasher.hash_one(&block.text), hits));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Redactor {
+        Redactor {
+            rules: self.rules,
+            spread: self.known.into_spread(),
+            placeholders: self.placeholders,
+            remembered: self.remembered.into_iter(),
+        }
+    }
+}
+
+/// The second reading, which must be given the same blocks as the first.
+pub struct Redactor {
+    rules: CustomRules,
+    spread: Spread,
+    placeholders: Placeholders,
+    remembered: std::vec::IntoIter<(u64, BlockHits)>,
+}
+
+impl Redactor {
+    pub fn redact(&mut self, block: &Block) -> RedactedBlock {
+        let unwrapped = Unwrapped::new(block);
+        let mut hits = self
+            .remembered
+            .next()
+            .filter(|(hash, _)| *hash == FxBuildHasher.hash_one(&block.text))
+            .map_or_else(
+                || BlockHits::find(block, &unwrapped, Search::Detect(&self.rules)),
+                |(_, hits)| hits,
+            );
+        if !self.spread.is_empty() {
+            hits.extend(BlockHits::find(block, &unwrapped, Search::Spread(&self.spread)));
+        }
+
+        let mut in_unwrapped = Vec::new();
+        let mut in_original = Vec::new();
+        for hit in spans::merge(hits.unwrapped, unwrapped.text()) {
+            let placeholder = self.placeholders.assign(&hit);
+            in_original.extend(spans::replacing(unwrapped.sources(hit.range.clone()), &placeholder));
+            in_unwrapped.push((hit.range, placeholder));
+        }
+        for hit in spans::merge(hits.original, &block.text) {
+            in_original.push((hit.range.clone(), self.placeholders.assign(&hit)));
+        }
+        RedactedBlock {
+            original: Redacted(spans::replace(&block.text, in_original)),
+            first_line: block.first_line,
+            line_count: block.line_count as u64,
+            unwrapped: Redacted(spans::replace(unwrapped.text(), in_unwrapped)),
+            lines: unwrapped.into_lines(),
+        }
+    }
+
+    pub fn into_counts(self) -> Counts {
+        self.placeholders.into_counts()
+    }
+}
