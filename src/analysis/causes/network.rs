@@ -1,0 +1,22 @@
+use super::rule::{Rule, When, by_signals};
+use crate::analysis::vocabulary::{Cause, NextStep, Owner};
+
+pub static RULE: Rule = Rule {
+    cause: Cause::Network,
+    title: "A network failure",
+    explanation: "A name did not resolve, a connection was refused or reset, or TLS failed. A provider that \
+        calls localhost usually got an empty or unknown endpoint in its configuration.",
+    summary: "The endpoint could not be reached.",
+    test: |observation| by_signals(observation, Cause::Network),
+    owner: |_| Owner::Environment,
+    next_step: |_| NextStep::ApplyAgain,
+    needs: &[],
+    to_settle: "A debug log shows the request and the API's whole answer.",
+    reporter: &[(
+        When::Always,
+        "Check the endpoint, DNS, proxy and certificates from the machine that runs \
+             Terraform. If the provider's settings come from a resource, apply that first with \
+             `-target`.",
+    )],
+    maintainer: &[(When::Always, "This is most likely no bug in the provider.")],
+};

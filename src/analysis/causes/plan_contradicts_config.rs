@@ -1,0 +1,48 @@
+use super::rule::{Fit, Rule, When, provider_unless_core};
+use crate::analysis::observation::Symptom;
+use crate::analysis::vocabulary::{Cause, Missing, NextStep};
+
+pub static RULE: Rule = Rule {
+    cause: Cause::PlanContradictsConfig,
+    title: "The plan contradicts the configuration",
+    explanation: "A provider must plan exactly the configured value, or keep the prior one, and may choose \
+        a value only for a computed attribute that the configuration leaves null. Here it planned \
+        something else, typically a default for an attribute that is not marked as computed. If \
+        the two values differ only in what is known about their unknown parts, the comparison is \
+        at fault, and that is Terraform's.",
+    summary: "The provider planned a value for {attribute} of {resource} that the configuration does \
+        not allow.",
+    test: |observation| matches!(observation.symptom, Symptom::ContradictsConfig(_)).then_some(Fit::Proves),
+    owner: provider_unless_core,
+    next_step: |_| NextStep::WillRecur,
+    needs: &[Missing::TerraformVersion, Missing::ProviderVersion, Missing::Configuration],
+    to_settle: "The attribute's schema shows whether it is computed and has a default.",
+    reporter: &[
+        (
+            When::NoCoreBug,
+            "Try setting {attribute} in the configuration to the value that the provider plans.",
+        ),
+        (
+            When::CoreBug,
+            "Try a newer Terraform, or apply the resources behind the unknown values first with \
+             `-target`.",
+        ),
+    ],
+    maintainer: &[
+        (
+            When::Sdk,
+            "Add `Computed: true` to {attribute} if the provider chooses its value; otherwise \
+             plan the configured or the prior value.",
+        ),
+        (
+            When::Framework,
+            "Add `Computed: true` to {attribute} if it has a default, and let no plan modifier \
+             change a configured value.",
+        ),
+        (
+            When::CoreBug,
+            "The values differ only in the refinements of their unknowns. Send this to \
+             Terraform's own tracker.",
+        ),
+    ],
+};

@@ -1,0 +1,25 @@
+use super::rule::{Rule, When, by_signals};
+use crate::analysis::vocabulary::{Cause, Missing, NextStep, Owner};
+
+pub static RULE: Rule = Rule {
+    cause: Cause::RequestRejected,
+    title: "The API rejected the request",
+    explanation: "The API refused the content of the request. Either the configuration asks for something \
+        that the service does not allow, or the provider built the request wrongly.",
+    summary: "The API rejected what was sent for {resource}.",
+    test: |observation| by_signals(observation, Cause::RequestRejected),
+    owner: |_| Owner::Unknown,
+    next_step: |_| NextStep::WillRecur,
+    needs: &[Missing::ProviderVersion, Missing::Configuration],
+    to_settle: "A debug log shows the request and the API's whole answer.",
+    reporter: &[(
+        When::Always,
+        "Compare the API's message with your arguments. If it names something that you did \
+             not set, the provider is at fault.",
+    )],
+    maintainer: &[(
+        When::Always,
+        "Check whether the rejected field came from the configuration. If so, try validating \
+             it at plan time; if not, look at how the request is built.",
+    )],
+};

@@ -1,0 +1,194 @@
+//! What each cause's file declares.
+
+use crate::analysis::model::Advice;
+use crate::analysis::observation::{Contradiction, Observation, Stage, Symptom};
+use crate::analysis::vocabulary::{Cause, Kind, Missing, NextStep, Operation, Owner};
+
+use super::Names;
+
+/// How well the evidence fits a cause.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// It allows no other reading.
+    Proves,
+    Suggests,
+    Allows,
+}
+
+/// Texts may hold the blanks of [`Names`].
+pub struct Rule {
+    pub cause: Cause,
+    pub title: &'static str,
+    pub explanation: &'static str,
+    /// One finding in one sentence.
+    pub(in crate::analysis) summary: &'static str,
+    pub(in crate::analysis) test: fn(&Observation) -> Option<Fit>,
+    pub(in crate::analysis) owner: fn(&Observation) -> Owner,
+    pub(in crate::analysis) next_step: fn(&Observation) -> NextStep,
+    /// What a maintainer needs besides the error.
+    pub needs: &'static [Missing],
+    pub(in crate::analysis) to_settle: &'static str,
+    pub(in crate::analysis) reporter: &'static [(When, &'static str)],
+    pub(in crate::analysis) maintainer: &'static [(When, &'static str)],
+}
+
+/// Which findings a piece of advice is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum When {
+    Always,
+    Sdk,
+    Framework,
+    /// Terraform 0.11 and earlier.
+    Legacy,
+    /// The plan changed during apply.
+    Replanned,
+    /// The provider's result is not what it planned.
+    Applied,
+    /// A plan that should be empty.
+    Drift,
+    CoreBug,
+    NoCoreBug,
+    Shadow,
+}
+
+impl When {
+    fn applies(self, observation: &Observation) -> bool {
+        let is_legacy = matches!(observation.kind, Kind::DiffsDidntMatch | Kind::ShadowGraph);
+        let is_providers = !is_core_bug(observation) && observation.kind != Kind::ShadowGraph;
+        match self {
+            Self::Always => true,
+            Self::Sdk => is_providers,
+            Self::Framework => is_providers && !is_legacy && observation.kind != Kind::ToleratedInconsistency,
+            Self::Legacy => observation.kind == Kind::DiffsDidntMatch,
+            Self::Replanned => observation.stage == Stage::Replan && observation.kind != Kind::ShadowGraph,
+            Self::Applied => observation.stage == Stage::Apply,
+            Self::Drift => observation.stage == Stage::Drift,
+            Self::CoreBug => is_core_bug(observation),
+            Self::NoCoreBug => !is_core_bug(observation),
+            Self::Shadow => observation.kind == Kind::ShadowGraph,
+        }
+    }
+
+    /// On a help page all advice is shown, so it says what it is for.
+    fn label(self, is_help: bool) -> &'static str {
+        match self {
+            Self::Sdk => "SDKv2: ",
+            Self::Framework => "Plugin framework: ",
+            Self::Legacy if is_help => "Terraform 0.11 and earlier: ",
+            Self::Replanned if is_help => "In a final plan: ",
+            Self::Applied if is_help => "After apply: ",
+            Self::Drift if is_help => "In a plan that should be empty: ",
+            Self::CoreBug if is_help => "Where Terraform itself is at fault: ",
+            Self::Shadow if is_help => "In the shadow graph: ",
+            _ => "",
+        }
+    }
+}
+
+impl Rule {
+    pub(in crate::analysis) fn advice(&self, observation: &Observation, names: &Names) -> Advice {
+        let mut advice = self.advice_where(|when| when.applies(observation), names, false);
+        if observation.kind == Kind::ToleratedInconsistency && !observation.context.is_culprit {
+            advice.reporter =
+                vec!["This warning needs no action, unless another resource fails on the value.".to_owned()];
+        }
+        advice
+    }
+
+    /// All of its advice, for the help page.
+    pub fn general_advice(&self) -> Advice {
+        self.advice_where(|_| true, &Names::general(), true)
+    }
+
+    pub fn general_to_settle(&self) -> String {
+        Names::general().fill(self.to_settle)
+    }
+
+    fn advice_where(&self, applies: impl Fn(When) -> bool, names: &Names, is_help: bool) -> Advice {
+        let [reporter, maintainer] = [self.reporter, self.maintainer].map(|tips| {
+            let tips = tips.iter().filter(|(when, _)| applies(*when));
+            tips.map(|(when, text)| format!("{}{}", when.label(is_help), names.fill(text))).collect()
+        });
+        Advice { reporter, maintainer }
+    }
+}
+
+/// Faults that no provider can cause, although the message blames one.
+pub fn is_core_bug(observation: &Observation) -> bool {
+    match &observation.symptom {
+        // Only Terraform decides the order of a replacement.
+        Symptom::ActionChanged { from, to } => from.contains("Then") && to.contains("Then"),
+        Symptom::ContradictsConfig(Contradiction::Refinement) => true,
+        Symptom::Panic(_) => {
+            observation.provider.is_none() && observation.stack().is_some_and(|stack| stack.is_cores())
+        }
+        _ => false,
+    }
+}
+
+pub fn provider_unless_core(observation: &Observation) -> Owner {
+    if is_core_bug(observation) { Owner::Core } else { Owner::Provider }
+}
+
+/// For a provider that will give the same wrong answer next time.
+pub fn recurs(observation: &Observation) -> NextStep {
+    match (observation.stage, observation.context.operation) {
+        (Stage::Replan, _) => NextStep::ApplyAgain,
+        // A create that fails this check is saved as tainted.
+        (Stage::Apply, None | Some(Operation::Create)) => NextStep::InspectState,
+        _ => NextStep::WillRecur,
+    }
+}
+
+/// For an error that may strike after the remote object was made.
+pub fn may_orphan(observation: &Observation) -> NextStep {
+    let stated = observation.failure().and_then(|failure| failure.error.operation);
+    match observation.context.operation.or(stated) {
+        Some(Operation::Create) | None => NextStep::InspectState,
+        Some(_) => NextStep::ApplyAgain,
+    }
+}
+
+/// The fit of an ordinary error's wording, code and status.
+pub fn by_signals(observation: &Observation, cause: Cause) -> Option<Fit> {
+    const CLEAR: u8 = 9;
+    const TYPICAL: u8 = 5;
+    const CLOSE: u8 = 3;
+    let signals = &observation.failure()?.signals;
+    let place = signals.iter().position(|&(signalled, _)| signalled == cause)?;
+    let (weight, best) = (signals[place].1, signals[0].1);
+    let is_contested = signals.get(1).is_some_and(|&(_, second)| second >= TYPICAL && second + CLOSE > best);
+    match place {
+        0 if weight >= CLEAR && !is_contested => Some(Fit::Proves),
+        0 if weight >= TYPICAL => Some(Fit::Suggests),
+        0 if weight >= CLOSE => Some(Fit::Allows),
+        1 if is_contested => Some(Fit::Allows),
+        _ => None,
+    }
+}
+
+/// Whether a panic's message holds one of these phrases.
+pub fn panic_says(observation: &Observation, phrases: &[&str]) -> Option<Fit> {
+    let message: String = observation.stack()?.message.as_ref()?.split_whitespace().collect();
+    phrases.iter().any(|phrase| message.contains(&phrase.replace(' ', ""))).then_some(Fit::Proves)
+}
+
+pub fn crash_owner(observation: &Observation) -> Owner {
+    match observation.provider {
+        Some(_) => Owner::Provider,
+        None if is_core_bug(observation) => Owner::Core,
+        None => Owner::Unknown,
+    }
+}
+
+/// A crash in a create loses the object's id.
+pub fn crash_next_step(observation: &Observation) -> NextStep {
+    let in_create = observation
+        .stack()
+        .is_some_and(|stack| stack.frames.iter().any(|frame| frame.function.contains("Create")));
+    if in_create || observation.context.operation == Some(Operation::Create) {
+        NextStep::InspectState
+    } else {
+        NextStep::WillRecur
+    }
+}

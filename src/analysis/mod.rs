@@ -1,0 +1,65 @@
+//! From redacted text to a diagnosis. No I/O, no clock: the same text gives the same result.
+//!
+//! A [`Reader`] turns each part into a [`Reading`]; [`conclude`] weighs any set of readings together.
+
+mod address;
+pub mod causes;
+mod consolidate;
+mod culprit;
+mod diff;
+mod findings;
+mod fingerprint;
+mod missing;
+mod model;
+mod observation;
+mod parse;
+mod path;
+mod reader;
+mod subject;
+mod summary;
+mod value;
+mod verdict;
+mod vocabulary;
+mod wording;
+mod words;
+
+pub use model::{Advice, Analysis, Evidence, Finding};
+pub use reader::{Reader, Reading};
+pub use verdict::Verdict;
+pub use vocabulary::{Cause, Kind, Missing};
+
+/// Raised whenever the same text may give another result, so that stored reports can be redone.
+const ANALYSER_VERSION: u32 = 1;
+const MAX_FINDINGS: usize = 1000;
+
+pub struct Conclusion {
+    pub analysis: Analysis,
+    pub verdict: Verdict,
+}
+
+/// The readings may be any of a report's parts. Nothing outside them has a say in the result.
+pub fn conclude<'r>(readings: impl IntoIterator<Item = &'r Reading>) -> Conclusion {
+    let Reading { observations, facts, redactions, .. } = Reading::merged(readings);
+    let mut observations = consolidate::consolidate(observations);
+    let subject = subject::of(&mut observations, &facts);
+    culprit::trace_back(&mut observations, &facts);
+
+    let mut cases = findings::judge(observations);
+    let findings_left_out = cases.len().saturating_sub(MAX_FINDINGS);
+    cases.truncate(MAX_FINDINGS);
+    let findings: Vec<_> = cases.iter().map(|case| findings::describe(case, &facts)).collect();
+    let subject = subject::led_by(findings.first(), subject);
+    let terraform = facts.versions.release();
+    let missing = missing::list(&cases, &subject, terraform.as_ref(), &facts);
+
+    let analysis = Analysis {
+        terraform,
+        subject,
+        findings,
+        findings_left_out,
+        missing,
+        redactions,
+        analyser_version: ANALYSER_VERSION,
+    };
+    Conclusion { verdict: Verdict::of(&analysis, &cases), analysis }
+}

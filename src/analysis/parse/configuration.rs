@@ -1,0 +1,133 @@
+//! Configuration in a report, reduced to what each argument refers to and calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hcl_edit::expr::{Expression, FuncCall, Traversal, TraversalOperator};
+use hcl_edit::structure::Structure;
+use hcl_edit::visit::{self, Visit};
+
+use super::pattern;
+
+const MAX_BLOCK_BYTES: usize = 64 << 10;
+const MAX_BLOCKS: usize = 5000;
+/// The HCL parser and its tree recurse on chains of operators, which have no limit of their own.
+const MAX_OPERATORS: usize = 300;
+
+pattern!(
+    BLOCK = r#"(?P<lead>[~!+=-] +|in )?(?-u:\b)(?:(?P<mode>resource|data) +"(?P<type>[a-z0-9_]+)" +"(?P<name>[^"\n]*)"|locals) *\{"#
+);
+
+/// What an argument's expression uses.
+#[derive(Debug, Clone, Default)]
+pub struct Uses {
+    /// Each as its dotted names: `aws_vpc.main.id`.
+    pub references: BTreeSet<Vec<String>>,
+    pub functions: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Configuration {
+    /// In the order of their blocks, also those that do not parse.
+    pub resource_types: Vec<String>,
+    /// By block and top-level argument: `("aws_vpc.main", "tags")`, `("local", "name")`.
+    arguments: BTreeMap<(String, String), Uses>,
+}
+
+impl Configuration {
+    pub fn read(&mut self, text: &str) {
+        // Plans and the snippets of diagnostics look like configuration too.
+        let blocks: Vec<_> = BLOCK.captures_iter(text).filter(|block| block.name("lead").is_none()).collect();
+        let ends = blocks.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
+        for (block, end) in blocks.iter().zip(ends) {
+            let start = block.get_match().start();
+            let lead = text[text.ceil_char_boundary(start.saturating_sub(200))..start].trim_end();
+            let is_snippet = lead.ends_with("\":")
+                || lead
+                    .strip_suffix(':')
+                    .is_some_and(|number| number.ends_with(|c: char| c.is_ascii_digit()));
+            if is_snippet || self.resource_types.len() >= MAX_BLOCKS {
+                continue;
+            }
+            let mut owner = "local".to_owned();
+            if let Some(mode) = block.name("mode") {
+                let resource_type =
+                    format!("{}{}", if mode.as_str() == "data" { "data." } else { "" }, &block["type"]);
+                owner = format!("{resource_type}.{}", &block["name"]);
+                self.resource_types.push(resource_type);
+            }
+            if let Some(source) =
+                balanced(&text[start..text.floor_char_boundary(end.min(start + MAX_BLOCK_BYTES))])
+            {
+                self.read_block(&owner, source);
+            }
+        }
+    }
+
+    fn read_block(&mut self, owner: &str, source: &str) {
+        let is_tame = source
+            .lines()
+            .all(|line| line.bytes().filter(|byte| b"!-+*/%?&|<>".contains(byte)).count() <= MAX_OPERATORS);
+        let Some(body) = is_tame.then(|| hcl_edit::parser::parse_body(source).ok()).flatten() else { return };
+        for structure in body.blocks().flat_map(|block| block.body.iter()) {
+            let name = match structure {
+                Structure::Attribute(attribute) => attribute.key.as_str(),
+                Structure::Block(block) if block.ident.as_str() == "dynamic" => {
+                    block.labels.first().map_or("", |label| label.as_str())
+                }
+                Structure::Block(block) => block.ident.as_str(),
+            };
+            self.arguments.entry((owner.to_owned(), name.to_owned())).or_default().visit_structure(structure);
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.resource_types.extend(other.resource_types.iter().cloned());
+        self.arguments.extend(other.arguments.iter().map(|(key, uses)| (key.clone(), uses.clone())));
+    }
+
+    /// What an argument uses, with locals followed to what they use.
+    pub fn uses(&self, block: &str, argument: &str) -> Uses {
+        let mut all = Uses::default();
+        let mut seen = BTreeSet::new();
+        let mut pending = vec![(block.to_owned(), argument.to_owned())];
+        while let Some(key) = pending.pop() {
+            let Some(uses) = self.arguments.get(&key).filter(|_| seen.insert(key.clone())) else { continue };
+            all.functions.extend(uses.functions.iter().cloned());
+            for reference in &uses.references {
+                match reference.as_slice() {
+                    [root, name, ..] if root == "local" => pending.push((root.clone(), name.clone())),
+                    _ => drop(all.references.insert(reference.clone())),
+                }
+            }
+        }
+        all
+    }
+}
+
+impl Visit for Uses {
+    fn visit_traversal(&mut self, traversal: &Traversal) {
+        if let Expression::Variable(root) = &traversal.expr {
+            let names = traversal.operators.iter().filter_map(|operator| match operator.value() {
+                TraversalOperator::GetAttr(name) => Some(name.as_str()),
+                _ => None,
+            });
+            self.references.insert(std::iter::once(root.as_str()).chain(names).map(str::to_owned).collect());
+        }
+        visit::visit_traversal(self, traversal);
+    }
+
+    fn visit_func_call(&mut self, call: &FuncCall) {
+        self.functions.insert(call.name.name.as_str().to_owned());
+        visit::visit_func_call(self, call);
+    }
+}
+
+/// The text up to the brace that closes its first one. The prose after it would not parse.
+fn balanced(text: &str) -> Option<&str> {
+    let mut depth = 0_usize;
+    let (end, _) = text.match_indices(['{', '}']).find(|&(_, brace)| {
+        depth = if brace == "{" { depth + 1 } else { depth.saturating_sub(1) };
+        depth == 0
+    })?;
+    Some(&text[..=end])
+}

@@ -1,0 +1,73 @@
+//! The resource types that a report's title, form sections and prose name.
+
+use super::pattern;
+
+const SECTION_REACH: usize = 1500;
+const MAX_MENTIONS: usize = 200;
+
+pattern!(
+    AFFECTED = r"(?im-u)^[#* \t]*(?:New or )?(?:Affected|Related|Impacted) (?:Resource|Data Source)s?\b(?:\(s\))?(?:(?: or |/| and )Data Source(?:s|\(s\))?)?"
+);
+pattern!(
+    NEXT_SECTION = r"(?im-u)^#{1,4} |^[* ]*(?:Terraform Configuration|Expected|Actual|Debug Output|Steps to|Relevant Error|Affected Location)"
+);
+pattern!(COMMENT = r"(?s)<!--.*?-->");
+pattern!(
+    TYPE = r"(?-u)(?P<data>(?i:\bdata[ _-]?source\b[:/ ]*|\bdata[./ ]|\bd/))?(?P<marked>\b(?:resource|r)/)?[`\x22]?\b(?P<type>[a-z][a-z0-9]*(?:_[A-Za-z0-9]+)+)\b(?P<wild>_?\*)?(?P<after>`? \(?(?i:data source))?"
+);
+pattern!(
+    TEMPLATE_TEXT = r"(?i-u)_(?:x{3,}|example(?:_thing|_resource)?|resource_name|foo|yyy+)$|^opc_(?:instance|storage_volume)$"
+);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Mention {
+    pub resource_type: String,
+    /// Written as `resource/TYPE` or as a data source, so it is no attribute's name.
+    pub is_marked: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Mentions {
+    pub affected: Vec<Mention>,
+    pub in_title: Vec<Mention>,
+    pub in_prose: Vec<Mention>,
+}
+
+impl Mentions {
+    /// The first line of a pasted issue is its title.
+    pub fn read(&mut self, text: &str, starts_part: bool) {
+        let text = COMMENT.replace_all(text, "");
+        if let Some(heading) = AFFECTED.find(&text).filter(|_| self.affected.is_empty()) {
+            let section = &text[heading.end()..text.floor_char_boundary(heading.end() + SECTION_REACH)];
+            self.affected =
+                mentions(&section[..NEXT_SECTION.find(section).map_or(section.len(), |next| next.start())]);
+        }
+        if starts_part {
+            self.in_title = mentions(
+                text.lines()
+                    .find(|line| !line.trim().is_empty())
+                    .filter(|line| line.len() < 300)
+                    .unwrap_or_default(),
+            );
+            self.in_prose = mentions(&text[..text.floor_char_boundary(64 << 10)]);
+        }
+    }
+}
+
+fn mentions(text: &str) -> Vec<Mention> {
+    let named = TYPE.captures_iter(text).filter(|found| {
+        let name = &found["type"];
+        found.name("wild").is_none()
+            && name.len() <= 100
+            && !TEMPLATE_TEXT.is_match(name)
+            && !name.contains(char::is_uppercase)
+    });
+    let mention = |found: regex::Captures<'_>| {
+        let is_data = found.name("data").or(found.name("after")).is_some();
+        Mention {
+            resource_type: format!("{}{}", if is_data { "data." } else { "" }, &found["type"]),
+            is_marked: is_data || found.name("marked").is_some(),
+        }
+    };
+    named.take(MAX_MENTIONS).map(mention).collect()
+}

@@ -1,0 +1,63 @@
+//! A module for each format. All of them end in [`Observation`]s or in facts about the report.
+
+pub mod configuration;
+mod consistency;
+mod cty;
+pub mod dependencies;
+mod diagnostic;
+mod diffs_didnt_match;
+mod failure;
+mod flatmap;
+mod function_result;
+mod go;
+mod instance_diff;
+pub mod issue_form;
+pub mod json_output;
+pub mod panic;
+mod passage;
+mod plan;
+mod plan_changes;
+mod plan_json;
+mod plan_legacy;
+mod problem;
+pub mod progress;
+mod shadow;
+mod squeezed;
+mod tolerated;
+pub mod versions;
+
+pub use passage::Passage;
+use squeezed::Squeezed;
+
+use super::observation::Observation;
+
+/// Every message in a passage.
+pub fn observations(passage: &Passage) -> Vec<Observation> {
+    let squeezed = Squeezed::new(passage);
+    [
+        consistency::read(&squeezed),
+        tolerated::read(&squeezed),
+        function_result::read(&squeezed),
+        diffs_didnt_match::read(&squeezed),
+        shadow::read(&squeezed),
+        panic::read(passage),
+        diagnostic::read(passage),
+        plan::read(passage),
+        plan_legacy::read(passage),
+        plan_json::read(passage),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// A pattern that is compiled when it is first used.
+macro_rules! pattern {
+    ($(#[$doc:meta])* $name:ident = $($part:literal),+ $(,)?) => {
+        $(#[$doc])*
+        static $name: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(concat!($($part),+)).expect("a valid pattern")
+        });
+    };
+}
+pub(crate) use pattern;

@@ -1,0 +1,206 @@
+//! Reads a part block by block, keeping only what a diagnosis can use.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::observation::Observation;
+use super::parse::configuration::Configuration;
+use super::parse::dependencies::Dependencies;
+use super::parse::issue_form::Mentions;
+use super::parse::progress::Progress;
+use super::parse::versions::Versions;
+use super::parse::{self, Passage, json_output, pattern};
+use super::vocabulary::Kind;
+use crate::redact::{Counts, Redacted, RedactedBlock};
+use crate::unwrap::{Line, Origin};
+
+/// A passage is parsed and dropped at the next break in the output once it is this long.
+const PASSAGE_BYTES: usize = 1 << 20;
+const MAX_PASSAGE_BYTES: usize = 40 << 20;
+/// Counted apart, so that a flood of warnings cannot push out the error that follows them.
+const MAX_OBSERVATIONS_OF_A_KIND: usize = 20_000;
+const MAX_STACK_LINES: usize = 200;
+
+pattern!(
+    /// Log messages that the parsers read.
+    TELLING = r#"but we are tolerating|diff'?s (?:didn|don).t match|: reason: |[dD]iff (?:one|two|1|2): |^vertex ".*" error: "#
+);
+pattern!(CRASH = r"^(?:\S+ ?terraform-provider-\S+: )?(?:panic|fatal error): ");
+pattern!(
+    STACK_LINE = r"^\s*$|terraform-provider-\S+:\s*$|goroutine [0-9]|\[signal |\.go:[0-9]|\)$|created by "
+);
+pattern!(
+    NAMES_VERSION = r"^(?:(?:Terraform|OpenTofu) version: |(?:provider|plugin)(?:\.|: )(?:terraform-provider|starting plugin))"
+);
+pattern!(
+    /// Lines of a JSON log that are worth parsing.
+    TELLING_JSON = r#""type":|Transformer: |tolerating| error: |panic: |fatal error: |(?:Terraform|OpenTofu) version|starting plugin"#
+);
+
+/// What a part tells apart from its errors.
+#[derive(Debug, Clone, Default)]
+pub struct Facts {
+    pub versions: Versions,
+    pub mentions: Mentions,
+    pub configuration: Configuration,
+    pub dependencies: Dependencies,
+    pub progress: Progress,
+    pub log_lines: u64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    pub(super) observations: Vec<Observation>,
+    pub(super) facts: Facts,
+    pub(super) redactions: Counts,
+}
+
+impl Reading {
+    /// A title names the subject, and may name the error.
+    pub fn of_title(title: &Redacted) -> Self {
+        let mut reader = Reader::new(0);
+        reader.passage.push(title.as_str(), Line { number: 1, origin: Origin::Plain });
+        let mut reading = reader.finish(Counts::new());
+        // The title is no part, so it has no line to point at.
+        reading.observations.iter_mut().for_each(|observation| observation.demote_to_mention());
+        reading
+    }
+
+    pub(super) fn merged<'r>(readings: impl IntoIterator<Item = &'r Self>) -> Self {
+        let mut all = Self::default();
+        for Self { observations, facts, redactions } in readings {
+            let with_progress = observations.iter().cloned().map(|mut observation| {
+                observation.context.operation =
+                    observation.address.as_ref().and_then(|address| facts.progress.operation(&address.text));
+                observation
+            });
+            all.observations.extend(with_progress);
+            all.facts.versions.merge(&facts.versions);
+            all.facts.configuration.merge(&facts.configuration);
+            all.facts.dependencies.merge(&facts.dependencies);
+            all.facts.mentions.affected.extend_from_slice(&facts.mentions.affected);
+            all.facts.mentions.in_title.extend_from_slice(&facts.mentions.in_title);
+            all.facts.mentions.in_prose.extend_from_slice(&facts.mentions.in_prose);
+            all.facts.log_lines += facts.log_lines;
+            for (&kind, count) in redactions {
+                *all.redactions.entry(kind).or_default() += count;
+            }
+        }
+        all
+    }
+}
+
+pub struct Reader {
+    part: usize,
+    reading: Reading,
+    passage: Passage,
+    is_first_passage: bool,
+    /// How many more log lines may belong to a panic's stack.
+    stack_lines: usize,
+    seen: FxHashSet<u64>,
+    counts: std::collections::BTreeMap<Kind, usize>,
+}
+
+impl Reader {
+    /// `part` is the part's place in its report.
+    pub fn new(part: usize) -> Self {
+        Self {
+            part,
+            reading: Reading::default(),
+            passage: Passage::default(),
+            is_first_passage: true,
+            stack_lines: 0,
+            seen: FxHashSet::default(),
+            counts: std::collections::BTreeMap::new(),
+        }
+    }
+
+    pub fn read(&mut self, block: &RedactedBlock) {
+        for (text, &line) in block.unwrapped.as_str().split('\n').zip(&block.lines) {
+            let is_break = line.origin == Origin::Log && self.stack_lines == 0 || text.starts_with("Error: ");
+            if self.passage.text().len() > if is_break { PASSAGE_BYTES } else { MAX_PASSAGE_BYTES } {
+                self.parse_passage();
+            }
+            if line.origin == Origin::Log {
+                self.log_message(text, line);
+            } else if text.trim_ascii_start().starts_with("{\"@") {
+                self.json_record(text, line);
+            } else {
+                // A paste may start in the middle of a plugin's log line.
+                if text.starts_with("panic: ") {
+                    self.stack_lines = MAX_STACK_LINES;
+                }
+                self.passage.push(text, line);
+            }
+        }
+    }
+
+    pub fn finish(mut self, redactions: Counts) -> Reading {
+        self.parse_passage();
+        Reading { redactions, ..self.reading }
+    }
+
+    fn json_record(&mut self, text: &str, line: Line) {
+        if self.stack_lines == 0 && text.ends_with('}') && !TELLING_JSON.is_match(text) {
+            self.reading.facts.log_lines += 1;
+            return;
+        }
+        match json_output::line(text) {
+            Some((message, Origin::Log)) => {
+                self.reading.facts.versions.read(text);
+                self.log_message(&message, Line { origin: Origin::Log, ..line });
+            }
+            Some((console, origin)) => self.push_framed(&console, Line { origin, ..line }),
+            None => {}
+        }
+    }
+
+    fn push_framed(&mut self, text: &str, line: Line) {
+        self.passage.push(text, line);
+        self.passage.push("", Line { origin: Origin::Edge, ..line });
+    }
+
+    fn log_message(&mut self, message: &str, line: Line) {
+        let facts = &mut self.reading.facts;
+        facts.log_lines += 1;
+        let head = &message[..message.floor_char_boundary(600)];
+        if facts.dependencies.read(message) {
+            return;
+        }
+        if NAMES_VERSION.is_match(head) {
+            facts.versions.read(head);
+        }
+        if CRASH.is_match(head) {
+            self.stack_lines = MAX_STACK_LINES;
+            self.passage.push(message, line);
+        } else if self.stack_lines > 0 && STACK_LINE.is_match(message) || TELLING.is_match(head) {
+            self.passage.push(message, line);
+        }
+        self.stack_lines = self.stack_lines.saturating_sub(1);
+    }
+
+    fn parse_passage(&mut self) {
+        for (at, diagnostic) in json_output::validations(self.passage.text()) {
+            let number = self.passage.remark(at, String::new()).line;
+            self.push_framed(&diagnostic, Line { number, origin: Origin::Boxed });
+        }
+        let passage = std::mem::take(&mut self.passage);
+        let facts = &mut self.reading.facts;
+        facts.versions.read(passage.text());
+        facts.mentions.read(passage.text(), std::mem::take(&mut self.is_first_passage));
+        facts.configuration.read(passage.text());
+        facts.progress.read(passage.text());
+
+        for mut observation in parse::observations(&passage) {
+            let evidence = std::mem::take(&mut observation.evidence);
+            let count = self.counts.entry(observation.kind).or_default();
+            if *count < MAX_OBSERVATIONS_OF_A_KIND && self.seen.insert(FxBuildHasher.hash_one(&observation)) {
+                *count += 1;
+                observation.evidence = evidence;
+                observation.evidence.iter_mut().for_each(|evidence| evidence.part = self.part);
+                self.reading.observations.push(observation);
+            }
+        }
+    }
+}
