@@ -1,0 +1,76 @@
+//! Why input could not be read. No message holds any of the input.
+
+use crate::redact::TooManySecrets;
+
+#[derive(Debug, thiserror::Error)]
+pub enum IntakeError {
+    #[error(
+        "There is no text in it. Paste the error that Terraform printed, or attach its output or a trace."
+    )]
+    Empty,
+    #[error(
+        "It is not text. Send Terraform's output as text, plain or in gzip, zstd, zip or tar; for a saved plan, send what `terraform show` prints."
+    )]
+    Binary,
+    #[error("The archive is damaged or cut short. Pack the file again and send all of it.")]
+    BrokenArchive,
+    #[error("The encrypted file is damaged or cut short. Encrypt it again and send all of it, unchanged.")]
+    Damaged,
+    #[error(
+        "It is encrypted to another key. Encrypt it to this service's key, which is at /keys/age and /keys/pgp."
+    )]
+    WrongKey,
+    #[error(
+        "It is encrypted with a passphrase. Encrypt it to this service's key, which is at /keys/age and /keys/pgp."
+    )]
+    Passphrase,
+    #[error("It is encrypted. Give the private key with --identity KEYFILE.")]
+    NoIdentity,
+    #[error("Its age header is larger than 64 KiB. Encrypt it to this service's key alone.")]
+    LargeHeader,
+    #[error("It is larger than 2 GiB when unpacked. Send the trace of one run, narrowed with -target.")]
+    TooLarge,
+    #[error("It has more than 3 layers of encryption and packing. Pack it once and encrypt it once.")]
+    TooManyLayers,
+    #[error("It holds more than 100 files. Send the error, the trace and the configuration that matters.")]
+    TooManyFiles,
+    #[error(
+        "It holds more than 1,000,000 distinct secrets and identifiers. Send the trace of one run, narrowed with -target."
+    )]
+    TooManySecrets,
+    /// A fault of this machine, not of the input.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl From<TooManySecrets> for IntakeError {
+    fn from(_: TooManySecrets) -> Self {
+        Self::TooManySecrets
+    }
+}
+
+impl IntakeError {
+    /// A stable name for programs.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Empty => "empty",
+            Self::Binary => "not_text",
+            Self::BrokenArchive | Self::Damaged => "damaged",
+            Self::WrongKey | Self::NoIdentity => "wrong_key",
+            Self::Passphrase => "passphrase",
+            Self::LargeHeader
+            | Self::TooLarge
+            | Self::TooManyLayers
+            | Self::TooManyFiles
+            | Self::TooManySecrets => "too_large",
+            Self::Io(_) => "internal",
+        }
+    }
+
+    pub(super) fn is_about_decryption(&self) -> bool {
+        matches!(
+            self,
+            Self::Damaged | Self::WrongKey | Self::Passphrase | Self::NoIdentity | Self::LargeHeader
+        )
+    }
+}
