@@ -1,0 +1,64 @@
+//! The identifiers of stored things.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident($inner:ty)) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type)]
+        #[serde(transparent)]
+        #[sqlx(transparent)]
+        pub struct $name(pub(super) $inner);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(out)
+            }
+        }
+    };
+}
+
+id! {
+    /// Random, since knowing it is the permission to read the report.
+    ReportId(Uuid)
+}
+id! { UploadId(Uuid) }
+id! { GroupId(i64) }
+id! {
+    /// Parts in clear count from 0, and those of each ciphertext from the next thousand, so that
+    /// one's number tells nothing about what another ciphertext holds.
+    PartNumber(i32)
+}
+
+const PARTS_PER_CIPHERTEXT: i32 = 1000;
+
+impl ReportId {
+    pub fn random() -> Self {
+        Self(Uuid::new_v4())
+    }
+}
+
+impl PartNumber {
+    /// The ciphertext that the part came from, counted from 1; 0 for a part in clear.
+    pub fn ciphertext(self) -> i32 {
+        self.0 / PARTS_PER_CIPHERTEXT
+    }
+
+    pub fn next_of(ciphertext: i32, taken: impl Iterator<Item = Self>) -> Self {
+        let last = taken.filter(|number| number.ciphertext() == ciphertext).max();
+        Self(last.map_or(ciphertext * PARTS_PER_CIPHERTEXT, |last| last.0 + 1))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.unsigned_abs() as usize
+    }
+}
+
+impl From<i64> for GroupId {
+    fn from(id: i64) -> Self {
+        Self(id)
+    }
+}

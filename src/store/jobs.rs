@@ -1,0 +1,104 @@
+//! The job queue. A job reads the uploads that wait in one report.
+
+use std::time::Duration;
+
+use strum::IntoStaticStr;
+use uuid::Uuid;
+
+use super::{Database, ReportId, Transaction};
+
+/// A dead worker's job is taken up again after this long.
+pub const CLAIM: Duration = Duration::from_secs(20);
+
+/// Each lane has its own worker, so that small uploads never wait behind large ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Lane {
+    Small,
+    Large,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Job {
+    id: i64,
+    claim: Uuid,
+    pub report: ReportId,
+    /// Tries that ended in an error.
+    pub failures: i32,
+    /// Tries whose worker died.
+    pub crashes: i32,
+}
+
+pub async fn enqueue(transaction: &mut Transaction, report: ReportId, lane: Lane) -> sqlx::Result<()> {
+    sqlx::query!("INSERT INTO jobs (report_id, lane) VALUES ($1, $2)", report.0, <&str>::from(lane))
+        .execute(&mut **transaction)
+        .await
+        .map(drop)
+}
+
+/// Returns whether the job was still this worker's. If not, the transaction must not be committed.
+pub async fn finish(transaction: &mut Transaction, job: &Job) -> sqlx::Result<bool> {
+    let deleted = sqlx::query!("DELETE FROM jobs WHERE id = $1 AND claim = $2", job.id, job.claim)
+        .execute(&mut **transaction)
+        .await?;
+    Ok(deleted.rows_affected() == 1)
+}
+
+impl Database {
+    /// The jobs of one report run one after another.
+    pub async fn claim_job(&self, lane: Lane) -> sqlx::Result<Option<Job>> {
+        sqlx::query_as!(
+            Job,
+            r#"UPDATE jobs SET crashes = crashes + (claim IS NOT NULL)::integer, claim = $2, due_at = now() + make_interval(secs => $3)
+               WHERE id = (
+                   SELECT id FROM jobs AS due WHERE lane = $1 AND due_at <= now()
+                       AND NOT EXISTS (SELECT FROM jobs WHERE report_id = due.report_id AND id < due.id)
+                   ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED
+               )
+               RETURNING id, claim AS "claim!", report_id AS "report: ReportId", failures, crashes"#,
+            <&str>::from(lane),
+            Uuid::new_v4(),
+            CLAIM.as_secs_f64(),
+        )
+        .fetch_optional(&self.pool)
+        .await
+    }
+
+    pub async fn renew_claim(&self, job: &Job) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE jobs SET due_at = now() + make_interval(secs => $3) WHERE id = $1 AND claim = $2",
+            job.id,
+            job.claim,
+            CLAIM.as_secs_f64(),
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    pub async fn retry_job(&self, job: &Job, delay: Duration) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE jobs SET claim = NULL, failures = failures + 1, due_at = now() + make_interval(secs => $3)
+             WHERE id = $1 AND claim = $2",
+            job.id,
+            job.claim,
+            delay.as_secs_f64(),
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    /// Gives the job back at no cost to it, to the lane named.
+    pub async fn release_job(&self, job: &Job, lane: Lane) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE jobs SET claim = NULL, lane = $3, due_at = now() WHERE id = $1 AND claim = $2",
+            job.id,
+            job.claim,
+            <&str>::from(lane),
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+}

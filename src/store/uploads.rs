@@ -1,0 +1,100 @@
+//! The record of each sealed original in the blob store.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use uuid::Uuid;
+
+use super::{Database, ReportId, Transaction, UploadId};
+use crate::redact::Redacted;
+
+pub struct Upload {
+    pub id: UploadId,
+    pub name: Option<String>,
+    pub size: i64,
+    pub is_paste: bool,
+    pub is_waiting: bool,
+    pub sealed_words: Option<Vec<u8>>,
+    pub expires_at: DateTime<Utc>,
+}
+
+/// Gives reserved uploads to a report, where they wait to be read.
+pub async fn attach(
+    transaction: &mut Transaction,
+    ids: &[UploadId],
+    report: ReportId,
+    sealed_words: Option<&[u8]>,
+) -> sqlx::Result<()> {
+    sqlx::query!(
+        "UPDATE uploads SET report_id = $2, is_waiting = true, sealed_words = $3 WHERE id = ANY($1)",
+        ids as _,
+        report.0,
+        sealed_words,
+    )
+    .execute(&mut **transaction)
+    .await?;
+    Ok(())
+}
+
+/// Starts the retention period of uploads that have been read. A paste has none.
+pub async fn retire(
+    transaction: &mut Transaction,
+    ids: &[UploadId],
+    retention: Duration,
+) -> sqlx::Result<()> {
+    sqlx::query!(
+        "UPDATE uploads SET is_waiting = false, sealed_words = NULL,
+             expires_at = now() + make_interval(secs => CASE WHEN is_paste THEN 0 ELSE $2::float8 END)
+         WHERE id = ANY($1)",
+        ids as _,
+        retention.as_secs_f64(),
+    )
+    .execute(&mut **transaction)
+    .await?;
+    Ok(())
+}
+
+impl Database {
+    /// Comes before the blob is written. If no report takes the upload, it expires within the hour.
+    pub async fn reserve_upload(
+        &self,
+        name: Option<&Redacted>,
+        size: u64,
+        is_paste: bool,
+    ) -> sqlx::Result<UploadId> {
+        let id = UploadId(Uuid::new_v4());
+        sqlx::query!(
+            "INSERT INTO uploads (id, name, size, is_paste, expires_at) VALUES ($1, $2, $3, $4, now() + interval '1 hour')",
+            id.0,
+            name.map(Redacted::as_str),
+            size.cast_signed(),
+            is_paste,
+        )
+        .execute(&self.pool)
+        .await?;
+        Ok(id)
+    }
+
+    /// Those that wait to be read or are still kept, in the order in which they were sent.
+    pub async fn uploads(&self, report: ReportId) -> sqlx::Result<Vec<Upload>> {
+        sqlx::query_as!(
+            Upload,
+            r#"SELECT id AS "id: UploadId", name, size, is_paste, is_waiting, sealed_words, expires_at
+               FROM uploads WHERE report_id = $1 AND (is_waiting OR expires_at > now()) ORDER BY position"#,
+            report.0,
+        )
+        .fetch_all(&self.pool)
+        .await
+    }
+
+    pub async fn expired_uploads(&self) -> sqlx::Result<Vec<UploadId>> {
+        sqlx::query_scalar!(r#"SELECT id AS "id: UploadId" FROM uploads WHERE expires_at <= now() AND NOT is_waiting LIMIT 1000"#)
+            .fetch_all(&self.pool)
+            .await
+    }
+
+    /// Comes after the blob is deleted.
+    pub async fn forget_upload(&self, id: UploadId) -> sqlx::Result<()> {
+        sqlx::query!("DELETE FROM uploads WHERE id = $1", id.0).execute(&self.pool).await.map(drop)
+    }
+}
