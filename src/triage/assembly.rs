@@ -1,0 +1,178 @@
+//! Puts a report together from its sources: the parts to store, and what each audience may see.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use super::Service;
+use super::pipeline::{Output, PartInfo, Pipeline};
+use crate::analysis::{Reader, Reading, conclude};
+use crate::intake::{IntakeError, Keyring, MAX_FILES, MAX_UNPACKED_BYTES, Notice, Source, Spool};
+use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock};
+use crate::store::PartNumber;
+use crate::store::parts::{NewParts, Part, Readers};
+use crate::store::reports::{Outcome, View};
+
+const SEARCHED_BYTES: usize = 64 << 10;
+
+/// A paste or a file.
+pub struct Input<'i> {
+    pub source: &'i dyn Source,
+    pub name: Option<&'i str>,
+    /// The operator's patterns and the words that came with it.
+    pub clear_rules: &'i CustomRules,
+}
+
+pub struct Assembly {
+    title: Option<Reading>,
+    receipt_hash: Vec<u8>,
+    parts: Vec<(PartNumber, Readers, Reading)>,
+    new_parts: NewParts,
+    notices: Vec<Notice>,
+    excerpts: Vec<Redacted>,
+    /// The part that is being read.
+    open: Option<(PartNumber, Readers, Reader)>,
+    /// While a part is read that is stored already.
+    stored: Option<(PartNumber, Readers)>,
+    /// How many ciphertexts the sources before this one held.
+    earlier_ciphertexts: i32,
+}
+
+impl Assembly {
+    pub fn new(
+        service: &Service,
+        title: Option<&Redacted>,
+        receipt_hash: &[u8],
+        notices: Vec<Notice>,
+    ) -> Self {
+        Self {
+            title: title.map(Reading::of_title),
+            receipt_hash: receipt_hash.to_vec(),
+            parts: Vec::new(),
+            new_parts: NewParts::new(service.keys.sealing.clone()),
+            notices,
+            excerpts: Vec::new(),
+            open: None,
+            stored: None,
+            earlier_ciphertexts: 0,
+        }
+    }
+
+    /// Reads a stored part's text again, so that new parts are weighed together with it.
+    pub fn recall(&mut self, part: &Part, text: &Spool) -> Result<(), IntakeError> {
+        self.stored = Some((part.number, part.readers));
+        let (keyring, rules) = (Keyring::default(), CustomRules::default());
+        // Placeholders may be longer than what they replaced.
+        let outcome = Pipeline::new(&keyring, &rules, 4 * MAX_UNPACKED_BYTES).run_text(text, self);
+        self.stored = None;
+        outcome
+    }
+
+    /// On failure, also says which input it was.
+    pub fn read(
+        &mut self,
+        service: &Service,
+        inputs: &[Input<'_>],
+        max_bytes: u64,
+    ) -> Result<(), (usize, IntakeError)> {
+        let keys = service.keys.keys().map_err(|error| (0, io::Error::other(error).into()))?;
+        let pipeline = Pipeline::new(&keys.keyring, &service.rules, max_bytes)
+            .after_files(self.parts.len().min(MAX_FILES));
+        for (index, input) in inputs.iter().enumerate() {
+            self.earlier_ciphertexts =
+                self.parts.iter().map(|(number, ..)| number.ciphertext()).max().unwrap_or(0);
+            let notices = pipeline
+                .run(input.source, input.name, input.clear_rules, self)
+                .map_err(|error| (index, error))?;
+            notices.into_iter().for_each(|notice| self.note(notice));
+        }
+        Ok(())
+    }
+
+    pub fn note(&mut self, notice: Notice) {
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+
+    pub fn finish(self) -> (Outcome, NewParts) {
+        let has_ciphertext = self.parts.iter().any(|&(_, readers, _)| readers != Readers::Anyone);
+        let [public_view, author_view] =
+            [Readers::Anyone, Readers::Author].map(|readers| has_ciphertext.then(|| self.view(readers)));
+        let analysis = conclude(self.readings(Readers::Maintainers)).analysis;
+        (
+            Outcome { analysis, public_view, author_view, notices: self.notices, excerpts: self.excerpts },
+            self.new_parts,
+        )
+    }
+
+    fn readings(&self, audience: Readers) -> impl Iterator<Item = &Reading> {
+        let readable = self.parts.iter().filter(move |&&(_, readers, _)| readers <= audience);
+        self.title.iter().chain(readable.map(|(.., reading)| reading))
+    }
+
+    fn view(&self, audience: Readers) -> View {
+        let (readable, withheld): (Vec<_>, Vec<_>) =
+            self.parts.iter().partition(|&&(_, readers, _)| readers <= audience);
+        let ciphertexts: BTreeSet<_> = withheld.iter().map(|(number, ..)| number.ciphertext()).collect();
+        let verdict = |ciphertext: i32| {
+            conclude(
+                withheld
+                    .iter()
+                    .filter(|(number, ..)| number.ciphertext() == ciphertext)
+                    .map(|(.., reading)| reading),
+            )
+            .verdict
+        };
+        View {
+            analysis: (!readable.is_empty()).then(|| conclude(self.readings(audience)).analysis),
+            verdicts: ciphertexts.into_iter().map(verdict).collect(),
+        }
+    }
+}
+
+impl Output for Assembly {
+    fn begin(&mut self, part: PartInfo) -> io::Result<()> {
+        let (number, readers) = self.stored.unwrap_or_else(|| {
+            let (ciphertext, readers) = part.encryption.map_or((0, Readers::Anyone), |encryption| {
+                let is_proven = encryption.receipt.is_some_and(|receipt| receipt.0[..] == self.receipt_hash);
+                let index = i32::try_from(encryption.index).unwrap_or_default();
+                (
+                    self.earlier_ciphertexts + 1 + index,
+                    if is_proven { Readers::Author } else { Readers::Maintainers },
+                )
+            });
+            let number = PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number));
+            self.new_parts.begin(number, part.name.as_ref(), readers);
+            (number, readers)
+        });
+        self.open = Some((number, readers, Reader::new(number.index())));
+        Ok(())
+    }
+
+    fn block(&mut self, block: &RedactedBlock) -> io::Result<()> {
+        let Some((_, readers, reader)) = &mut self.open else { return Ok(()) };
+        reader.read(block);
+        // The index is not sealed, so it gets nothing of an encrypted part's text.
+        let room = SEARCHED_BYTES - self.excerpts.iter().map(|excerpt| excerpt.as_str().len()).sum::<usize>();
+        if *readers == Readers::Anyone && room >= 4 {
+            self.excerpts.push(block.original.head(room));
+        }
+        if self.stored.is_none() { self.new_parts.push(block) } else { Ok(()) }
+    }
+
+    fn end(&mut self, redactions: Counts) -> io::Result<()> {
+        self.parts.extend(
+            self.open.take().map(|(number, readers, reader)| (number, readers, reader.finish(redactions))),
+        );
+        Ok(())
+    }
+}
+
+/// Names the input that an error is about, where there is a choice.
+pub fn blame(error: &IntakeError, name: Option<&str>, is_paste: bool) -> String {
+    match name {
+        _ if is_paste => format!("The pasted text could not be read. {error}"),
+        Some(name) => format!("The file {name} could not be read. {error}"),
+        None => format!("The file could not be read. {error}"),
+    }
+}

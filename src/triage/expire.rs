@@ -1,0 +1,34 @@
+//! Removing what is no longer to be kept.
+
+use super::{Caller, Service};
+use crate::store::ReportId;
+use crate::store::access::Action;
+
+impl Service {
+    /// What cannot be removed now is found again next time.
+    pub(super) async fn expire(&self) {
+        if let Err(error) = self.remove_expired().await {
+            tracing::error!("expired data could not be removed: {error:#}");
+        }
+    }
+
+    async fn remove_expired(&self) -> anyhow::Result<()> {
+        while let expired = self.database.expired_uploads().await?
+            && !expired.is_empty()
+        {
+            for id in expired {
+                self.blobs.delete(id).await?;
+                self.database.forget_upload(id).await?;
+            }
+        }
+        Ok(self.database.forget_expired_access().await?)
+    }
+
+    /// Deletes a report with its text and its originals. The caller must be allowed to.
+    pub async fn delete(&self, id: ReportId, caller: &Caller) -> anyhow::Result<()> {
+        self.database.log_access(caller.name(), Action::DeletedReport, id).await?;
+        self.database.delete_report(id).await?;
+        self.expire().await;
+        Ok(())
+    }
+}

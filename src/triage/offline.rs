@@ -1,0 +1,110 @@
+//! Analysis and redaction on this machine alone.
+
+use std::io::{self, Write};
+
+use super::pipeline::{Output, PartInfo, Pipeline};
+use crate::analysis::{Analysis, Reader, Reading, conclude};
+use crate::intake::{IntakeError, Keyring, MAX_UNPACKED_BYTES, Notice, Source};
+use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock};
+
+#[derive(Default)]
+pub struct Offline {
+    pub keyring: Keyring,
+    pub rules: CustomRules,
+}
+
+pub struct Analysed {
+    pub analysis: Analysis,
+    /// By the number that evidence gives.
+    pub part_names: Vec<Option<Redacted>>,
+    pub notices: Vec<Notice>,
+}
+
+impl Offline {
+    pub fn run(&self, source: &dyn Source, output: &mut dyn Output) -> Result<Vec<Notice>, IntakeError> {
+        Pipeline::new(&self.keyring, &self.rules, MAX_UNPACKED_BYTES).run(source, None, &self.rules, output)
+    }
+
+    pub fn analyze(&self, source: &dyn Source) -> Result<Analysed, IntakeError> {
+        let mut output = Readings::default();
+        let notices = self.run(source, &mut output)?;
+        Ok(Analysed { analysis: conclude(&output.readings).analysis, part_names: output.names, notices })
+    }
+
+    pub fn redact(
+        &self,
+        source: &dyn Source,
+        out: &mut dyn Write,
+    ) -> Result<(Counts, Vec<Notice>), IntakeError> {
+        let mut output = Printer { out, counts: Counts::new(), needs_heading: false, file_name: None };
+        let notices = self.run(source, &mut output)?;
+        Ok((output.counts, notices))
+    }
+
+    /// Like [`Self::redact`], with every part under its name.
+    pub fn preview(
+        &self,
+        source: &dyn Source,
+        file_name: Option<Redacted>,
+        out: &mut dyn Write,
+    ) -> Result<Vec<Notice>, IntakeError> {
+        self.run(source, &mut Printer { out, counts: Counts::new(), needs_heading: true, file_name })
+    }
+}
+
+#[derive(Default)]
+struct Readings {
+    reader: Option<Reader>,
+    readings: Vec<Reading>,
+    names: Vec<Option<Redacted>>,
+}
+
+impl Output for Readings {
+    fn begin(&mut self, part: PartInfo) -> io::Result<()> {
+        self.reader = Some(Reader::new(self.names.len()));
+        self.names.push(part.name);
+        Ok(())
+    }
+
+    fn block(&mut self, block: &RedactedBlock) -> io::Result<()> {
+        self.reader.iter_mut().for_each(|reader| reader.read(block));
+        Ok(())
+    }
+
+    fn end(&mut self, redactions: Counts) -> io::Result<()> {
+        self.readings.extend(self.reader.take().map(|reader| reader.finish(redactions)));
+        Ok(())
+    }
+}
+
+struct Printer<'o> {
+    out: &'o mut dyn Write,
+    counts: Counts,
+    /// Without a heading, the first part's lines keep their numbers.
+    needs_heading: bool,
+    file_name: Option<Redacted>,
+}
+
+impl Output for Printer<'_> {
+    fn begin(&mut self, part: PartInfo) -> io::Result<()> {
+        if std::mem::replace(&mut self.needs_heading, true) {
+            write!(
+                self.out,
+                "{}",
+                super::part_heading(part.name.as_ref().or(self.file_name.as_ref()).map(Redacted::as_str))
+            )?;
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: &RedactedBlock) -> io::Result<()> {
+        self.out.write_all(block.original.as_str().as_bytes())
+    }
+
+    fn end(&mut self, redactions: Counts) -> io::Result<()> {
+        for (kind, count) in redactions {
+            *self.counts.entry(kind).or_default() += count;
+        }
+        Ok(())
+    }
+}

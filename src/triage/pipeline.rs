@@ -1,0 +1,181 @@
+//! A source's way through intake, unwrapping and redaction. It needs no database.
+
+use std::io;
+
+use crate::intake::{
+    Budget, IntakeError, Keyring, Notice, Part, ReceiptHash, Sink, Source, plain_text, unpack,
+};
+use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Redactor, Survey};
+use crate::unwrap::{Block, Blocks};
+
+pub struct PartInfo {
+    pub name: Option<Redacted>,
+    pub encryption: Option<Encryption>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Encryption {
+    /// Which of the source's ciphertexts the part came from.
+    pub index: usize,
+    pub receipt: Option<ReceiptHash>,
+}
+
+/// Takes the redacted parts of a source, one after another.
+pub trait Output {
+    fn begin(&mut self, part: PartInfo) -> io::Result<()>;
+    fn block(&mut self, block: &RedactedBlock) -> io::Result<()>;
+    fn end(&mut self, redactions: Counts) -> io::Result<()>;
+}
+
+/// Reads the sources of one report, which share its limits.
+pub struct Pipeline<'p> {
+    keyring: &'p Keyring,
+    /// For every part.
+    rules: &'p CustomRules,
+    /// One for each of the two readings.
+    budgets: [Budget; 2],
+}
+
+impl<'p> Pipeline<'p> {
+    pub fn new(keyring: &'p Keyring, rules: &'p CustomRules, max_bytes: u64) -> Self {
+        Self { keyring, rules, budgets: [Budget::new(max_bytes), Budget::new(max_bytes)] }
+    }
+
+    /// For a report that has some files already.
+    pub fn after_files(self, count: usize) -> Self {
+        Self { budgets: self.budgets.map(|budget| budget.after_files(count)), ..self }
+    }
+
+    /// Nothing reaches the output unless the whole source can be read.
+    pub fn run(
+        &self,
+        source: &dyn Source,
+        name: Option<&str>,
+        clear_rules: &CustomRules,
+        output: &mut dyn Output,
+    ) -> Result<Vec<Notice>, IntakeError> {
+        self.read_twice(clear_rules, output, |budget, sink| unpack(source, name, self.keyring, budget, sink))
+    }
+
+    /// For a source that is known to be one plain text, whatever it starts with.
+    pub fn run_text(&self, source: &dyn Source, output: &mut dyn Output) -> Result<(), IntakeError> {
+        self.read_twice(self.rules, output, |_, sink| plain_text(source, sink))
+    }
+
+    fn read_twice<T>(
+        &self,
+        clear_rules: &CustomRules,
+        output: &mut dyn Output,
+        read: impl Fn(&Budget, &mut dyn Sink) -> Result<T, IntakeError>,
+    ) -> Result<T, IntakeError> {
+        let rules = Rules { everywhere: self.rules, in_clear: clear_rules };
+        let mut first = InBlocks::new(FirstReading { rules, surveys: Vec::new() });
+        read(&self.budgets[0], &mut first)?;
+        let surveys = first.reading.surveys.into_iter();
+        read(&self.budgets[1], &mut InBlocks::new(SecondReading { rules, surveys, redactor: None, output }))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Rules<'r> {
+    everywhere: &'r CustomRules,
+    /// On ciphertext, the submitter's words would be guesses at its content.
+    in_clear: &'r CustomRules,
+}
+
+impl Rules<'_> {
+    fn of(self, part: &Part<'_>) -> CustomRules {
+        match part.envelope.map(|envelope| &envelope.header) {
+            None => self.in_clear.clone(),
+            Some(None) => self.everywhere.clone(),
+            Some(Some(header)) => self.everywhere.with_valid_words(&header.hide),
+        }
+    }
+}
+
+trait Reading {
+    fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError>;
+    fn block(&mut self, block: &Block) -> Result<(), IntakeError>;
+    fn end(&mut self) -> Result<(), IntakeError>;
+}
+
+struct InBlocks<R> {
+    blocks: Blocks,
+    reading: R,
+}
+
+impl<R> InBlocks<R> {
+    fn new(reading: R) -> Self {
+        Self { blocks: Blocks::default(), reading }
+    }
+}
+
+impl<R: Reading> Sink for InBlocks<R> {
+    fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError> {
+        self.blocks = Blocks::default();
+        self.reading.begin(part)
+    }
+
+    fn text(&mut self, lines: &str) -> Result<(), IntakeError> {
+        self.blocks.push(lines);
+        while let Some(block) = self.blocks.next_full() {
+            self.reading.block(&block)?;
+        }
+        Ok(())
+    }
+
+    fn end(&mut self) -> Result<(), IntakeError> {
+        self.blocks.rest().map_or(Ok(()), |block| self.reading.block(&block))?;
+        self.reading.end()
+    }
+}
+
+struct FirstReading<'r> {
+    rules: Rules<'r>,
+    surveys: Vec<Survey>,
+}
+
+impl Reading for FirstReading<'_> {
+    fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError> {
+        self.surveys.push(Survey::new(self.rules.of(part)));
+        Ok(())
+    }
+
+    fn block(&mut self, block: &Block) -> Result<(), IntakeError> {
+        Ok(self.surveys.last_mut().map_or(Ok(()), |survey| survey.read(block))?)
+    }
+
+    fn end(&mut self) -> Result<(), IntakeError> {
+        Ok(())
+    }
+}
+
+struct SecondReading<'r> {
+    rules: Rules<'r>,
+    surveys: std::vec::IntoIter<Survey>,
+    redactor: Option<Redactor>,
+    output: &'r mut dyn Output,
+}
+
+impl Reading for SecondReading<'_> {
+    fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError> {
+        let survey =
+            self.surveys.next().ok_or_else(|| io::Error::other("the file changed while it was read"))?;
+        self.redactor = Some(survey.finish());
+        Ok(self.output.begin(PartInfo {
+            name: part.name.map(|name| Redacted::line(name, &self.rules.of(part))),
+            encryption: part.envelope.map(|envelope| Encryption {
+                index: envelope.index,
+                receipt: envelope.header.as_ref().map(|header| header.key.hash()),
+            }),
+        })?)
+    }
+
+    fn block(&mut self, block: &Block) -> Result<(), IntakeError> {
+        Ok(self.redactor.as_mut().map_or(Ok(()), |redactor| self.output.block(&redactor.redact(block)))?)
+    }
+
+    fn end(&mut self) -> Result<(), IntakeError> {
+        Ok(self.redactor.take().map_or(Ok(()), |redactor| self.output.end(redactor.into_counts()))?)
+    }
+}

@@ -1,0 +1,70 @@
+//! Runs the queue's jobs, and the expiry of what is kept for a time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::Service;
+use crate::store::jobs::{CLAIM, Job, Lane};
+
+const MAX_FAILURES: i32 = 6;
+/// A worker mostly dies for reasons that are not the job's, such as a deployment.
+const MAX_CRASHES: i32 = 25;
+const POLL: Duration = Duration::from_secs(1);
+const EXPIRY_INTERVAL: Duration = Duration::from_secs(60);
+
+/// Returns once told to stop. A job that is running then goes back to the queue.
+pub async fn run_jobs(service: Arc<Service>, stop: CancellationToken) {
+    let expiry = async {
+        loop {
+            service.expire().await;
+            tokio::time::sleep(EXPIRY_INTERVAL).await;
+        }
+    };
+    tokio::join!(
+        work(&service, Lane::Small, &stop),
+        work(&service, Lane::Large, &stop),
+        stop.run_until_cancelled(expiry)
+    );
+}
+
+async fn work(service: &Arc<Service>, lane: Lane, stop: &CancellationToken) {
+    while !stop.is_cancelled() {
+        let new_job = service.new_job.notified();
+        let outcome = match service.database.claim_job(lane).await {
+            Ok(Some(job)) => match stop.run_until_cancelled(run(service, &job, lane)).await {
+                Some(outcome) => outcome.map(|()| true),
+                None => service.database.release_job(&job, lane).await.map(|()| true).map_err(Into::into),
+            },
+            Ok(None) => Ok(false),
+            Err(error) => Err(error.into()),
+        };
+        let has_worked =
+            outcome.inspect_err(|error| tracing::error!("the job queue failed: {error:#}")).unwrap_or(false);
+        if !has_worked {
+            stop.run_until_cancelled(tokio::time::timeout(POLL, new_job)).await;
+        }
+    }
+}
+
+async fn run(service: &Arc<Service>, job: &Job, lane: Lane) -> anyhow::Result<()> {
+    if job.failures >= MAX_FAILURES || job.crashes >= MAX_CRASHES {
+        return service.give_up(job).await;
+    }
+    let renewing = async {
+        loop {
+            tokio::time::sleep(CLAIM / 4).await;
+            service.database.renew_claim(job).await.ok();
+        }
+    };
+    let outcome = tokio::select! {
+        outcome = service.process(job, lane) => outcome,
+        () = renewing => Ok(()),
+    };
+    if let Err(error) = outcome {
+        tracing::error!(failures = job.failures + 1, "a job failed: {error:#}");
+        service.database.retry_job(job, Duration::from_secs(2 << job.failures)).await?;
+    }
+    Ok(())
+}

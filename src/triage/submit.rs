@@ -1,0 +1,218 @@
+//! Taking in a report, or more files for one. Small ones are analysed at once; the rest wait sealed.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use super::Service;
+use super::assembly::{Assembly, Input, blame};
+use crate::intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
+use crate::redact::{CustomRules, Redacted};
+use crate::store::jobs::{self, Lane};
+use crate::store::reports::{self, Status};
+use crate::store::{ReportId, Transaction, UploadId, uploads};
+
+/// How much plain text is answered within the request.
+const AT_ONCE_BYTES: u64 = 1 << 20;
+
+pub struct Attachment {
+    name: Option<String>,
+    is_paste: bool,
+    content: SpoolWriter,
+}
+
+impl Attachment {
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.content.write_all(bytes)
+    }
+}
+
+#[derive(Default)]
+pub struct Submission {
+    pub title: Option<String>,
+    pub attachments: Vec<Attachment>,
+    /// Words to hide in the parts that are sent in clear.
+    pub hide: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SubmitError {
+    /// The message is for the submitter, and may name a redacted file name.
+    #[error("{message}")]
+    Refused { code: &'static str, message: String },
+    #[error(transparent)]
+    Internal(#[from] anyhow::Error),
+}
+
+impl From<sqlx::Error> for SubmitError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Internal(error.into())
+    }
+}
+
+impl From<IntakeError> for SubmitError {
+    fn from(error: IntakeError) -> Self {
+        match error {
+            IntakeError::Io(error) => Self::Internal(error.into()),
+            _ => Self::Refused { code: error.code(), message: error.to_string() },
+        }
+    }
+}
+
+struct Sealed {
+    name: Option<Redacted>,
+    is_paste: bool,
+    size: u64,
+    spool: Spool,
+}
+
+/// A submission with its names redacted and its content sealed.
+struct Prepared {
+    title: Option<Redacted>,
+    sources: Vec<Sealed>,
+    clear_rules: CustomRules,
+    sealed_words: Option<Vec<u8>>,
+}
+
+impl Service {
+    pub fn new_paste(&self) -> io::Result<Attachment> {
+        Ok(Attachment { name: None, is_paste: true, content: SpoolWriter::new(self.keys.sealing.clone())? })
+    }
+
+    pub fn new_file(&self, name: Option<&str>) -> io::Result<Attachment> {
+        Ok(Attachment { name: name.map(str::to_owned), is_paste: false, ..self.new_paste()? })
+    }
+
+    /// Once this returns, the report is committed.
+    pub async fn submit(
+        self: &Arc<Self>,
+        submission: Submission,
+        receipt: ReceiptHash,
+    ) -> Result<ReportId, SubmitError> {
+        let service = Arc::clone(self);
+        let slot = self.request_slots.acquire().await.map_err(anyhow::Error::from)?;
+        let work = tokio::task::spawn_blocking(move || {
+            let prepared = service.prepare(submission)?;
+            let assembled = service.assemble_at_once(&prepared, receipt)?.map(Assembly::finish);
+            Ok::<_, SubmitError>((prepared, assembled))
+        });
+        let (prepared, assembled) = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
+        drop(slot);
+
+        let id = ReportId::random();
+        let mut kept: Vec<_> = prepared.sources.iter().collect();
+        kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
+        let upload_ids = self.store_originals(kept).await?;
+        let mut transaction = self.database.begin().await?;
+        reports::insert(&mut transaction, id, prepared.title.as_ref(), receipt).await?;
+        let Some((outcome, parts)) = assembled else {
+            self.queue(transaction, id, &upload_ids, &prepared).await?;
+            return Ok(id);
+        };
+        if !upload_ids.is_empty() {
+            uploads::attach(&mut transaction, &upload_ids, id, None).await?;
+            uploads::retire(&mut transaction, &upload_ids, self.retention).await?;
+        }
+        parts.insert(&mut transaction, id).await?;
+        reports::complete(&mut transaction, id, &outcome).await?;
+        transaction.commit().await?;
+        Ok(id)
+    }
+
+    /// Returns whether the report still exists.
+    pub async fn add_to(self: &Arc<Self>, id: ReportId, submission: Submission) -> Result<bool, SubmitError> {
+        let service = Arc::clone(self);
+        let prepared = tokio::task::spawn_blocking(move || service.prepare(submission))
+            .await
+            .map_err(anyhow::Error::from)??;
+        let upload_ids = self.store_originals(prepared.sources.iter().collect()).await?;
+        let mut transaction = self.database.begin().await?;
+        let exists = reports::set_status(&mut transaction, id, Status::Queued, None).await?;
+        if exists {
+            self.queue(transaction, id, &upload_ids, &prepared).await?;
+        }
+        Ok(exists)
+    }
+
+    fn prepare(&self, Submission { title, attachments, hide }: Submission) -> Result<Prepared, SubmitError> {
+        if attachments.is_empty() || attachments.len() > MAX_FILES {
+            return Err(
+                if attachments.is_empty() { IntakeError::Empty } else { IntakeError::TooManyFiles }.into()
+            );
+        }
+        let clear_rules = self.rules.with_words(&hide).map_err(|error| SubmitError::Refused {
+            code: "invalid_request",
+            message: format!("The words to hide cannot be used: {error}."),
+        })?;
+        let redacted = |text: Option<String>| {
+            text.map(|text| Redacted::line(&text, &clear_rules)).filter(|text| !text.as_str().is_empty())
+        };
+        let seal = |Attachment { name, is_paste, content }| {
+            Ok(Sealed { name: redacted(name), is_paste, size: content.length(), spool: content.finish()? })
+        };
+        let sources = attachments.into_iter().map(seal).collect::<Result<_, IntakeError>>()?;
+        let words = (!hide.is_empty()).then(|| self.keys.sealing.seal(&serde_json::to_vec(&hide)?));
+        Ok(Prepared {
+            title: redacted(title),
+            sources,
+            sealed_words: words.transpose().map_err(IntakeError::Io)?,
+            clear_rules,
+        })
+    }
+
+    /// `None` if it is too large for that.
+    fn assemble_at_once(
+        &self,
+        prepared: &Prepared,
+        receipt: ReceiptHash,
+    ) -> Result<Option<Assembly>, SubmitError> {
+        if prepared.sources.iter().map(|source| source.size).sum::<u64>() > AT_ONCE_BYTES {
+            return Ok(None);
+        }
+        let inputs = prepared.sources.iter().map(|sealed| Input {
+            source: &sealed.spool,
+            name: sealed.name.as_ref().map(Redacted::as_str),
+            clear_rules: &prepared.clear_rules,
+        });
+        let inputs: Vec<_> = inputs.collect();
+        let mut assembly = Assembly::new(self, prepared.title.as_ref(), &receipt.0, Vec::new());
+        match assembly.read(self, &inputs, AT_ONCE_BYTES) {
+            Ok(()) => Ok(Some(assembly)),
+            Err((_, IntakeError::TooLarge)) => Ok(None),
+            Err((_, error @ IntakeError::Io(_))) => Err(error.into()),
+            Err((index, error)) => Err(SubmitError::Refused {
+                code: error.code(),
+                message: blame(&error, inputs[index].name, prepared.sources[index].is_paste),
+            }),
+        }
+    }
+
+    async fn store_originals(&self, sources: Vec<&Sealed>) -> anyhow::Result<Vec<UploadId>> {
+        let mut ids = Vec::new();
+        for source in sources {
+            let id = self.database.reserve_upload(source.name.as_ref(), source.size, source.is_paste).await?;
+            self.blobs.put(id, &source.spool).await?;
+            ids.push(id);
+        }
+        Ok(ids)
+    }
+
+    async fn queue(
+        &self,
+        mut transaction: Transaction,
+        id: ReportId,
+        upload_ids: &[UploadId],
+        prepared: &Prepared,
+    ) -> sqlx::Result<()> {
+        let size: u64 = prepared.sources.iter().map(|source| source.size).sum();
+        uploads::attach(&mut transaction, upload_ids, id, prepared.sealed_words.as_deref()).await?;
+        jobs::enqueue(
+            &mut transaction,
+            id,
+            if size > super::process::SMALL_BYTES { Lane::Large } else { Lane::Small },
+        )
+        .await?;
+        transaction.commit().await?;
+        self.new_job.notify_waiters();
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! A report as far as the caller may see it. Every route reads reports through this.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use futures_util::{Stream, StreamExt, stream};
+use subtle::ConstantTimeEq;
+
+use super::{Service, part_heading};
+use crate::analysis::{Analysis, Verdict};
+use crate::intake::{ReceiptKey, Spool};
+use crate::store::access::Action;
+use crate::store::parts::{Part, Readers};
+use crate::store::reports::{Status, View};
+use crate::store::{GroupId, PartNumber, ReportId, UploadId};
+
+const PAGE_LINES: u64 = 500;
+
+#[derive(Clone)]
+pub enum Caller {
+    Stranger,
+    /// Someone with a key, which may be a report's receipt.
+    Holder(ReceiptKey),
+    Maintainer(Maintainer),
+}
+
+#[derive(Clone, Copy)]
+pub enum Maintainer {
+    AdminToken,
+    SignedIn,
+}
+
+impl Caller {
+    /// For the access log.
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Stranger | Self::Holder(_) => "receipt",
+            Self::Maintainer(Maintainer::AdminToken) => "admin token",
+            Self::Maintainer(Maintainer::SignedIn) => "signed-in maintainer",
+        }
+    }
+}
+
+pub struct ReportView {
+    pub id: ReportId,
+    pub created_at: DateTime<Utc>,
+    pub status: Status,
+    pub error: Option<String>,
+    pub title: Option<String>,
+    /// Who the caller is to this report.
+    pub audience: Readers,
+    pub notices: Vec<String>,
+    /// Of the parts that the caller may read.
+    pub analysis: Option<Analysis>,
+    /// Of each ciphertext that the caller may not.
+    pub verdicts: Vec<Verdict>,
+    /// What anyone may see of the whole report.
+    pub public: Option<View>,
+    pub parts: Vec<Part>,
+    pub group_ids: Vec<GroupId>,
+}
+
+pub struct TextPage {
+    pub part: Part,
+    pub lines: Vec<(u64, String)>,
+    /// The first lines of the pages before and after.
+    pub previous: Option<u64>,
+    pub next: Option<u64>,
+}
+
+impl Service {
+    pub async fn view(&self, id: ReportId, caller: &Caller) -> sqlx::Result<Option<ReportView>> {
+        let Some(report) = self.database.report(id).await? else { return Ok(None) };
+        let audience = match caller {
+            Caller::Maintainer(_) => Readers::Maintainers,
+            Caller::Holder(key) if key.hash().0[..].ct_eq(&report.receipt_hash).into() => Readers::Author,
+            _ => Readers::Anyone,
+        };
+        let is_done = report.status == Status::Done;
+        let whole = View { analysis: report.analysis, verdicts: Vec::new() };
+        let public = report.public_view.unwrap_or_else(|| whole.clone());
+        let View { analysis, verdicts } = match audience {
+            _ if !is_done => View { analysis: None, verdicts: Vec::new() },
+            Readers::Maintainers => whole,
+            Readers::Author => report.author_view.unwrap_or(whole),
+            Readers::Anyone => public.clone(),
+        };
+        let notices = report
+            .notices
+            .into_iter()
+            .filter(|notice| !notice.is_confidential || audience == Readers::Maintainers);
+        Ok(Some(ReportView {
+            id,
+            created_at: report.created_at,
+            status: report.status,
+            error: report.error,
+            title: report.title,
+            audience,
+            notices: notices.map(|notice| notice.text).collect(),
+            group_ids: match &analysis {
+                Some(analysis) => self.database.group_ids(analysis).await?,
+                None => Vec::new(),
+            },
+            analysis,
+            verdicts,
+            public: is_done.then_some(public),
+            parts: self.database.parts(id, audience).await?,
+        }))
+    }
+
+    /// The redacted text of the parts in a view, one after another.
+    pub fn text(self: Arc<Self>, view: ReportView) -> impl Stream<Item = sqlx::Result<String>> {
+        let id = view.id;
+        stream::iter(view.parts.into_iter().enumerate()).flat_map(move |(index, part)| {
+            let heading = (index > 0).then(|| Ok(part_heading(part.name.as_deref())));
+            let chunks =
+                stream::try_unfold((Arc::clone(&self), part, 1), move |(service, part, line)| async move {
+                    let chunk = service.database.chunk(id, &part, line, &service.keys.sealing).await?;
+                    Ok(chunk
+                        .map(|chunk| (chunk.next_line(), chunk.text))
+                        .map(|(next, text)| (text, (service, part, next))))
+                });
+            stream::iter(heading).chain(chunks)
+        })
+    }
+
+    /// The page of a part that holds a line.
+    pub async fn text_page(
+        &self,
+        view: &ReportView,
+        number: PartNumber,
+        line: u64,
+    ) -> sqlx::Result<Option<TextPage>> {
+        let Some(part) = view.parts.iter().find(|part| part.number == number) else { return Ok(None) };
+        let first = line.min(part.line_count).saturating_sub(1) / PAGE_LINES * PAGE_LINES + 1;
+        let end = first + PAGE_LINES;
+        let mut lines = Vec::new();
+        let mut next = first;
+        while next < end
+            && let Some(chunk) = self.database.chunk(view.id, part, next, &self.keys.sealing).await?
+        {
+            let numbered = (chunk.first_line..)
+                .zip(chunk.text.lines())
+                .filter(|(number, _)| (first..end).contains(number));
+            lines.extend(numbered.map(|(number, text)| (number, text.to_owned())));
+            next = chunk.next_line();
+        }
+        let previous = first.checked_sub(PAGE_LINES).filter(|&line| line > 0);
+        Ok(Some(TextPage {
+            part: part.clone(),
+            lines,
+            previous,
+            next: (end <= part.line_count).then_some(end),
+        }))
+    }
+
+    /// An upload as it was sent. The download is logged before it starts.
+    pub async fn original(
+        &self,
+        report: ReportId,
+        id: UploadId,
+        maintainer: Maintainer,
+    ) -> anyhow::Result<Option<Spool>> {
+        if !self.database.uploads(report).await?.iter().any(|upload| upload.id == id && !upload.is_paste) {
+            return Ok(None);
+        }
+        self.database
+            .log_access(Caller::Maintainer(maintainer).name(), Action::DownloadedOriginal, report)
+            .await?;
+        self.blobs.get(id, &self.keys.sealing).await.map(Some)
+    }
+}
