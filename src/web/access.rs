@@ -1,0 +1,41 @@
+//! What the API and the pages both do with one report, and who may.
+
+use axum::extract::Request;
+use axum::http::StatusCode;
+
+use super::submission::Received;
+use super::{App, Problem};
+use crate::store::ReportId;
+use crate::store::parts::Readers;
+use crate::triage::{Caller, ReportView};
+
+impl App {
+    pub async fn view(&self, id: ReportId, caller: &Caller) -> Result<ReportView, Problem> {
+        self.service.view(id, caller).await?.ok_or_else(Problem::not_found)
+    }
+
+    pub async fn add_to(&self, id: ReportId, caller: &Caller, request: Request) -> Result<(), Problem> {
+        // A form on another site could send a maintainer's cookie, but not a receipt.
+        self.require(id, caller, |audience| audience == Readers::Author).await?;
+        let mut received = Received::default();
+        received.read(self, caller, request).await?;
+        self.service.add_to(id, received.submission).await?.then_some(()).ok_or_else(Problem::not_found)
+    }
+
+    pub async fn delete(&self, id: ReportId, caller: &Caller) -> Result<(), Problem> {
+        self.require(id, caller, |audience| audience >= Readers::Author).await?;
+        Ok(self.service.delete(id, caller).await?)
+    }
+
+    async fn require(
+        &self,
+        id: ReportId,
+        caller: &Caller,
+        is_allowed: fn(Readers) -> bool,
+    ) -> Result<(), Problem> {
+        let detail = "This needs the report's receipt. Use the receipt link, or send its last segment as `Authorization: Bearer KEY`.";
+        is_allowed(self.view(id, caller).await?.audience)
+            .then_some(())
+            .ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail))
+    }
+}

@@ -1,0 +1,105 @@
+//! The JSON form of a report.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::analysis::{Analysis, Verdict};
+use crate::store::lists::ListedReport;
+use crate::store::reports::Status;
+use crate::store::{GroupId, PartNumber, ReportId};
+use crate::triage::ReportView;
+use crate::web::caller::BaseUrl;
+
+#[derive(Serialize)]
+pub struct ReportDocument {
+    id: ReportId,
+    pub url: String,
+    /// Only in the answer to a submission.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receipt_url: Option<String>,
+    created_at: DateTime<Utc>,
+    title: Option<String>,
+    status: Status,
+    error: Option<String>,
+    group_ids: Vec<GroupId>,
+    analysis: Option<Value>,
+    /// Not in lists.
+    #[serde(flatten)]
+    details: Option<Details>,
+}
+
+#[derive(Serialize)]
+struct Details {
+    notices: Vec<String>,
+    parts: Vec<PartDocument>,
+}
+
+#[derive(Serialize)]
+struct PartDocument {
+    number: PartNumber,
+    name: Option<String>,
+    lines: u64,
+}
+
+impl ReportDocument {
+    pub fn of(view: ReportView, base: &BaseUrl) -> Self {
+        let parts = view.parts.into_iter().map(|part| PartDocument {
+            number: part.number,
+            name: part.name,
+            lines: part.line_count,
+        });
+        Self {
+            id: view.id,
+            url: format!("{}/reports/{}", base.0, view.id),
+            receipt_url: None,
+            created_at: view.created_at,
+            title: view.title,
+            status: view.status,
+            error: view.error,
+            group_ids: view.group_ids,
+            analysis: (view.status == Status::Done)
+                .then(|| with_verdicts(view.analysis.as_ref(), &view.verdicts)),
+            details: Some(Details { notices: view.notices, parts: parts.collect() }),
+        }
+    }
+
+    pub fn listed(report: ListedReport, base: &BaseUrl) -> Self {
+        Self {
+            id: report.id,
+            url: format!("{}/reports/{}", base.0, report.id),
+            receipt_url: None,
+            created_at: report.created_at,
+            title: report.title,
+            status: report.status,
+            error: report.error,
+            group_ids: report.group_ids,
+            analysis: report
+                .analysis
+                .filter(|_| report.status == Status::Done)
+                .map(|analysis| json!(analysis)),
+            details: None,
+        }
+    }
+}
+
+/// Verdicts follow the readable findings, in the same list and with fewer fields.
+fn with_verdicts(analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Value {
+    let bare = || json!({ "terraform": null, "subject": { "provider": null, "resource_type": null }, "findings": [] });
+    let mut document = analysis.map_or_else(bare, |analysis| json!(analysis));
+    if verdicts.is_empty() {
+        return document;
+    }
+    let withheld = || verdicts.iter().flat_map(|verdict| &verdict.findings);
+    let readable = analysis.iter().flat_map(|analysis| &analysis.findings).map(|finding| json!(finding));
+    document["findings"] = readable.chain(withheld().map(|finding| json!(finding))).collect();
+    document["missing"] = json!(Verdict::still_missing(analysis, verdicts));
+    document["verdict_only"] = json!(true);
+    if document["terraform"].is_null() {
+        document["terraform"] = json!(verdicts.iter().find_map(|verdict| verdict.terraform.as_ref()));
+    }
+    if let Some(first) = withheld().next().filter(|_| document["subject"]["provider"].is_null()) {
+        document["subject"] = json!({ "provider": first.provider, "resource_type": first.resource_type });
+    }
+    document
+}

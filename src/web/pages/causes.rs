@@ -1,0 +1,30 @@
+//! The help pages, built from the causes' own texts.
+
+use askama::Template;
+use askama_web::WebTemplate;
+use strum::IntoEnumIterator;
+
+use super::markup;
+use crate::analysis::Cause;
+use crate::analysis::causes::Rule;
+use crate::web::caller::Id;
+
+#[derive(Template, WebTemplate)]
+#[template(path = "causes.html")]
+pub struct Index {
+    rules: Vec<&'static Rule>,
+}
+
+#[derive(Template, WebTemplate)]
+#[template(path = "cause.html")]
+pub struct Help {
+    rule: &'static Rule,
+}
+
+pub async fn index() -> Index {
+    Index { rules: Cause::iter().map(Cause::rule).collect() }
+}
+
+pub async fn show(Id(cause): Id<Cause>) -> Help {
+    Help { rule: cause.rule() }
+}

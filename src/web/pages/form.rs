@@ -1,0 +1,77 @@
+//! The form.
+
+use std::sync::Arc;
+
+use askama::Template;
+use askama_web::WebTemplate;
+use axum::extract::{Request, State};
+use axum::http::header;
+use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
+
+use crate::intake::{Keys, ReceiptKey};
+use crate::triage::Caller;
+use crate::web::caller::BaseUrl;
+use crate::web::rate_limit::Allowance;
+use crate::web::submission::Received;
+use crate::web::{App, Problem};
+
+#[derive(Template, WebTemplate)]
+#[template(path = "form.html")]
+pub struct Form {
+    base: String,
+    keys: Arc<Keys>,
+    retention_days: u64,
+    error: Option<String>,
+    title: String,
+    text: String,
+    hide: String,
+}
+
+pub async fn show(State(app): State<App>, BaseUrl(base): BaseUrl) -> Result<Form, Problem> {
+    Ok(Form {
+        base,
+        keys: app.service.keys.keys()?,
+        retention_days: app.service.retention.as_secs() / 86_400,
+        error: None,
+        title: String::new(),
+        text: String::new(),
+        hide: String::new(),
+    })
+}
+
+pub async fn submit(
+    State(app): State<App>,
+    caller: Caller,
+    base: BaseUrl,
+    request: Request,
+) -> Result<Response, Problem> {
+    let allowance = Allowance::of(&app, &caller, &request);
+    let mut received = Received::default();
+    // The body is read before the limit is applied, so that a refusal can give back what was typed.
+    let read = received.read_body(&app, request).await;
+    let size = received.size();
+    let Received { submission, typed_text, .. } = received;
+    let (title, hide) = (submission.title.clone().unwrap_or_default(), submission.hide.join(", "));
+
+    let key = ReceiptKey::random();
+    let submitted = async {
+        read?;
+        allowance.take_one(&app).await?;
+        allowance.charge_for(&app, size).await?;
+        Ok::<_, Problem>(app.service.submit(submission, key.hash()).await?)
+    };
+    match submitted.await {
+        Ok(id) => Ok(Redirect::to(&format!("/reports/{id}/receipt/{}", key.as_str())).into_response()),
+        Err(problem) => {
+            let text = String::from_utf8_lossy(&typed_text).into_owned();
+            let form =
+                Form { error: Some(problem.detail), title, text, hide, ..show(State(app), base).await? };
+            Ok((
+                problem.status,
+                AppendHeaders(problem.retry_after.map(|seconds| (header::RETRY_AFTER, seconds))),
+                form,
+            )
+                .into_response())
+        }
+    }
+}

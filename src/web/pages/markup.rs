@@ -1,0 +1,24 @@
+//! Splits text into the pieces that a template marks up. The template escapes each of them.
+
+/// Each piece of a sentence, and whether it stood in backticks.
+pub fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    text.split('`').zip([false, true].into_iter().cycle())
+}
+
+/// A value as what it shares with the other at its start, what differs, and what it shares at its end.
+pub fn marked<'v>(value: &'v str, other: &str) -> (&'v str, &'v str, &'v str) {
+    let shared = |one: &mut dyn Iterator<Item = char>, other: &mut dyn Iterator<Item = char>| -> usize {
+        one.zip(other).take_while(|(one, other)| one == other).map(|(one, _)| one.len_utf8()).sum()
+    };
+    // Words such as `null` and `(absent)` differ as a whole.
+    if !value.starts_with(['"', '[', '{', '…']) || value.chars().next() != other.chars().next() {
+        return ("", value, "");
+    }
+    let start = shared(&mut value.chars(), &mut other.chars());
+    let end = value.len() - shared(&mut value[start..].chars().rev(), &mut other[start..].chars().rev());
+    (&value[..start], &value[start..end], &value[end..])
+}
+
+pub fn words(name: impl ToString) -> String {
+    name.to_string().replace('_', " ")
+}

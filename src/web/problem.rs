@@ -1,0 +1,145 @@
+//! Errors as RFC 9457 problem documents for programs, and as pages for people.
+
+use axum::Json;
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use crate::triage::SubmitError;
+
+/// Its text names the cause and the way out, and never holds report text or an internal error.
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub status: StatusCode,
+    pub code: &'static str,
+    pub detail: String,
+    pub retry_after: Option<u32>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+        Self { status, code, detail: detail.into(), retry_after: None }
+    }
+
+    pub fn invalid(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "invalid_request", detail)
+    }
+
+    pub fn not_found() -> Self {
+        Self::of_status(StatusCode::NOT_FOUND)
+    }
+
+    pub fn of_status(status: StatusCode) -> Self {
+        let (code, detail) = match status {
+            StatusCode::NOT_FOUND => (
+                "not_found",
+                "There is nothing at this address. Check that the link is whole; a report may also have been deleted.",
+            ),
+            StatusCode::UNAUTHORIZED => (
+                "unauthorized",
+                "This is for maintainers. Open the one-time link that `tftriage sign-in-link` prints, or send `Authorization: Bearer TOKEN`.",
+            ),
+            StatusCode::METHOD_NOT_ALLOWED => (
+                "method_not_allowed",
+                "This address does not take that method. The Allow header lists those that it does.",
+            ),
+            StatusCode::PAYLOAD_TOO_LARGE => (
+                "too_large",
+                "The request is larger than 256 MiB. Compress the trace with gzip or zstd before you encrypt and send it.",
+            ),
+            StatusCode::SERVICE_UNAVAILABLE => {
+                ("unavailable", "The service cannot reach its database. Try again in a moment.")
+            }
+            _ if status.is_server_error() => {
+                ("internal", "The service failed. Try again; if it fails again, tell its operator.")
+            }
+            _ => ("invalid_request", "The request is not well-formed. Check its address and parameters."),
+        };
+        Self::new(status, code, detail)
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.status.canonical_reason().unwrap_or("Error")
+    }
+}
+
+impl From<anyhow::Error> for Problem {
+    fn from(error: anyhow::Error) -> Self {
+        tracing::error!("a request failed: {error:#}");
+        let is_outage = matches!(error.downcast_ref(), Some(sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)));
+        Self::of_status(if is_outage {
+            StatusCode::SERVICE_UNAVAILABLE
+        } else {
+            StatusCode::INTERNAL_SERVER_ERROR
+        })
+    }
+}
+
+impl From<sqlx::Error> for Problem {
+    fn from(error: sqlx::Error) -> Self {
+        anyhow::Error::from(error).into()
+    }
+}
+
+impl From<std::io::Error> for Problem {
+    fn from(error: std::io::Error) -> Self {
+        anyhow::Error::from(error).into()
+    }
+}
+
+impl From<SubmitError> for Problem {
+    fn from(error: SubmitError) -> Self {
+        match error {
+            SubmitError::Refused { code, message } => {
+                Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
+            }
+            SubmitError::Internal(error) => error.into(),
+        }
+    }
+}
+
+/// The body is left to [`present`], which knows who is asking.
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        (self.status, axum::Extension(self)).into_response()
+    }
+}
+
+/// Also replaces the framework's own error texts, which quote the request.
+pub async fn present(request: Request, next: Next) -> Response {
+    let is_for_programs =
+        ["/api/", "/keys/", "/readyz"].iter().any(|prefix| request.uri().path().starts_with(prefix));
+    let response = next.run(request).await;
+    let is_page = response
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|value| value.as_bytes().starts_with(b"text/html"));
+    if response.status().as_u16() < 400 || is_page {
+        return response;
+    }
+    let problem = response
+        .extensions()
+        .get::<Problem>()
+        .cloned()
+        .unwrap_or_else(|| Problem::of_status(response.status()));
+    let mut presented = if is_for_programs {
+        let document = serde_json::json!({
+            "type": "about:blank",
+            "title": problem.title(),
+            "status": problem.status.as_u16(),
+            "code": problem.code,
+            "detail": problem.detail,
+        });
+        (problem.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(document)).into_response()
+    } else {
+        super::pages::error(&problem)
+    };
+    let headers = presented.headers_mut();
+    headers.extend(response.headers().get(header::ALLOW).map(|allow| (header::ALLOW, allow.clone())));
+    headers.extend(problem.retry_after.map(|seconds| (header::RETRY_AFTER, seconds.into())));
+    if problem.status == StatusCode::UNAUTHORIZED {
+        headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    presented
+}

@@ -1,0 +1,52 @@
+//! The limit on anonymous submissions.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+
+use axum::extract::{ConnectInfo, Request};
+use axum::http::StatusCode;
+
+use super::{App, Problem};
+use crate::triage::Caller;
+
+/// A submission counts once more for each of these.
+const BYTES_PER_UNIT: u64 = 16 << 20;
+
+/// The client, as the limit knows it.
+#[derive(Clone, Copy)]
+pub struct Allowance(Option<IpAddr>);
+
+impl Allowance {
+    pub fn of(app: &App, caller: &Caller, request: &Request) -> Self {
+        let is_limited = app.settings.rate_limit > 0 && !matches!(caller, Caller::Maintainer(_));
+        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().filter(|_| is_limited);
+        Self(peer.map(|peer| match peer.ip().to_canonical() {
+            // One subscriber has a whole /64.
+            IpAddr::V6(ip) => Ipv6Addr::from(ip.to_bits() >> 64 << 64).into(),
+            ip => ip,
+        }))
+    }
+
+    pub async fn take_one(self, app: &App) -> Result<(), Problem> {
+        let Some(client) = self.0 else { return Ok(()) };
+        let (used, seconds_left) = app.service.database.count_submission(client, 1).await?;
+        if used.unsigned_abs() < app.settings.rate_limit {
+            return Ok(());
+        }
+        let seconds = seconds_left.max(1).unsigned_abs();
+        let detail = format!(
+            "Too many reports have come from your address. Send this one again in {seconds} seconds."
+        );
+        Err(Problem {
+            retry_after: Some(seconds),
+            ..Problem::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)
+        })
+    }
+
+    /// The size is known only once the body has arrived, so it counts against the next submission.
+    pub async fn charge_for(self, app: &App, bytes: u64) -> Result<(), Problem> {
+        if let (Some(client), Ok(units @ 1..)) = (self.0, i32::try_from(bytes / BYTES_PER_UNIT)) {
+            app.service.database.count_submission(client, units).await?;
+        }
+        Ok(())
+    }
+}
