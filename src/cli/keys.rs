@@ -1,0 +1,44 @@
+//! `tftriage keys`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::input;
+use super::settings::DataDir;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    data_dir: DataDir,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the keys
+    List,
+    /// Publish a new age key and a new PGP key; the old ones still decrypt
+    Rotate,
+    /// Publish an existing age identity or PGP secret key; its passphrase goes in TFTRIAGE_KEY_PASSPHRASE
+    Import { file: PathBuf },
+}
+
+pub fn run(Arguments { action, data_dir }: Arguments) -> anyhow::Result<ExitCode> {
+    let imported = match &action {
+        Action::Import { file } => Some(input::keyring(std::slice::from_ref(file))?),
+        Action::List | Action::Rotate => data_dir.require().map(|()| None)?,
+    };
+    let folder = data_dir.keys()?;
+    match imported {
+        Some(keyring) => folder.add(&keyring)?,
+        None if matches!(action, Action::Rotate) => folder.rotate()?,
+        None => {}
+    }
+    let keys = folder.keys()?;
+    for (kind, name) in keys.list() {
+        let is_published = name == keys.age_recipient || name == keys.pgp_fingerprint;
+        println!("{kind}  {}  {name}", if is_published { "published" } else { "decrypts " });
+    }
+    Ok(ExitCode::SUCCESS)
+}

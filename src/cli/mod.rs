@@ -1,0 +1,71 @@
+//! The subcommands, their settings, and the wiring between the modules.
+
+mod analyze;
+mod explain;
+mod input;
+mod keys;
+mod redact;
+mod render;
+mod serve;
+mod settings;
+mod sign_in_link;
+mod submit;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Turns Terraform and OpenTofu bug reports into diagnoses, without exposing the reporter's secrets.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the site, the API and the workers
+    Serve(serve::Arguments),
+    /// Diagnose errors, plans and traces, offline
+    Analyze(analyze::Arguments),
+    /// Print a file with its secrets replaced by placeholders, offline
+    Redact(redact::Arguments),
+    /// Explain a cause, or list them all
+    Explain(explain::Arguments),
+    /// Redact files, encrypt them to a service and send them as one report
+    Submit(submit::Arguments),
+    /// List, rotate or import the service's keys
+    Keys(keys::Arguments),
+    /// Print a one-time link that signs a maintainer in
+    SignInLink(sign_in_link::Arguments),
+}
+
+/// Runs the command line of this process.
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Serve(arguments) => serve::run(arguments),
+        Command::Submit(arguments) => submit::run(&arguments),
+        Command::Keys(arguments) => keys::run(arguments),
+        Command::SignInLink(arguments) => sign_in_link::run(arguments),
+        Command::Analyze(arguments) => analyze::run(&arguments),
+        Command::Redact(arguments) => redact::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+    };
+    outcome.unwrap_or_else(|error| {
+        // The reader of a pipe, such as `head`, has seen enough.
+        if is_broken_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("tftriage: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let inner = match error.downcast_ref() {
+        Some(crate::intake::IntakeError::Io(inner)) => Some(inner),
+        _ => error.downcast_ref::<std::io::Error>(),
+    };
+    inner.is_some_and(|inner| inner.kind() == std::io::ErrorKind::BrokenPipe)
+}

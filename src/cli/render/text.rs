@@ -1,0 +1,143 @@
+//! For a terminal.
+
+use crate::analysis::causes::Rule;
+use crate::analysis::{Advice, Analysis, Finding, Missing};
+use crate::triage::Analysed;
+
+const WIDTH: usize = 96;
+const LABEL_WIDTH: usize = 13;
+const SHOWN_DIFFERENCES: usize = 10;
+const SHOWN_EVIDENCE: usize = 4;
+
+#[derive(Default)]
+struct Page(String);
+
+impl Page {
+    fn paragraph(&mut self, text: &str) {
+        self.wrapped("", "", text);
+    }
+
+    /// The label stands before the first of the values.
+    fn rows(&mut self, label: &str, values: impl IntoIterator<Item = impl AsRef<str>>) {
+        let indent = " ".repeat(LABEL_WIDTH + 2);
+        for (index, value) in values.into_iter().enumerate() {
+            self.wrapped(
+                &format!("  {:LABEL_WIDTH$}", if index == 0 { label } else { "" }),
+                &indent,
+                value.as_ref(),
+            );
+        }
+    }
+
+    fn wrapped(&mut self, first: &str, rest: &str, text: &str) {
+        // Escapes in a report's strings are decoded, and must not reach the terminal.
+        let text = text.replace(char::is_control, " ");
+        let options =
+            textwrap::Options::new(WIDTH).initial_indent(first).subsequent_indent(rest).break_words(false);
+        self.0.push_str(&textwrap::fill(&text, options.word_splitter(textwrap::WordSplitter::NoHyphenation)));
+        self.0.push('\n');
+    }
+
+    fn blank(&mut self) {
+        self.0.push('\n');
+    }
+
+    fn advice(&mut self, advice: &Advice) {
+        self.rows("Workaround", &advice.reporter);
+        self.rows("Fix", &advice.maintainer);
+    }
+
+    fn missing(&mut self, missing: &[Missing]) {
+        if !missing.is_empty() {
+            self.paragraph("A maintainer would ask for:");
+            for missing in missing {
+                self.paragraph(&format!("  {}: {}", missing.label(), missing.command()));
+            }
+        }
+    }
+}
+
+pub fn report(analysed: &Analysed, heading: Option<&str>) -> String {
+    let analysis = &analysed.analysis;
+    let mut page = Page::default();
+    if let Some(heading) = heading {
+        page.paragraph(&format!("==> {heading} <=="));
+    }
+    for finding in analysis.findings.iter().filter(|finding| !finding.noise) {
+        describe(&mut page, finding, analysed);
+        page.blank();
+    }
+    if analysis.findings.is_empty() {
+        page.paragraph(Analysis::NO_FINDINGS);
+        page.blank();
+    }
+    for remark in analysis.remarks() {
+        page.paragraph(&remark);
+    }
+    page.missing(&analysis.missing);
+    page.0
+}
+
+fn describe(page: &mut Page, finding: &Finding, analysed: &Analysed) {
+    page.paragraph(&format!("{}: {}", finding.kind.label(), finding.summary));
+    page.blank();
+    page.rows("Next step", [finding.next_step.sentence()]);
+    page.rows("Cause", [format!("{}, {} confidence", finding.cause, finding.confidence)]);
+    let alternatives: Vec<_> = finding.alternatives.iter().map(ToString::to_string).collect();
+    page.rows(
+        "Or else",
+        finding
+            .to_settle
+            .iter()
+            .filter(|_| !alternatives.is_empty())
+            .map(|test| format!("{}. {test}", alternatives.join(", "))),
+    );
+    page.rows("Owner", [format!("{}. {}", finding.owner, finding.owner.sentence())]);
+    page.rows("Culprit", finding.culprit.iter().map(ToString::to_string));
+    page.rows("Chain", (finding.chain.len() > 2).then(|| finding.chain.join(" -> ")));
+
+    let (planned, actual) = finding.kind.sides();
+    for difference in finding.differences.iter().take(SHOWN_DIFFERENCES) {
+        let note = difference.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        page.rows("Differs", [format!("{}{note}", difference.path)]);
+        // Wrapping would change the very spaces that may be the difference.
+        for (side, value) in [(planned, &difference.planned), (actual, &difference.actual)] {
+            page.0.push_str(&format!(
+                "{:LABEL_WIDTH$}    {side:11}{}\n",
+                "",
+                value.replace(char::is_control, " ")
+            ));
+        }
+    }
+    page.rows(
+        "",
+        finding
+            .differences
+            .len()
+            .checked_sub(SHOWN_DIFFERENCES + 1)
+            .map(|more| format!("and {} more; --format json lists them", more + 1)),
+    );
+    page.rows("Error", finding.error.iter().map(ToString::to_string));
+    page.rows("Stack", finding.stack.iter().flat_map(|stack| &stack.frames).map(ToString::to_string));
+    let evidence = finding.evidence.iter().take(SHOWN_EVIDENCE);
+    page.rows(
+        "Evidence",
+        evidence.map(|evidence| format!("{}: {}", super::place(evidence, analysed), evidence.text)),
+    );
+    page.advice(&finding.advice);
+    page.rows(
+        "Fingerprint",
+        [format!("{} ({})", finding.fingerprint.as_str(), finding.fingerprint_parts.join(", "))],
+    );
+}
+
+pub fn help(rule: &Rule) -> String {
+    let mut page = Page::default();
+    page.paragraph(&format!("{}: {}", rule.cause, rule.title));
+    page.blank();
+    page.paragraph(rule.explanation);
+    page.blank();
+    page.advice(&rule.general_advice());
+    page.rows("To be sure", [rule.general_to_settle()]);
+    page.0
+}

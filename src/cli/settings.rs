@@ -1,0 +1,86 @@
+//! Where the service keeps its data, for `serve` and for the commands that administer it.
+
+use std::fs;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::intake::KeyFolder;
+use crate::store::embedded::{Embedded, IfRunning};
+use crate::store::{ConnectOptions, Database};
+
+#[derive(clap::Args)]
+pub struct DataDir {
+    /// The folder for keys, uploads and the embedded database
+    #[arg(
+        long = "data-dir",
+        value_name = "DIR",
+        env = "TFTRIAGE_DATA_DIR",
+        default_value = "tftriage-data",
+        global = true
+    )]
+    pub path: PathBuf,
+}
+
+impl DataDir {
+    pub fn create(&self) -> anyhow::Result<()> {
+        fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&self.path)
+            .with_context(|| format!("cannot create {}", self.path.display()))
+    }
+
+    /// An administrative command in the wrong folder must not quietly start a new installation.
+    pub fn require(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.path.join("keys").is_dir(),
+            "{} is no tftriage data folder; give the server's --data-dir",
+            self.path.display()
+        );
+        Ok(())
+    }
+
+    pub fn keys(&self) -> anyhow::Result<KeyFolder> {
+        KeyFolder::open(&self.path.join("keys"))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Site {
+    #[command(flatten)]
+    pub data_dir: DataDir,
+    /// The Postgres to use [default: an embedded one in the data folder]
+    #[arg(long, value_name = "URL", env = "DATABASE_URL", hide_env_values = true)]
+    database_url: Option<String>,
+    /// The address at which users reach the service, if it is behind a proxy
+    #[arg(long, value_name = "URL", env = "TFTRIAGE_PUBLIC_URL", value_parser = parse_base_url)]
+    pub public_url: Option<String>,
+}
+
+impl Site {
+    /// The embedded Postgres, if there is one, stops when it is dropped.
+    pub async fn database(&self, if_running: IfRunning) -> anyhow::Result<(Database, Option<Embedded>)> {
+        if let Some(url) = self.database_url.as_deref().filter(|url| !url.is_empty()) {
+            let options: ConnectOptions = url
+                .parse()
+                .ok()
+                .context("DATABASE_URL is not of the form postgres://USER:PASSWORD@HOST/DATABASE")?;
+            return Ok((Database::open(options).await?, None));
+        }
+        if if_running == IfRunning::Join {
+            self.data_dir.require()?;
+        }
+        let embedded = Embedded::start(&self.data_dir.path, if_running).await?;
+        Ok((Database::open(embedded.options()).await?, Some(embedded)))
+    }
+}
+
+pub fn parse_base_url(text: &str) -> Result<String, &'static str> {
+    let url = reqwest::Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
+    url.map(|url| url.origin().ascii_serialization())
+        .ok_or("give a scheme and a host, such as https://triage.example.com")
+}

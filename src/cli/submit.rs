@@ -1,0 +1,161 @@
+//! `tftriage submit`
+
+mod sealer;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::blocking::multipart::{Form, Part};
+use reqwest::blocking::{Client, RequestBuilder, Response};
+use sealer::Sealer;
+use serde::Deserialize;
+
+use super::settings::parse_base_url;
+use super::{input, render};
+use crate::analysis::Analysis;
+use crate::intake::ReceiptKey;
+use crate::redact::Redacted;
+use crate::store::ReportId;
+use crate::store::reports::Status;
+use crate::triage::{Analysed, Offline};
+
+const POLL: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The service's address
+    #[arg(long, value_name = "URL", env = "TFTRIAGE_SERVER", value_parser = parse_base_url, required_unless_present = "dry_run")]
+    server: Option<String>,
+    /// The parts of one report: error, trace, crash log, configuration; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// A title, which anyone with the report's link can read
+    #[arg(long)]
+    title: Option<String>,
+    /// Print the text that would be encrypted and sent, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    reading: input::Reading,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    id: ReportId,
+    status: Status,
+    error: Option<String>,
+    analysis: Option<serde_json::Value>,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    detail: String,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let offline = arguments.reading.offline()?;
+    let title = arguments.title.as_ref().map(|title| Redacted::line(title, &offline.rules));
+    let Some(server) = arguments.server.as_deref().filter(|_| !arguments.dry_run) else {
+        return dry_run(&offline, title.as_ref(), &arguments.files);
+    };
+
+    let client = Client::builder().timeout(None).connect_timeout(Duration::from_secs(30)).build()?;
+    let recipient = send(client.get(format!("{server}/keys/age")))?.text()?;
+    let key = ReceiptKey::random();
+    let mut sealer = Sealer::new(recipient.trim(), &key);
+    for path in &arguments.files {
+        let bar = spinner(format!("Redacting and encrypting {}", input::display(path)));
+        sealer.file_name = file_name(path, &offline);
+        let source = input::open(path).with_context(|| input::display(path))?;
+        let notices = offline.run(&*source, &mut sealer).with_context(|| input::display(path))?;
+        bar.finish_and_clear();
+        input::print_notices(path, &notices);
+    }
+
+    let bar = ProgressBar::new(sealer.sealed.iter().map(|(_, length)| length).sum());
+    bar.set_style(ProgressStyle::with_template("Uploading {wide_bar} {bytes}/{total_bytes}")?);
+    let mut form = Form::new()
+        .text("receipt_hash", hex::encode(key.hash().0))
+        .text("title", title.map(|title| title.to_string()).unwrap_or_default());
+    for (number, (file, length)) in (1..).zip(sealer.sealed) {
+        form = form.part(
+            "file",
+            Part::reader_with_length(bar.wrap_read(file), length).file_name(format!("file-{number}")),
+        );
+    }
+    let id = send(client.post(format!("{server}/api/v1/reports")).multipart(form))?.json::<Report>()?.id;
+    bar.finish_and_clear();
+    // The links come first, so that an interrupted wait does not lose them.
+    println!("Link to share:  {server}/reports/{id}");
+    println!("Your receipt:   {server}/reports/{id}/receipt/{}", key.as_str());
+    println!(
+        "Keep the receipt to yourself: it shows the whole diagnosis, and can add to the report or delete it.\n"
+    );
+
+    let bar = spinner("Waiting for the analysis".to_owned());
+    let report = loop {
+        let report: Report =
+            send(client.get(format!("{server}/api/v1/reports/{id}")).bearer_auth(key.as_str()))?.json()?;
+        if report.status != Status::Queued {
+            break report;
+        }
+        std::thread::sleep(POLL);
+    };
+    bar.finish_and_clear();
+    let Some(analysis) = report.analysis else { bail!("{}", printable(&report.error.unwrap_or_default())) };
+    let analysis: Analysis = serde_json::from_value(analysis)
+        .context("the server's answer is of a newer kind; open the receipt")?;
+    print!(
+        "{}",
+        render::text::report(&Analysed { analysis, part_names: Vec::new(), notices: Vec::new() }, None)
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn dry_run(offline: &Offline, title: Option<&Redacted>, files: &[PathBuf]) -> anyhow::Result<ExitCode> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    if let Some(title) = title {
+        writeln!(out, "Title, sent in clear: {title}")?;
+    }
+    for path in files {
+        let source = input::open(path).with_context(|| input::display(path))?;
+        let name = file_name(path, offline);
+        let notices = offline.preview(&*source, name, &mut out).with_context(|| input::display(path))?;
+        input::print_notices(path, &notices);
+    }
+    out.flush()?;
+    eprintln!("Nothing was sent.");
+    Ok(ExitCode::SUCCESS)
+}
+
+fn file_name(path: &Path, offline: &Offline) -> Option<Redacted> {
+    path.file_name()
+        .filter(|name| *name != "-")
+        .map(|name| Redacted::line(&name.to_string_lossy(), &offline.rules))
+}
+
+fn spinner(message: String) -> ProgressBar {
+    let bar = ProgressBar::new_spinner().with_message(message);
+    bar.enable_steady_tick(Duration::from_millis(120));
+    bar
+}
+
+fn send(request: RequestBuilder) -> anyhow::Result<Response> {
+    let response = request.send().context("cannot reach the server")?;
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    let detail = response
+        .json::<Problem>()
+        .map_or_else(|_| "Is this a tftriage server?".to_owned(), |problem| printable(&problem.detail));
+    bail!("the server answered {status}. {detail}")
+}
+
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
