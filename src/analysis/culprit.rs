@@ -197,9 +197,7 @@ fn accounts_for(cause: &Leaf, effect: &Leaf) -> Option<Match> {
     } else if old != new
         && (shapes::differing(&old, &new) == shapes::differing(&planned, &actual)
             || is_scaled([&old, &new, &planned, &actual]))
-    {
-        Some(Match::SameEdit)
-    } else if old.len() > 3 && planned.contains(&old) && !actual.contains(&old)
+        || old.len() > 3 && planned.contains(&old) && !actual.contains(&old)
         || new.len() > 3 && actual.contains(&new) && !planned.contains(&new)
     {
         Some(Match::SameEdit)

@@ -24,7 +24,7 @@ const MAX_STACK_LINES: usize = 200;
 
 pattern!(
     /// Log messages that the parsers read.
-    TELLING = r#"but we are tolerating|diff'?s (?:didn|don).t match|: reason: |[dD]iff (?:one|two|1|2): |^vertex ".*" error: "#
+    TELLING = r#"^Provider(?: "|$)|but we are tolerating|diff'?s (?:didn|don).t match|: reason: |[dD]iff (?:one|two|1|2): |^vertex ".*" error: "#
 );
 pattern!(CRASH = r"^(?:\S+ ?terraform-provider-\S+: )?(?:panic|fatal error): ");
 pattern!(

@@ -51,7 +51,7 @@ impl BlockHits {
     pub fn find(block: &Block, unwrapped: &Unwrapped<'_>, search: Search<'_>) -> Self {
         let mut original = Vec::new();
         for aside in unwrapped.asides().filter(|aside| !aside.text().is_empty()) {
-            for hit in scan(aside.text(), search, 0) {
+            for hit in scan(aside.text(), search, 0, None) {
                 let pieces = aside.sources(hit.range).into_iter();
                 original.extend(pieces.map(|range| Hit { range, kind: hit.kind, value: hit.value.clone() }));
             }
@@ -64,7 +64,7 @@ impl BlockHits {
             rules.find(&block.text, &mut found);
             original.extend(cores(&block.text, found));
         }
-        Self { unwrapped: scan(unwrapped.text(), search, 0), original }
+        Self { unwrapped: scan(unwrapped.text(), search, 0, None), original }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Hit> {
@@ -77,12 +77,19 @@ impl BlockHits {
     }
 }
 
-fn scan(text: &str, search: Search<'_>, depth: usize) -> Vec<Hit> {
+/// `decoding` is how the text came about, if by undoing escapes.
+fn scan(text: &str, search: Search<'_>, depth: usize, decoding: Option<&Mapped>) -> Vec<Hit> {
     let mut found = Found::new();
     match search {
         Search::Spread(spread) => spread.find(text, &mut found),
         Search::Detect(rules) => {
             detect::find(text, &mut found);
+            // A plan whose quotes were bare has been read a level up, and is no longer valid JSON.
+            let was_escaped = |at: usize| {
+                decoding
+                    .is_none_or(|decoding| decoding.sources(at..at + 1).iter().any(|source| source.len() > 1))
+            };
+            detect::plan_json::find(text, was_escaped, &mut found);
             rules.find(text, &mut found);
         }
     }
@@ -93,13 +100,13 @@ fn scan(text: &str, search: Search<'_>, depth: usize) -> Vec<Hit> {
 
     let decoded = decode_lines(text);
     if !decoded.text().is_empty() {
-        for hit in scan(decoded.text(), search, depth + 1) {
+        for hit in scan(decoded.text(), search, depth + 1, Some(&decoded)) {
             let pieces = decoded.sources(hit.range).into_iter();
             hits.extend(pieces.map(|range| Hit { range, kind: hit.kind, value: hit.value.clone() }));
         }
     }
     for (range, inner) in detect::base64_texts(text) {
-        let inner_hits = scan(&inner, search, depth + 1);
+        let inner_hits = scan(&inner, search, depth + 1, None);
         if !inner_hits.is_empty() {
             hits.push(Hit {
                 range: range.clone(),

@@ -89,7 +89,7 @@ impl Service {
                 reports::complete(&mut transaction, job.report, &outcome).await?;
             }
             Ending::Failed(reason) => {
-                drop(reports::set_status(&mut transaction, job.report, Status::Failed, Some(&reason)).await?)
+                reports::set_status(&mut transaction, job.report, Status::Failed, Some(&reason)).await?;
             }
             Ending::TooLargeForLane => return Ok(()),
         }

@@ -64,8 +64,12 @@ fn prefix_words(text: &str, run: &[Range<usize>]) -> usize {
         let words: Vec<_> = rests.iter().filter_map(|rest| Some((first_word(rest)?, *rest))).collect();
         let Some(&(word, _)) = words.first() else { break };
         let repeats = words.len() >= 2 && words.iter().all(|(other, _)| same_shape(word, other));
+        // As in `Step #3 - "apply":`. Content does not repeat to the letter.
+        let is_inner_word = count >= 3
+            && (word == "-" || word.ends_with("\":"))
+            && words.iter().all(|(other, _)| word == *other);
         // A log's head may itself be a wrapper's; the next stage tells.
-        if !repeats || words.iter().all(|(other, rest)| is_content(other, rest)) {
+        if !repeats || !is_inner_word && words.iter().all(|(other, rest)| is_content(other, rest)) {
             break;
         }
         for rest in &mut rests {

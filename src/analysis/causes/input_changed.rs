@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     summary: "The input behind {attribute} of {resource} changed between plan and apply.",
     test,
     owner: |_| Owner::Configuration,
-    next_step: |_| NextStep::ApplyAgain,
+    next_step,
     needs: &[Missing::Configuration],
     to_settle: "The configuration shows whether {attribute} comes from a file or function, or from \
         another resource.",
@@ -65,6 +65,17 @@ fn test(observation: &Observation) -> Option<Fit> {
         }
         _ => None,
     }
+}
+
+/// A file may have settled by the next run. A clock or a random id never does.
+fn next_step(observation: &Observation) -> NextStep {
+    let is_new_each_time = |value: &str| shapes::holds_time(value) || uuid::Uuid::try_parse(value).is_ok();
+    let values = observation.lead().and_then(Leaf::scalars);
+    let recurs = match &observation.context.impure_function {
+        Some(function) => ["timestamp", "uuid", "bcrypt"].iter().any(|name| function.starts_with(name)),
+        None => values.is_some_and(|(planned, actual)| is_new_each_time(planned) && is_new_each_time(actual)),
+    };
+    if recurs { NextStep::WillRecur } else { NextStep::ApplyAgain }
 }
 
 fn looks_like_input(leaf: &Leaf) -> bool {

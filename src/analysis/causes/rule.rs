@@ -38,12 +38,8 @@ pub enum When {
     Always,
     Sdk,
     Framework,
-    /// Terraform 0.11 and earlier.
-    Legacy,
     /// The plan changed during apply.
     Replanned,
-    /// The provider's result is not what it planned.
-    Applied,
     /// A plan that should be empty.
     Drift,
     CoreBug,
@@ -59,9 +55,7 @@ impl When {
             Self::Always => true,
             Self::Sdk => is_providers,
             Self::Framework => is_providers && !is_legacy && observation.kind != Kind::ToleratedInconsistency,
-            Self::Legacy => observation.kind == Kind::DiffsDidntMatch,
             Self::Replanned => observation.stage == Stage::Replan && observation.kind != Kind::ShadowGraph,
-            Self::Applied => observation.stage == Stage::Apply,
             Self::Drift => observation.stage == Stage::Drift,
             Self::CoreBug => is_core_bug(observation),
             Self::NoCoreBug => !is_core_bug(observation),
@@ -74,9 +68,7 @@ impl When {
         match self {
             Self::Sdk => "SDKv2: ",
             Self::Framework => "Plugin framework: ",
-            Self::Legacy if is_help => "Terraform 0.11 and earlier: ",
             Self::Replanned if is_help => "In a final plan: ",
-            Self::Applied if is_help => "After apply: ",
             Self::Drift if is_help => "In a plan that should be empty: ",
             Self::CoreBug if is_help => "Where Terraform itself is at fault: ",
             Self::Shadow if is_help => "In the shadow graph: ",

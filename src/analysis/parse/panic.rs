@@ -172,7 +172,7 @@ fn frames(stack: &str) -> Vec<Frame> {
                 frames.push(Frame { function: function.as_str().to_owned(), location: None })
             }
             (_, Some(location), Some(frame)) => {
-                drop(frame.location.get_or_insert_with(|| location.as_str().to_owned()))
+                frame.location.get_or_insert_with(|| location.as_str().to_owned());
             }
             _ => {}
         }

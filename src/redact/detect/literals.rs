@@ -96,7 +96,11 @@ fn past_connectives(text: &str, start: usize) -> usize {
         let word = at + skipped.len() - rest.len();
         match CONNECTIVES.iter().find_map(|connective| phrase_length(rest, connective)) {
             // A comma alone leads to the next field, not to another value of this one.
-            Some(1) if phrase_length(rest[1..].trim_ascii_start(), "but now").is_none() => return at,
+            Some(length)
+                if rest[..length].ends_with(',') && phrase_length(&rest[length..], "but now").is_none() =>
+            {
+                return at;
+            }
             Some(length) => at = word + length,
             None if at == start && start > 0 && !text[..start].ends_with([':', '=', '>', ' ']) => {
                 return start;
@@ -164,8 +168,9 @@ pub fn nested(text: &str, open: usize, literals: &mut Vec<Literal>) -> usize {
                 at = range.end;
                 let follows = after(text, text.ceil_char_boundary(at + 1), 80).trim_start_matches(' ');
                 if !follows.starts_with([':', '=']) || follows.starts_with("=>") {
-                    let lead =
-                        before(text, range.start - 1, 40).trim_end_matches("cty.StringVal(").trim_end();
+                    let lead = before(text, range.start - 1, 40.min(range.start - 1 - open))
+                        .trim_end_matches("cty.StringVal(")
+                        .trim_end();
                     let is_field = lead.ends_with("\":") || lead.ends_with(" =");
                     let is_label =
                         ["\"name\":", "\"type\":", "\"kind\":"].iter().any(|label| lead.ends_with(label));

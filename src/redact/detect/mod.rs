@@ -7,7 +7,7 @@ mod named;
 mod names;
 mod network;
 mod pem;
-mod plan_json;
+pub mod plan_json;
 mod random;
 mod siblings;
 
@@ -28,7 +28,6 @@ enum Trigger {
     Format(usize),
     Pem,
     Mark,
-    PlanJson,
 }
 
 /// One pass over the text finds the trigger words of all detectors.
@@ -36,8 +35,7 @@ static TRIGGERS: LazyLock<(AhoCorasick, Vec<Trigger>)> = LazyLock::new(|| {
     let names = names::STEMS.iter().map(|stem| (*stem, Trigger::Name));
     let formats = formats::triggers().map(|(word, index)| (word, Trigger::Format(index)));
     let marks = marked::MARKS.iter().map(|mark| (*mark, Trigger::Mark));
-    let others =
-        [(pem::BEGIN, Trigger::Pem), (pem::END, Trigger::Pem), (plan_json::FIRST_KEY, Trigger::PlanJson)];
+    let others = [(pem::BEGIN, Trigger::Pem), (pem::END, Trigger::Pem)];
     let (words, triggers): (Vec<_>, Vec<_>) = names.chain(formats).chain(marks).chain(others).unzip();
     let automaton = AhoCorasick::builder()
         .ascii_case_insensitive(true)
@@ -52,7 +50,7 @@ pub fn find(text: &str, found: &mut Found) {
     let (automaton, triggers) = &*TRIGGERS;
     let mut named = named::Detector::new(text);
     let mut formats = formats::Detector::new(text);
-    let (mut pem_done, mut marks_done, mut json_done) = (0, 0, 0);
+    let (mut pem_done, mut marks_done) = (0, 0);
     for word in automaton.find_overlapping_iter(text) {
         let at = word.start();
         match triggers[word.pattern()] {
@@ -60,8 +58,7 @@ pub fn find(text: &str, found: &mut Found) {
             Trigger::Format(index) => formats.look_at(index, at, found),
             Trigger::Pem if at >= pem_done => pem_done = pem::look_at(text, pem_done, at, found),
             Trigger::Mark => marks_done = marked::look_at(text, marks_done, at, found),
-            Trigger::PlanJson if at >= json_done => json_done = plan_json::look_at(text, at, found),
-            Trigger::Pem | Trigger::PlanJson => {}
+            Trigger::Pem => {}
         }
     }
     network::find(text, found);

@@ -174,13 +174,17 @@ fn bare_value(text: &str, name: &Range<usize>, link: Link, line: Range<usize>) -
     let ends: &[char] = match lead.chars().next_back() {
         Some('?' | '&') => &['&', ' ', '\'', '\\', ')', '#'],
         Some(';') => &[';', '\'', '\\'],
+        // A number or a literal in JSON.
+        Some('"') if text[name.end..].starts_with('"') => &[',', '}', ']', ' '],
         _ => &[' ', '\t', '\''],
     };
     let word = rest.split(ends).next().unwrap_or_default();
     let word =
         word.split("\\n").next().unwrap_or_default().trim_end_matches([',', ';', ')', ']', '}', '\\', '`']);
     let word = if link == Link::Tight { up_to_next_field(word) } else { word };
-    let starts_line = lead.trim_start_matches([' ', '\t', '-', '+', '>', '<']).is_empty()
+    // The first line of a text that another program quoted starts after the quote.
+    let starts_line = (lead.trim_start_matches([' ', '\t', '-', '+', '>', '<']).is_empty()
+        || lead.ends_with(":\""))
         && !text[name.clone()].contains('.');
     let is_alone = word.len() + 1 >= rest.len();
     let is_prose = word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-.:'(/".contains(&byte))

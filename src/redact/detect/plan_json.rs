@@ -9,7 +9,7 @@ use super::names::name_before;
 use super::{Found, before, literals};
 use crate::redact::SecretKind;
 
-pub const FIRST_KEY: &str = "\"format_version\"";
+const FIRST_KEY: &str = "\"format_version\"";
 /// A field of values, and the field of the same shape that marks them.
 const MARKED_BY: [(&str, &str); 4] = [
     ("before", "before_sensitive"),
@@ -18,8 +18,18 @@ const MARKED_BY: [(&str, &str); 4] = [
     ("value", "sensitive"),
 ];
 
+/// Reads the documents whose first key stands at an offset that passes the test.
+pub fn find(text: &str, is_unread: impl Fn(usize) -> bool, found: &mut Found) {
+    let mut done = 0;
+    for at in memchr::memmem::find_iter(text.as_bytes(), FIRST_KEY) {
+        if at >= done && is_unread(at) {
+            done = look_at(text, at, found);
+        }
+    }
+}
+
 /// Returns the end of the document.
-pub fn look_at(text: &str, at: usize, found: &mut Found) -> usize {
+fn look_at(text: &str, at: usize, found: &mut Found) -> usize {
     let lead = before(text, at, 80);
     let Some(open) = lead.rfind('{').map(|offset| at - lead.len() + offset) else { return at };
     let mut documents = serde_json::Deserializer::from_str(&text[open..]).into_iter::<Value>();

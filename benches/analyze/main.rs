@@ -1,0 +1,84 @@
+//! The speed, memory and growth of `tftriage analyze`. Takes a folder of `*.log.gz` traces.
+
+mod growth;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use nix::sys::resource::{UsageWho, getrusage};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+fn main() -> anyhow::Result<()> {
+    let folder = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
+    let folder = folder.map_or_else(|| Path::new(FIXTURES).join("traces"), PathBuf::from);
+
+    let start = median(21, || succeed(tftriage().arg("--version")));
+    for name in ["faulty-01", "legacy-01"] {
+        let paste =
+            median(21, || succeed(tftriage().arg("analyze").arg(format!("{FIXTURES}/reports/{name}.txt"))));
+        println!("paste {name}: {:.0} ms, {:.1} times a bare start", 1000.0 * paste, paste / start);
+    }
+
+    let mut traces = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            std::io::copy(&mut flate2::read::GzDecoder::new(File::open(path)?), &mut traces)?;
+        }
+    }
+    anyhow::ensure!(!traces.is_empty(), "the folder holds no trace");
+    for (megabytes, runs) in [(100, 3), (1000, 1)] {
+        let mut file = tempfile::NamedTempFile::new()?;
+        for _ in 0..usize::div_ceil(megabytes * 1_000_000, traces.len()) {
+            file.write_all(&traces)?;
+        }
+        let gzip = median(runs, || succeed(Command::new("gzip").args(["-1", "-c"]).arg(file.path())));
+        let analyze = median(runs, || succeed(tftriage().arg("analyze").arg(file.path())));
+        // The largest of all children so far, in KiB. So the smaller trace goes first.
+        let memory = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * 1024 / 1_000_000;
+        println!(
+            "trace of {megabytes} MB: {analyze:.2} s, {:.2} times gzip -1, at most {memory} MB",
+            analyze / gzip
+        );
+    }
+
+    for (name, make) in growth::SHAPES {
+        let [small, large] = [2000, 20_000].map(make).map(|text| {
+            median(3, || {
+                assert!(
+                    tftriage::analyze(text.as_bytes())
+                        .is_ok_and(|analysis| analysis["findings"][0].is_object())
+                )
+            })
+        });
+        println!("{name}, ten times larger: {:.1} times as long ({large:.2} s)", large / small);
+    }
+    Ok(())
+}
+
+fn tftriage() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_tftriage"))
+}
+
+fn succeed(command: &mut Command) {
+    assert!(
+        command.stdout(Stdio::null()).status().is_ok_and(|status| status.success()),
+        "{command:?} failed"
+    );
+}
+
+/// In seconds.
+fn median(runs: usize, work: impl Fn()) -> f64 {
+    let timed = |_| {
+        let started = Instant::now();
+        work();
+        started.elapsed()
+    };
+    let mut times: Vec<_> = (0..runs).map(timed).collect();
+    times.sort();
+    times[runs / 2].as_secs_f64()
+}

@@ -1,0 +1,19 @@
+//! One test program, since each links the whole crate. Tests marked `ignore` need further programs.
+
+#![expect(deprecated, reason = "X25519 is the age key that the age of today's distributions can use")]
+
+mod api;
+mod bad_input;
+mod browser;
+mod cli;
+mod culprits;
+mod diagnoses;
+mod embedded;
+mod encryption;
+mod ordinary;
+mod pages;
+mod privacy;
+mod properties;
+mod redaction;
+mod support;
+mod terraform;

@@ -1,0 +1,100 @@
+//! The pages, as a browser without JavaScript gets them.
+
+use reqwest::Method;
+use reqwest::blocking::multipart::Form;
+
+use crate::support::fakes::{changed, inconsistent_result, null_became_empty};
+use crate::support::packing::file;
+use crate::support::{ADMIN, Answer, Server, fixtures, string};
+
+#[test]
+fn the_form_leads_to_a_receipt_that_marks_the_difference() {
+    let server = Server::start();
+    let error =
+        inconsistent_result("acme_dns_record.www", &changed("target", "app.example.com", "app.example.com."));
+    let form = Form::new().text("title", "").text("text", error).part("file", file("", ""));
+    let receipt = server.get(server.send_form("/", form).expect(303).header("location")).expect(200);
+    assert_eq!(receipt.select(".difference mark"), ["", "."]);
+    assert_eq!(receipt.header("referrer-policy"), "no-referrer");
+
+    let public = server.get(&receipt.select("a.public")[0]).expect(200);
+    assert_eq!(public.select(".difference mark"), ["", "."]);
+    assert!(!public.body.contains("/receipt/"));
+}
+
+#[test]
+fn the_chain_is_drawn_and_evidence_links_to_its_line() {
+    let server = Server::start();
+    let page = server.get(string(&server.paste(&fixtures::trace("trace-01"))["url"]));
+    let chain = page.select(".chain code");
+    assert!(
+        chain[0].starts_with("quarry_database.orders")
+            && chain[1].starts_with("ostrava_backup_policy.orders")
+    );
+    assert_eq!(page.select(".noise li").len(), 2);
+    let lines = page.attributes(".evidence a", "href").into_iter().map(|link| {
+        let (path, anchor) = link.split_once('#').unwrap();
+        server.get(path).expect(200).select(&format!("#{anchor} code"))[0].clone()
+    });
+    assert!(lines.collect::<Vec<_>>().iter().any(|line| line.contains(".engine_version: was")));
+}
+
+#[test]
+fn the_printed_link_signs_in_once() {
+    let server = Server::start();
+    server.paste(&null_became_empty("acme_team.ops", "description"));
+    server.paste(&fixtures::report("faulty-23"));
+    let link =
+        server.printed().split_whitespace().find(|word| word.contains("/sign-in/")).unwrap().to_owned();
+    let signed_in = server.get(&link).expect(303);
+    server.get(&link).expect(401);
+
+    let cookie = signed_in.header("set-cookie");
+    assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite"));
+    let with_cookie = |method, path| {
+        Answer::of(server.request(method, path).header("cookie", cookie.split(';').next().unwrap()))
+    };
+    let rows = |path| with_cookie(Method::GET, path).expect(200).select("tbody tr").len();
+    assert_eq!(rows("/dashboard"), 2);
+    assert_eq!(rows("/dashboard?provider=acme&resource_type=&cause="), 1);
+    assert_eq!(rows("/dashboard?cause=resource_vanished"), 1);
+    with_cookie(Method::POST, "/sign-out").expect(303);
+    with_cookie(Method::GET, "/dashboard").expect(401);
+}
+
+#[test]
+fn markup_stays_text() {
+    let server = Server::start();
+    let markup = "\"><img id=planted src=x>";
+    let error = inconsistent_result(
+        "acme_team.ops",
+        &changed(&format!("tags[{markup:?}]"), markup, "</code><b id=planted>"),
+    );
+    let form = Form::new().text("title", markup).part("file", file("<i id=planted>", error));
+    let report = server.send_form("/api/v1/reports", form).expect(201).json();
+    let url = string(&report["url"]);
+    for path in [url, &format!("{url}/parts/0"), string(&report["receipt_url"]), "/dashboard"] {
+        let page = server.get_as(ADMIN, path).expect(200);
+        assert!(
+            page.select("#planted").is_empty() && page.select("main")[0].contains("id=planted"),
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn every_cause_has_a_page_with_the_text_of_explain() {
+    let server = Server::start();
+    let links = server.get("/causes").attributes(".causes a", "href");
+    assert!(links.len() > 40);
+    let squeezed = |text: &str| text.replace([' ', '\n', '`'], "");
+    for link in links {
+        let page = server.get(&link).expect(200);
+        let name = link.rsplit('/').next().unwrap();
+        let printed =
+            crate::support::text(&crate::support::output(server.command().args(["explain", name]), b""));
+        let tips = page.select(".advice li");
+        assert!(tips.len() >= 2, "{name}");
+        assert!(tips.iter().all(|tip| squeezed(&printed).contains(&squeezed(tip))), "{name}");
+    }
+}

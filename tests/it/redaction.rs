@@ -1,0 +1,187 @@
+//! What is removed, what stays, and how placeholders behave. `§` stands for the secret.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::support::fakes::{BASE62, Fakes, HEX, filler};
+use crate::support::{fixtures, redact};
+
+/// Also one and two levels deep in JSON strings, as providers log bodies.
+#[track_caller]
+fn assert_removed(contexts: &[&str], mut secret: impl FnMut() -> String) {
+    let mut leaks = Vec::new();
+    for context in contexts {
+        let secret = secret();
+        let quote = |text: &String| Some(format!("{{\"body\":{}}}", serde_json::to_string(text).unwrap()));
+        for text in std::iter::successors(Some(context.replace('§', &secret)), quote).take(3) {
+            let redacted = redact(&text);
+            if secret
+                .as_bytes()
+                .windows(8)
+                .any(|piece| redacted.contains(std::str::from_utf8(piece).unwrap()))
+            {
+                leaks.push(redacted.clone());
+            }
+            assert_eq!(redact(&redacted), redacted);
+            assert_eq!(redacted.lines().count(), text.lines().count());
+        }
+    }
+    assert!(leaks.is_empty(), "{}", leaks.join("\n---\n"));
+}
+
+#[test]
+fn secrets_under_telling_names_in_any_syntax() {
+    let mut fakes = Fakes::new(1);
+    let contexts = [
+        "master_password = \"§\"",
+        "      ~ client_secret = \"old\" -> \"§\"",
+        "private_key = <<-EOT\n  §\nEOT",
+        "{\"apiKey\":\"§\"}",
+        "<SecretAccessKey>§</SecretAccessKey>",
+        "Action=CreateDB&MasterUserPassword=§&Version=2014",
+        "Authorization: Bearer §",
+        "X-Api-Key: §",
+        "Set-Cookie: session=§; Path=/",
+        "postgres://app:§@db.example.com/app",
+        "https://example.com/hook?id=4&access_token=§",
+        "Executing: [\"/bin/sh\" \"-c\" \"deploy --token § --force\"]",
+        "mysql -u root -p§ shop",
+        "curl -u admin:§ https://example.com",
+        "export TF_VAR_db_password=§",
+        "CLI args: []string{\"terraform\", \"apply\", \"-var\", \"db_password=§\"}",
+        "{\n  MasterUserPassword: \"§\",\n}",
+        "map[string]interface {}{\"token\":\"§\"}",
+        "cty.ObjectVal(map[string]cty.Value{\"password\":cty.StringVal(\"§\")})",
+        ".auth_token: was null, but now cty.StringVal(\"§\")",
+        "\"blob\":*terraform.ResourceAttrDiff{Old:\"\", New:\"§\", NewComputed:false, Sensitive:true, Type:0x0}",
+        "cty.StringVal(\"§\").Mark(marks.Sensitive)",
+        "[{\"name\":\"DB_PASSWORD\",\"value\":\"§\"}]",
+        "{\"Name\":\"/app/x\",\"Type\":\"SecureString\",\"Value\":\"§\"}",
+    ];
+    assert_removed(&contexts, || fakes.password());
+}
+
+#[test]
+fn secrets_of_azure_google_kubernetes_helm_and_vault() {
+    let mut fakes = Fakes::new(2);
+    let contexts = [
+        "DefaultEndpointsProtocol=https;AccountName=logs;AccountKey=§;EndpointSuffix=core.windows.net",
+        "Endpoint=sb://bus.example.com/;SharedAccessKeyName=Root;SharedAccessKey=§",
+        "Server=tcp:db.example.com,1433;User ID=app;Password=§;Encrypt=True",
+        "https://example.com/c/b?sv=2024-01-01&sp=r&sig=§",
+        "{\"keys\":[{\"keyName\":\"key1\",\"value\":\"§\",\"permissions\":\"FULL\"}]}",
+        "{\"value\":\"§\",\"id\":\"https://kv.vault.azure.net/secrets/db/1\"}",
+        "{\"properties\":{\"administratorLoginPassword\":\"§\"}}",
+        "grant_type=client_credentials&client_secret=§&scope=all",
+        "{\"secretText\":\"§\",\"hint\":\"abc\"}",
+        "{\"type\":\"service_account\",\"private_key\":\"§\"}",
+        "{\"name\":\"k\",\"privateKeyData\":\"§\"}",
+        "POST /v1/secrets/db:addVersion HTTP/1.1\nHost: secretmanager.googleapis.com\n\n{\n \"payload\": {\n  \"data\": \"§\"\n }\n}",
+        "{\"settings\":{},\"rootPassword\":\"§\"}",
+        "X-Goog-Api-Key: §",
+        "{\"kind\":\"Secret\",\"apiVersion\":\"v1\",\"data\":{\"anything\":\"§\"}}",
+        "apiVersion: v1\nkind: Secret\nstringData:\n  anything: §\n",
+        "users:\n- name: admin\n  user:\n    client-key-data: §\n",
+        "env:\n- name: API_TOKEN\n  value: §\n",
+        "helm upgrade web ./chart --set auth.rootPassword=§,replicas=2",
+        "set_sensitive {\n  name  = \"anything\"\n  value = \"§\"\n}",
+        "postgresql:\n  auth:\n    postgresPassword: §\n",
+        "X-Vault-Token: §",
+        "{\"lease_duration\":0,\"data\":{\"data\":{\"anything\":\"§\"}}}",
+        "{\"role_id\":\"web\",\"secret_id\":\"§\"}",
+        "{\"auth\":{\"client_token\":\"§\",\"policies\":[\"default\"]}}",
+    ];
+    assert_removed(&contexts, || fakes.password());
+}
+
+#[test]
+fn secrets_by_their_format_or_randomness_alone() {
+    let mut fakes = Fakes::new(3);
+    for prefix in
+        ["ghp_", "glpat-", "xoxb-", "hvs.", "ya29.", "AIza", "npm_", "dckr_pat_", "whsec_", "unheard_of_", ""]
+    {
+        assert_removed(&["it printed § twice", "note = \"§\""], || {
+            format!("{prefix}{}", fakes.of(BASE62, 36))
+        });
+    }
+    assert_removed(&["signed by §"], || {
+        format!("AK{}{}", "IA", fakes.of("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16))
+    });
+    assert_removed(&["setting = \"§\""], || fakes.of(HEX, 40));
+    let key = format!("-----BEGIN {0} KEY-----\n§\n-----END {0} KEY-----", "RSA PRIVATE");
+    assert_removed(&[&key], || [fakes.of(BASE62, 64), fakes.of(BASE62, 12)].join("\n"));
+}
+
+#[test]
+fn identifiers() {
+    let mut fakes = Fakes::new(4);
+    assert_removed(
+        &["arn:aws:iam::§:role/x", "<ownerId>§</ownerId>", "§.dkr.ecr.eu-west-1.amazonaws.com"],
+        || fakes.account_id(),
+    );
+    assert_removed(
+        &["/subscriptions/§/resourceGroups/x", "tenant_id = \"§\"", "Subscription: \"§\""],
+        || fakes.uuid(),
+    );
+    let contexts = [
+        "projects/§/zones/a",
+        "project = \"§\"",
+        "write to §@example.com",
+        "https://§.corp.internal/x",
+        "/home/§/infra",
+        "C:\\Users\\§\\infra",
+        "§.vault.azure.net",
+    ];
+    assert_removed(&contexts, || fakes.password());
+    assert_removed(&["dial tcp §:443", "cidr = \"§/32\""], || "203.0.113.77".to_owned());
+    assert_removed(&["from [§]:443"], || "2001:db8:4:1::77".to_owned());
+}
+
+#[test]
+fn a_known_secret_goes_everywhere_also_earlier_and_encoded() {
+    let password = Fakes::new(5).password() + "/&x";
+    let encoded = STANDARD.encode(format!("#!/bin/sh\nlogin {password}\n"));
+    let in_url = password.replace('/', "%2F").replace('&', "%26");
+    let text = format!(
+        "echo {password}\nuser_data={encoded}\nq={in_url}\n{}password = \"{password}\"\n",
+        filler(1 << 20)
+    );
+    let redacted = redact(text);
+    assert!(
+        redacted.starts_with("echo «password-1»\nuser_data=«encoded-1»\nq=«password-1»\n"),
+        "{}",
+        &redacted[..200]
+    );
+}
+
+#[test]
+fn placeholders_keep_the_diagnosis_possible() {
+    let text = "\" ann@example.com.\" bob@example.com Ann@Example.com ann@example.com\n\
+        password = \"\"\npassword = null\npassword = (known after apply)\npassword = var.db_password\n";
+    assert_eq!(
+        redact(text),
+        "\" «email-1».\" «email-2» «email-1~2» «email-1»\n\
+         password = \"\"\npassword = null\npassword = (known after apply)\npassword = var.db_password\n"
+    );
+}
+
+#[test]
+fn what_diagnosis_needs_stays() {
+    let mut fakes = Fakes::new(6);
+    let text = format!(
+        "module.db.aws_secretsmanager_secret_version.password[\"a\"]: Creating...\n\
+         Terraform v1.9.5, provider v5.66.0, Chrome version 120.0.60.1\n\
+         RequestID: {}, tf_req_id={} id=i-{}\n\
+         main.(*SecretsManager).CreateServiceLinkedRole(0xc000a1b2c3, {{0x1, 0x2}})\n\
+         https://sts.eu-west-1.amazonaws.com/ 127.0.0.1:4566 [::1] 0.0.0.0/0\n\
+         Error: the password is too short, and the token has expired\n\
+         password_length = 16\nkey = \"Name\"\n",
+        fakes.uuid(),
+        fakes.uuid(),
+        fakes.of(HEX, 17),
+    );
+    assert_eq!(redact(&text), text);
+    let trace = fixtures::trace("trace-01");
+    let changed = redact(&trace).lines().zip(trace.lines()).filter(|(after, before)| after != before).count();
+    assert!(changed * 50 < trace.lines().count(), "{changed} lines changed");
+}

@@ -1,0 +1,239 @@
+//! A real `tftriage serve`, with its own embedded Postgres.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use reqwest::Method;
+use reqwest::blocking::multipart::Form;
+use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::header::HeaderMap;
+use scraper::{Html, Selector};
+use serde_json::{Value, json};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tempfile::TempDir;
+
+use super::{eventually, output, string, text, tftriage};
+
+pub const ADMIN: &str = "token-for-tests";
+
+pub struct Server {
+    pub url: String,
+    pub data: PathBuf,
+    process: Child,
+    settings: Vec<(String, String)>,
+    client: Client,
+    folder: TempDir,
+}
+
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: String,
+}
+
+impl Answer {
+    #[track_caller]
+    pub fn of(request: RequestBuilder) -> Self {
+        let response = request.send().unwrap();
+        Self {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            body: response.text().unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn expect(self, status: u16) -> Self {
+        assert_eq!(self.status, status, "{}", self.body);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_else(|_| panic!("not JSON: {}", self.body))
+    }
+
+    #[track_caller]
+    pub fn header(&self, name: &str) -> &str {
+        self.headers[name].to_str().unwrap()
+    }
+
+    /// The text of each element that a CSS selector matches.
+    pub fn select(&self, selector: &str) -> Vec<String> {
+        let page = Html::parse_document(&self.body);
+        page.select(&Selector::parse(selector).unwrap()).map(|element| element.text().collect()).collect()
+    }
+
+    pub fn attributes(&self, selector: &str, name: &str) -> Vec<String> {
+        let page = Html::parse_document(&self.body);
+        let selector = Selector::parse(selector).unwrap();
+        page.select(&selector).filter_map(|element| element.attr(name)).map(str::to_owned).collect()
+    }
+}
+
+impl Server {
+    pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(settings: &[(&str, &str)]) -> Self {
+        Self::in_folder("data", settings)
+    }
+
+    pub fn in_folder(data: &str, settings: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        fs::create_dir(folder.path().join("tmp")).unwrap();
+        let data = folder.path().join(data);
+        let path = |path: &Path| path.to_str().unwrap().to_owned();
+        let (data_dir, tmp) = (path(&data), path(&folder.path().join("tmp")));
+        let defaults = [
+            ("TFTRIAGE_ADMIN_TOKEN", ADMIN),
+            ("TFTRIAGE_RATE_LIMIT", "0"),
+            ("TFTRIAGE_LISTEN", "127.0.0.1:0"),
+            ("TFTRIAGE_DATA_DIR", &data_dir),
+            ("TMPDIR", &tmp),
+        ];
+        let settings: Vec<_> = defaults
+            .iter()
+            .chain(settings)
+            .map(|&(name, value)| (name.to_owned(), value.to_owned()))
+            .collect();
+        let (process, url) = spawn(folder.path(), &settings);
+        let client = Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy().timeout(None);
+        Self { url, data, process, settings, client: client.build().unwrap(), folder }
+    }
+
+    pub fn stop(&mut self, signal: Signal) {
+        if self.process.try_wait().unwrap().is_none() {
+            kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
+            self.process.wait().unwrap();
+        }
+    }
+
+    pub fn restart(&mut self, signal: Signal) {
+        self.stop(signal);
+        (self.process, self.url) = spawn(self.folder.path(), &self.settings);
+    }
+
+    /// The binary, with this server's settings.
+    pub fn command(&self) -> Command {
+        let mut command = tftriage();
+        command.envs(self.settings.iter().cloned());
+        command
+    }
+
+    pub fn printed(&self) -> String {
+        fs::read_to_string(self.folder.path().join("stdout")).unwrap()
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("stderr")).unwrap()
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{}", self.url, path.trim_start_matches(&self.url)))
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Answer {
+        Answer::of(self.request(Method::GET, path))
+    }
+
+    #[track_caller]
+    pub fn get_as(&self, token: &str, path: &str) -> Answer {
+        Answer::of(self.request(Method::GET, path).bearer_auth(token))
+    }
+
+    #[track_caller]
+    pub fn send(&self, file: impl Into<Vec<u8>>) -> Answer {
+        Answer::of(self.request(Method::POST, "/api/v1/reports").body(file.into()))
+    }
+
+    #[track_caller]
+    pub fn send_form(&self, path: &str, form: Form) -> Answer {
+        Answer::of(self.request(Method::POST, path).multipart(form))
+    }
+
+    /// The report that a paste gives.
+    #[track_caller]
+    pub fn paste(&self, text: &str) -> Value {
+        Answer::of(self.request(Method::POST, "/api/v1/reports").json(&json!({ "text": text })))
+            .expect(201)
+            .json()
+    }
+
+    /// A report once it is no longer queued, as the holder of this token sees it.
+    #[track_caller]
+    pub fn finished(&self, report: &Value, token: &str) -> Value {
+        let path = format!("/api/v1/reports/{}", string(&report["id"]));
+        eventually("the analysis", || {
+            Some(self.get_as(token, &path).expect(200).json()).filter(|report| report["status"] != "queued")
+        })
+    }
+
+    pub fn recipient(&self) -> String {
+        self.get("/keys/age").expect(200).body.trim().to_owned()
+    }
+
+    pub fn sign_in_path(&self) -> String {
+        let link = text(&output(self.command().arg("sign-in-link"), b""));
+        link[link.find("/sign-in/").unwrap()..].trim().to_owned()
+    }
+
+    pub fn database_url(&self) -> String {
+        format!("postgres:///postgres?user=tftriage&host={}", self.data.join("postgres").display())
+    }
+
+    /// The first column of each row, which must be text.
+    pub fn sql(&self, query: &str) -> Vec<String> {
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+            let mut connection = PgConnection::connect(&self.database_url()).await.unwrap();
+            sqlx::query_scalar(AssertSqlSafe(query)).fetch_all(&mut connection).await.unwrap()
+        })
+    }
+
+    /// All that someone without the keys could read: rows, unpacked text, files and logs.
+    pub fn at_rest(&self) -> String {
+        let tables = self.sql("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'");
+        let rows = tables.iter().flat_map(|table| self.sql(&format!("SELECT row::text FROM {table} AS row")));
+        let chunks = self.sql("SELECT encode(content, 'hex') FROM chunks").into_iter();
+        let chunks = chunks.filter_map(|chunk| zstd::decode_all(&hex::decode(chunk).unwrap()[..]).ok());
+        let files = files_in(self.folder.path()).into_iter().filter_map(|path| fs::read(path).ok());
+        rows.chain(chunks.chain(files).map(|bytes| text(&bytes))).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn blob_count(&self) -> usize {
+        files_in(&self.data.join("blobs")).len()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.stop(Signal::SIGTERM);
+        if std::thread::panicking() {
+            eprintln!("The server logged:\n{}", self.log());
+        }
+    }
+}
+
+fn spawn(folder: &Path, settings: &[(String, String)]) -> (Child, String) {
+    let log = File::options().create(true).append(true).open(folder.join("stderr")).unwrap();
+    let mut command = tftriage();
+    command.arg("serve").envs(settings.iter().cloned());
+    let mut process =
+        command.stdout(File::create(folder.join("stdout")).unwrap()).stderr(log).spawn().unwrap();
+    let url = eventually("the server", || {
+        let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+        assert!(process.try_wait().unwrap().is_none(), "the server ended: {}", read("stderr"));
+        Some(read("stdout").split_once("listening on ")?.1.split_once('\n')?.0.to_owned())
+    });
+    (process, url)
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
