@@ -13,6 +13,12 @@ static LOGFMT: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
+/// A container's or a log service's record of one line.
+static JSON_LOG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^ *\{(?:"[a-zA-Z_]+": ?"[^"\\]*", ?)*"(?:log|msg|textPayload)": ?"((?:[^"\\]|\\.)*?)(?:(?:\\r)?\\n)?"(?:,.*)?\},? *$"#)
+        .expect("a valid pattern")
+});
+
 static OPENER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("Error: |panic: |diffs didn.t match|When (?:applying|expanding)|Mismatch reason|will perform the following")
         .expect("a valid pattern")
@@ -29,7 +35,9 @@ struct Quoted {
 pub fn expand(text: &str, lines: &[Line]) -> Option<Layer> {
     let quoted_in = |range: Range<usize>, line: &Line| {
         let content = &text[range];
-        (line.origin != Origin::Log).then(|| logfmt(content).or_else(|| one_liner(content))).flatten()
+        (line.origin != Origin::Log)
+            .then(|| json_log(content).or_else(|| logfmt(content)).or_else(|| one_liner(content)))
+            .flatten()
     };
     line_ranges(text).zip(lines).find_map(|(range, line)| quoted_in(range, line))?;
 
@@ -50,6 +58,16 @@ pub fn expand(text: &str, lines: &[Line]) -> Option<Layer> {
         layer.end_line(text, range.end, line);
     }
     Some(layer)
+}
+
+fn json_log(line: &str) -> Option<Quoted> {
+    let has_key = line.trim_ascii_start().starts_with("{\"")
+        && ["\"log\":", "\"msg\":", "\"textPayload\":"].iter().any(|key| line.contains(key));
+    // An API's error body may have a `msg` too, but no level.
+    if !has_key || line.contains("\"msg\":") && !line.contains("\"level\":") {
+        return None;
+    }
+    Some(Quoted { range: JSON_LOG.captures(line)?.get(1)?.range(), quotes: Some(Quotes::Escaped) })
 }
 
 fn logfmt(line: &str) -> Option<Quoted> {

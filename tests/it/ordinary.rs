@@ -62,12 +62,41 @@ fn the_innermost_error_gives_the_cause_and_the_owner() {
             "network",
             "environment",
         ),
+        (
+            "creating queue: googleapi: Error 403: Quota exceeded for queues, forbidden",
+            "limit_reached",
+            "environment",
+        ),
+        (
+            "creating queue: 409 Conflict: a dead-letter target is already configured",
+            "already_exists",
+            "configuration",
+        ),
         ("waiting for queue: unexpected status 503 Service Unavailable", "remote_failure", "remote_service"),
     ] {
         let found = provider_error(message);
         assert_eq!([&found["cause"], &found["owner"]], [cause, owner], "{message}");
     }
     assert_eq!(provider_error("something odd happened")["cause"], "undetermined");
+}
+
+#[test]
+fn an_error_is_read_without_its_headline_and_inside_other_programs_logs() {
+    let error = "Error: creating queue:\ndial tcp: connection refused\n\n  with acme_queue.jobs,\n  on main.tf line 4:\n";
+    let in_container: String = error
+        .lines()
+        .map(|line| format!("{}\n", json!({ "log": format!("{line}\n"), "stream": "stderr" })))
+        .collect();
+    for text in [error.split_once('\n').unwrap().1, &in_container] {
+        let found = finding(text);
+        assert_eq!([&found["cause"], &found["resource_type"]], ["network", "acme_queue"], "{text}");
+    }
+    assert_eq!(
+        finding("message: 'create failed: [{0 creating queue: 404 Not Found  []}]'")["cause"],
+        "not_found"
+    );
+    assert_eq!(analyze(error.replace("Error", "Warning"))["findings"], json!([]));
+    assert_eq!(analyze("How do I avoid an inconsistent result after apply?")["findings"], json!([]));
 }
 
 #[test]
@@ -146,6 +175,12 @@ fn a_plan_is_diagnosed_by_the_attribute_that_starts_the_change() {
         (
             "must be replaced",
             "      ~ id   = \"q-1\" -> (known after apply)\n      ~ site = \"north\" -> (known after apply) # forces replacement",
+            "site",
+            "unknown_forces_change",
+        ),
+        (
+            "must be replaced",
+            "      ~ site = \"north\" # forces replacement -> (known after apply) # forces replacement",
             "site",
             "unknown_forces_change",
         ),

@@ -1,7 +1,7 @@
 use super::rule::{Fit, Rule, When};
 use crate::analysis::diff::Relation;
 use crate::analysis::observation::{Observation, SecondDiff, Symptom};
-use crate::analysis::vocabulary::{Cause, Missing, NextStep, Owner};
+use crate::analysis::vocabulary::{Cause, Kind, Missing, NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::DiffVanished,
@@ -44,6 +44,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
+    if observation.symptom == Symptom::SetMismatch && observation.kind == Kind::DiffsDidntMatch {
+        return observation.keys.is_none().then_some(Fit::Allows);
+    }
     let Symptom::ChangeMissing { second_diff } = observation.symptom else { return None };
     let was_unknown = observation.leaves.iter().any(|leaf| leaf.relation == Relation::WasUnknown);
     Some(match second_diff {

@@ -49,6 +49,7 @@ fn test(observation: &Observation) -> Option<Fit> {
     if observation.kind == Kind::ShadowGraph && function.is_some() {
         return Some(if observation.leaves.is_empty() { Fit::Suggests } else { Fit::Proves });
     }
+
     let leaf = observation.lead().filter(|_| observation.stage == Stage::Replan)?;
     match leaf.relation {
         _ if matches!(observation.context.upstream, Upstream::Changed { .. }) => None,

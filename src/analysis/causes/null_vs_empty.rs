@@ -34,6 +34,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
-    observation.lead_in(&[Stage::Replan, Stage::Apply, Stage::Drift], Relation::NullVsEmpty)?;
-    Some(if observation.kind == Kind::DiffsDidntMatch { Fit::Allows } else { Fit::Proves })
+    let leaf = observation.lead_in(&[Stage::Replan, Stage::Apply, Stage::Drift], Relation::NullVsEmpty)?;
+    // A key that a document gains between two plans was filled in late, whatever its value.
+    let is_late = leaf.in_document && observation.stage == Stage::Replan;
+    Some(if observation.kind == Kind::DiffsDidntMatch || is_late { Fit::Allows } else { Fit::Proves })
 }

@@ -46,6 +46,8 @@ fn test(observation: &Observation) -> Option<Fit> {
     let is_new = leaf.is_some_and(|leaf| leaf.relation == Relation::Added);
     let holds_unknown = observation.leaves.iter().any(|leaf| leaf.planned.holds_unknown());
     Some(match observation.kind {
+        // Without the second diff, the element may as well have vanished.
+        Kind::DiffsDidntMatch if observation.keys.is_none() => Fit::Suggests,
         Kind::DiffsDidntMatch if holds_unknown => Fit::Proves,
         Kind::DiffsDidntMatch => Fit::Suggests,
         _ if is_plain || is_new => Fit::Allows,

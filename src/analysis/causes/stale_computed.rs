@@ -42,13 +42,18 @@ fn test(observation: &Observation) -> Option<Fit> {
     let counted_up =
         planned.parse::<u64>().is_ok_and(|planned| actual.parse() == Ok(planned.saturating_add(1)));
     let name_has = |stems: &[&str]| shapes::name_has(leaf.path.last_name(), stems);
-    let is_output = matches!(leaf.path.last_name(), "id" | "arn" | "status" | "state");
+    // A status that reads like a switch is one that people set.
+    let is_switch = |value: &str| {
+        ["enabled", "disabled", "on", "off", "true", "false"].contains(&value.to_lowercase().as_str())
+    };
+    let is_output = matches!(leaf.path.last_name(), "id" | "arn" | "status" | "state") && !is_switch(planned);
     if is_bookkeeping(leaf) && (moved_on || counted_up) {
         Some(Fit::Proves)
     } else if is_bookkeeping(leaf)
         || moved_on
         || is_output
         || counted_up && name_has(&["version"])
+        || leaf.path.0.len() > 1 && matches!(leaf.path.attribute(), Some("metadata" | "status"))
         || shapes::is_digest(planned) && shapes::is_digest(actual)
     {
         Some(Fit::Suggests)

@@ -44,6 +44,11 @@ fn test(observation: &Observation) -> Option<Fit> {
     let is_plain = leaf.planned.scalar().or(leaf.actual.scalar()).is_some();
     match (&observation.symptom, leaf.relation) {
         _ if observation.context.upstream == Upstream::Cleared => None,
+        (Symptom::SetMismatch, _)
+            if observation.kind == Kind::DiffsDidntMatch && observation.keys.is_none() =>
+        {
+            None
+        }
         (Symptom::SetMismatch, _) => is_plain.then_some(Fit::Suggests),
         (Symptom::ChangeMissing { .. }, _) => Some(Fit::Allows),
         (Symptom::Values, Relation::NotShown | Relation::WasUnknown) => None,

@@ -1,6 +1,6 @@
 //! Lists and sets: which element is which.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Diff, Relation};
 use crate::analysis::path::{Path, Step};
@@ -11,7 +11,7 @@ const CANDIDATES: usize = 16;
 
 impl Diff {
     pub(super) fn lists(&mut self, path: &Path, planned: &[Value], actual: &[Value]) {
-        if same_elements(planned, actual) {
+        if is_reordering(planned, actual) {
             self.push(
                 path,
                 &Value::List(planned.to_vec()),
@@ -51,6 +51,37 @@ impl Diff {
 /// Whether two lists hold the same elements, in any order.
 pub fn same_elements(one: &[Value], other: &[Value]) -> bool {
     one.len() == other.len() && without(one, other).is_empty()
+}
+
+pub fn is_reordering(planned: &[Value], actual: &[Value]) -> bool {
+    same_elements(planned, actual) || known_fields_moved(planned, actual)
+}
+
+/// Whether objects are reordered, leaving aside the fields that the move makes unknown.
+fn known_fields_moved(planned: &[Value], actual: &[Value]) -> bool {
+    let fields = planned
+        .iter()
+        .filter_map(|element| if let Value::Map(fields) = element { Some(fields) } else { None });
+    let unknown: FxHashSet<&String> = fields
+        .flatten()
+        .filter(|(_, value)| matches!(value, Value::Unknown(_)))
+        .map(|(name, _)| name)
+        .collect();
+    if unknown.is_empty() {
+        return false;
+    }
+    let known = |element: &Value| match element {
+        Value::Map(fields) => Value::Map(
+            fields
+                .iter()
+                .filter(|(name, _)| !unknown.contains(name))
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect(),
+        ),
+        other => other.clone(),
+    };
+    let [planned, actual] = [planned, actual].map(|list| list.iter().map(known).collect::<Vec<_>>());
+    planned != actual && same_elements(&planned, &actual)
 }
 
 fn without<'v>(elements: &'v [Value], others: &[Value]) -> Vec<&'v Value> {

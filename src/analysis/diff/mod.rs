@@ -176,4 +176,4 @@ impl Diff {
     }
 }
 
-pub use elements::same_elements;
+pub use elements::{is_reordering, same_elements};

@@ -82,5 +82,11 @@ pub fn is_digest(text: &str) -> bool {
 /// Whether one of the words of a `snake_case` or `camelCase` name starts with one of these.
 pub fn name_has(name: &str, stems: &[&str]) -> bool {
     let words = crate::analysis::words::of(name);
-    words.split(' ').any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+    // `sha256` and `ids` count, `shared` and `idle` do not.
+    let fits = |word: &str, stem: &str| {
+        word.strip_prefix(stem).is_some_and(|rest| {
+            stem.len() > 3 || stem == "md5" || rest == "s" || !rest.starts_with(char::is_alphabetic)
+        })
+    };
+    words.split(' ').any(|word| stems.iter().any(|stem| fits(word, stem)))
 }

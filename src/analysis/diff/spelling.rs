@@ -45,6 +45,9 @@ impl Spelling {
     }
 }
 
+/// What a suffix such as `h` or `Gi` multiplies by.
+type Unit = fn(&str) -> Option<f64>;
+
 static AMOUNT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"([0-9]+(?:\.[0-9]+)?) ?([A-Za-z]*)").expect("a valid pattern"));
 
@@ -71,6 +74,8 @@ pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
         Some(Spelling::TrailingMark)
     } else if same_amount(one, other) || instant(one).zip(instant(other)).is_some_and(same_instant) {
         Some(Spelling::Notation)
+    } else if equal_after(&unescaped) {
+        Some(Spelling::Notation)
     } else if is_number || one.starts_with(['{', '[']) || one.contains('\n') {
         None
     } else if equal_after(&letters) && letters(one).contains(char::is_alphabetic) {
@@ -79,6 +84,13 @@ pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
         let (one, other) = (unmarked(one), unmarked(other));
         (qualifies(&one, &other) || qualifies(&other, &one)).then_some(Spelling::Qualified)
     }
+}
+
+/// Without the escapes of URLs and HTML.
+fn unescaped(text: &str) -> String {
+    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
+    let text = percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+    entities.iter().fold(text, |text, (entity, character)| text.replace(entity, character))
 }
 
 /// Equal, or equal but for the fraction of a second that only one of them has.
@@ -98,7 +110,8 @@ fn same_amount(one: &str, other: &str) -> bool {
         let tolerance = if has_fraction { 2e-7 } else { 2.0 * f64::EPSILON };
         return first.is_finite() && (first - second).abs() <= tolerance * first.abs();
     }
-    [seconds, bytes].iter().any(|unit| {
+    let units: [Unit; 3] = [seconds, |unit| bytes(unit, 1024.0), |unit| bytes(unit, 1000.0)];
+    units.iter().any(|unit| {
         amount(one, *unit)
             .zip(amount(other, *unit))
             .is_some_and(|(one, other)| (one - other).abs() <= 1e-9 * one.abs())
@@ -106,7 +119,7 @@ fn same_amount(one: &str, other: &str) -> bool {
 }
 
 /// The sum of `1h30m`, `PT90M` or `2Gi` in one unit.
-fn amount(text: &str, unit: fn(&str) -> Option<f64>) -> Option<f64> {
+fn amount(text: &str, unit: Unit) -> Option<f64> {
     if text.len() > 40 {
         return None;
     }
@@ -134,14 +147,14 @@ fn seconds(unit: &str) -> Option<f64> {
     })
 }
 
-fn bytes(unit: &str) -> Option<f64> {
+fn bytes(unit: &str, base: f64) -> Option<f64> {
     if unit == "m" {
         return Some(0.001);
     }
     let unit = unit.to_ascii_lowercase();
     let power =
         ["", "k", "m", "g", "t"].iter().position(|prefix| *prefix == unit.trim_end_matches(['b', 'i']))?;
-    Some(1024_f64.powi(i32::try_from(power).ok()?))
+    Some(if unit.contains('i') { 1024.0 } else { base }.powi(i32::try_from(power).ok()?))
 }
 
 fn qualifies(short: &str, full: &str) -> bool {

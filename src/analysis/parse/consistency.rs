@@ -206,7 +206,11 @@ fn read_message(squeezed: &Squeezed<'_>, message: &[Found]) -> Option<Observatio
     let is_prose = first.phrase != Phrase::Headline
         && observation.symptom == Symptom::Unread
         && (observation.address.is_none() || observation.provider.is_none());
-    (!is_prose).then_some(observation)
+    // Whoever has met the error quotes its verb; talk about it in general does not.
+    let is_talk = observation.extent == Extent::Mention
+        && kind == Kind::InconsistentResult
+        && !squeezed.text()[first.words.clone()].contains("produce");
+    (!is_prose && !is_talk).then_some(observation)
 }
 
 fn headline(squeezed: &Squeezed<'_>, found: &Found, is_alone: bool, observation: &mut Observation) {

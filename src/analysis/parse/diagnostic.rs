@@ -21,6 +21,8 @@ pattern!(
     BULLET = r"^\s*[*-] (?P<address>(?:module|data|provider)\.\S+|[a-z][a-z0-9]*_\w+\.\S+|Cycle)(?: \([a-z ]+\))?: "
 );
 pattern!(ADDRESS_PREFIX = r"^((?:module\.|data\.|provider\.|[a-z][a-z0-9]*_\w+\.)\S+)(?: \([a-z ]+\))?: ");
+pattern!(LONE_WITH = r"^\s+with \S+,$");
+pattern!(API_DETAIL = r"[sS]tatus ?(?:[cC]ode)?[ =:]+[0-9]{3}|Code[=:]|(?:HTTP|Error) [45][0-9]{2}");
 pattern!(VERTEX = r#"^vertex "(.+?)(?: \([a-z ,]+\))?" error: "#);
 pattern!(WITH = r#"(?m)(?:^[ \t]*|\s\s)with\s+((?:[^\s"]|"[^"]*"| \.\.\. )+?)(?:,?\s+on\s|,?[ \t`]*$)"#);
 pattern!(
@@ -79,6 +81,8 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
     let mut observations = Vec::new();
     let mut index = 0;
     let mut in_list = false;
+    // Where the text starts that no headline, warning or frame stands before.
+    let mut fragment = Some(0);
     while let Some(&(offset, line, origin)) = lines.get(index) {
         index += 1;
         in_list |= line.contains("error(s) occurred")
@@ -88,7 +92,18 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
             observations.extend(logged(passage, offset, line));
             continue;
         }
-        let Some(start) = headline(line, in_list, &lines[index..]) else { continue };
+        if origin == Origin::Edge {
+            fragment = fragment.map(|_| offset);
+        }
+        let Some(start) = headline(line, in_list, &lines[index..]) else {
+            if line.contains("Warning: ") {
+                fragment = None;
+            } else if let Some(start) = fragment.take_if(|_| LONE_WITH.is_match(line)) {
+                observations.extend(without_headline(passage, start, &lines[index - 1..]));
+            }
+            continue;
+        };
+        fragment = None;
         let length = body_length(line, origin, &lines[index..]);
         index += length;
         let end = lines.get(index).map_or(passage.text().len(), |&(next, ..)| next);
@@ -99,6 +114,20 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
         observations.extend(failure::observe(passage, &take_apart(text, offset + start, is_boxed)));
     }
     observations
+}
+
+/// A paste that starts in the middle of a message. Nothing shows it to be an error but its words.
+fn without_headline(passage: &Passage, start: usize, rest: &[(usize, &str, Origin)]) -> Option<Observation> {
+    let (with, _, origin) = *rest.first()?;
+    let lead = passage.text()[start..with].trim_end();
+    let start = start + lead.rfind("\n\n").map_or(0, |gap| gap + 2);
+    let end =
+        rest.get(1 + body_length("", origin, &rest[1..])).map_or(passage.text().len(), |&(next, ..)| next);
+    let text = passage.text().get(start..end).filter(|text| text.len() <= MAX_BYTES)?;
+    let observation =
+        failure::observe(passage, &take_apart(text.trim_start(), start, origin == Origin::Boxed))?;
+    let is_telling = observation.failure()?.signals.first().is_some_and(|&(_, weight)| weight >= 7);
+    is_telling.then_some(observation)
 }
 
 /// Fills in the resource from a diagnostic's snippet.
@@ -124,6 +153,10 @@ fn logged(passage: &Passage, offset: usize, line: &str) -> Option<Observation> {
 fn headline(line: &str, in_list: bool, following: &[(usize, &str, Origin)]) -> Option<usize> {
     if let Some(bullet) = BULLET.captures(line).filter(|_| in_list || line.trim_start().starts_with('*')) {
         return bullet.name("address").map(|address| address.start());
+    }
+    // Programs that embed a provider, such as Crossplane, print its diagnostics as Go values.
+    if let Some(at) = line.find(": [{0 ") {
+        return Some(at + ": [{0 ".len());
     }
     if !line.contains("Error") {
         return None;
@@ -190,7 +223,9 @@ fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
     let paragraphs = match (is_boxed, is_title) {
         (true, _) => MAX_LINES,
         (false, true) => 2,
-        (false, false) => 0,
+        (false, false) => {
+            usize::from(detail.trim().split("\n\n").next().is_some_and(|first| API_DETAIL.is_match(first)))
+        }
     };
     let detail = detail.trim().split("\n\n").take(paragraphs).collect::<Vec<_>>().join("\n\n");
     Diagnostic {

@@ -37,7 +37,7 @@ pattern!(
     REMOTE = r"(?i-u)\bapi\b|https?://|rpc error|request ?id|response|\bserver\b|status"
 );
 pattern!(
-    NAMED_PROVIDER = r#"(?-u)\barn:(aws)|\b(google)api: |Terraform (AWS|Azure[A-Z]*) Provider|terraform-provider-([a-z0-9]+)|provider\["[!-~]*/([a-z0-9-]+)""#
+    NAMED_PROVIDER = r#"(?-u)\barn:(aws)|\b(google)api: |Terraform (AWS|Azure[A-Z]*) Provider|terraform-provider-([a-z0-9]+)|(?:initializ|configur)ing ([a-z0-9]+) provider|provider\["[!-~]*/([a-z0-9-]+)""#
 );
 
 const OPERATIONS: [(Operation, &[&str]); 5] = [

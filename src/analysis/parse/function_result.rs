@@ -22,6 +22,8 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
         let extent = if function.is_some() { Extent::Whole } else { Extent::Mention };
         let mut observation = Observation::new(Kind::ImpureFunction, Stage::Replan, extent);
         diagnostic::locate(squeezed.original(lead), &mut observation);
+        // A provider block may hold the call, but the provider has no part in it.
+        observation.provider = None;
         observation.evidence.push(squeezed.passage.quote(squeezed.range(start..start + MESSAGE.len())));
         if function.is_some() {
             observation.symptom = Symptom::FunctionResultChanged;

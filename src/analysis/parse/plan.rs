@@ -202,7 +202,7 @@ impl Parser<'_> {
 
 fn assemble(opener: char, mut before: Collected, mut after: Collected) -> Sides {
     // Hidden siblings make positions meaningless, unless the order is all that changes.
-    let collections = |before: Vec<Value>, after: Vec<Value>| match diff::same_elements(&before, &after) {
+    let collections = |before: Vec<Value>, after: Vec<Value>| match diff::is_reordering(&after, &before) {
         true => Sides { before: Value::List(before), after: Value::List(after) },
         false => Sides { before: Value::Set(before), after: Value::Set(after) },
     };

@@ -61,6 +61,10 @@ pub(super) fn explain(
     };
     let has_known_change = leaves.iter().any(|leaf| leaf.relation == Relation::Replaced);
     let is_rehashed = is_rehashed(&offending, one, two);
+    let is_in_shown_set = |key: &str| {
+        let set = flatmap::prefix_before(key, flatmap::is_hash);
+        set.is_some_and(|set| one.keys_under(set).any(|key| !flatmap::is_count(key)))
+    };
     observation.symptom = match reason {
         Some(&Reason::Replacement { was_planned }) => {
             let [from, to] =
@@ -71,6 +75,10 @@ pub(super) fn explain(
             Symptom::ActionChanged { from: "NoOp".to_owned(), to: "Update".to_owned() }
         }
         Some(Reason::Extra(_)) if named.iter().any(|key| key.contains(".~")) => Symptom::SetMismatch,
+        // The dump is cut before the key, but shows other elements of its set.
+        _ if offending.is_empty() && named.iter().any(|key| is_in_block(key) && is_in_shown_set(key)) => {
+            Symptom::SetMismatch
+        }
         _ if offending.is_empty() => Symptom::Unread,
         _ if is_rehashed && !has_known_change && are_whole => Symptom::SetMismatch,
         _ if is_rehashed && are_whole || offending.iter().any(is_extra) => Symptom::Values,
@@ -79,7 +87,14 @@ pub(super) fn explain(
         }
         _ if two.is_whole => Symptom::ChangeMissing { second_diff: SecondDiff::HasOtherKeys },
         // An element that is missing under one hash may be there under another.
-        _ if offending.iter().any(|key| key.split('.').any(flatmap::is_hash)) => Symptom::Unread,
+        _ if offending.iter().any(|key| key.split('.').any(flatmap::is_hash)) => {
+            let was_unknown = leaves.iter().any(|leaf| leaf.relation == Relation::WasUnknown);
+            if was_unknown || offending.iter().any(|key| is_in_block(key)) {
+                Symptom::SetMismatch
+            } else {
+                Symptom::Unread
+            }
+        }
         _ => Symptom::ChangeMissing { second_diff: SecondDiff::NotPasted },
     };
 
@@ -97,6 +112,11 @@ pub(super) fn explain(
         observation.context.upstream =
             observation.leaves.iter().find_map(origin).map_or(Upstream::NotKnown, Upstream::Referenced);
     }
+}
+
+/// Whether the key is a field of a set's element. A plain element has nothing that could change.
+fn is_in_block(key: &str) -> bool {
+    key.rsplit('.').skip(1).any(flatmap::is_hash)
 }
 
 fn compare_attributes(offending: &BTreeSet<&str>, one: &InstanceDiff, two: &InstanceDiff) -> Vec<Leaf> {

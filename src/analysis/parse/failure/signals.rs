@@ -77,6 +77,11 @@ pub fn of_provider(clues: &Clues<'_>) -> Vec<(Cause, u8)> {
     }
     let by_status = clues.error.http_status.and_then(|status| match status {
         401 => Some(Cause::Authentication),
+        // Some APIs refuse with 403 what is over a quota or a rate limit.
+        403 if found.get(&Cause::LimitReached).is_some_and(|&(weight, _)| weight > BY_STATUS + 2) => {
+            found.remove(&Cause::PermissionDenied);
+            Some(Cause::LimitReached)
+        }
         403 => Some(Cause::PermissionDenied),
         404 | 410 => Some(Cause::NotFound),
         408 => Some(Cause::Timeout),

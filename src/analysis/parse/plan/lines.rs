@@ -110,6 +110,8 @@ impl Iterator for PlanLines<'_> {
                 self.lines.by_ref().for_each(drop);
                 return None;
             }
+            // Some releases print the comment before the arrow too.
+            let line = line.replace(" # forces replacement -> ", " -> ");
             let (marker, rest) = split_marker(&line);
             let (body, comment) = split_outside_strings(rest, "#").unwrap_or((rest, ""));
             let body = body.trim().trim_end_matches(',');
