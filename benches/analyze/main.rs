@@ -36,6 +36,8 @@ fn main() -> anyhow::Result<()> {
         for _ in 0..usize::div_ceil(megabytes * 1_000_000, traces.len()) {
             file.write_all(&traces)?;
         }
+        // Writing it out must not compete with the runs.
+        file.as_file().sync_all()?;
         let gzip = median(runs, || succeed(Command::new("gzip").args(["-1", "-c"]).arg(file.path())));
         let analyze = median(runs, || succeed(tftriage().arg("analyze").arg(file.path())));
         // The largest of all children so far, in KiB. So the smaller trace goes first.

@@ -2,7 +2,7 @@
 
 use super::causes::{Names, Rule};
 use super::observation::{Extent, Observation, Stage, Symptom};
-use super::vocabulary::Cause;
+use super::vocabulary::{Cause, Kind};
 
 pub fn sentence(observation: &Observation, rule: &Rule, names: &Names) -> String {
     let template = match (&observation.symptom, rule.cause) {
@@ -23,6 +23,9 @@ pub fn sentence(observation: &Observation, rule: &Rule, names: &Names) -> String
             return names.fill(&format!(
                 "The action for {{resource}} was {from} in the plan and became {to} during apply."
             ));
+        }
+        _ if observation.kind == Kind::ShadowGraph && !observation.leaves.is_empty() => {
+            "{attribute} of {resource} came out differently in Terraform's real run and in its shadow run."
         }
         _ => rule.summary,
     };

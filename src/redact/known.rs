@@ -1,5 +1,7 @@
 //! Values known to be secret, and the search for them in the rest of the part.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::detect::{Found, decode_base64};
@@ -10,16 +12,21 @@ pub const MAX_DISTINCT: usize = 1_000_000;
 /// Shorter values would match by chance. Longer ones are found by their own shape wherever they are.
 const SPREAD_LENGTHS: std::ops::RangeInclusive<usize> = 8..=1024;
 const FILTER_BITS: u32 = 18;
+const STRIDE: usize = 4;
+const PIECE: usize = *SPREAD_LENGTHS.start() + 1 - STRIDE;
 
 #[derive(Default)]
 pub struct KnownValues {
-    distinct: FxHashSet<String>,
+    distinct: FxHashSet<Arc<str>>,
     spellings: FxHashMap<String, SecretKind>,
 }
 
 impl KnownValues {
-    pub fn learn(&mut self, hit: &Hit) -> Result<(), TooManySecrets> {
-        if self.distinct.insert(hit.value.clone())
+    /// Hits of one value come to share it, since they may be kept for the second reading.
+    pub fn learn(&mut self, hit: &mut Hit) -> Result<(), TooManySecrets> {
+        if let Some(known) = self.distinct.get(&hit.value) {
+            hit.value = Arc::clone(known);
+        } else if self.distinct.insert(Arc::clone(&hit.value))
             && !matches!(hit.kind, SecretKind::UserName | SecretKind::Custom)
         {
             // Basic authentication and Kubernetes keep a secret in base64.
@@ -37,20 +44,22 @@ impl KnownValues {
     pub fn into_spread(self) -> Spread {
         let mut values: Vec<_> = self.spellings.into_iter().collect();
         values.sort_unstable();
-        let mut starts = vec![0; if values.is_empty() { 0 } else { 1 << (FILTER_BITS - 6) }];
+        let (mut starts, mut pieces) = (Filter::default(), Filter::default());
         for (value, _) in &values {
-            let slot = slot(value.as_bytes());
-            starts[slot / 64] |= 1 << (slot % 64);
+            starts.insert::<8>(value.as_bytes());
+            (0..STRIDE).for_each(|offset| pieces.insert::<PIECE>(&value.as_bytes()[offset..]));
         }
-        Spread { values, starts }
+        Spread { values, starts, pieces }
     }
 }
 
-/// An automaton over a million values would take gigabytes, so this is a sorted list behind a
-/// filter on each value's first eight bytes.
+/// An automaton over a million values would take gigabytes, so this is a sorted list behind filters.
 pub struct Spread {
     values: Vec<(String, SecretKind)>,
-    starts: Vec<u64>,
+    /// Each value's first eight bytes.
+    starts: Filter,
+    /// The pieces of those. Wherever a value stands, one of them is at a multiple of the stride.
+    pieces: Filter,
 }
 
 impl Spread {
@@ -61,16 +70,19 @@ impl Spread {
     pub fn find(&self, text: &str, found: &mut Found) {
         let bytes = text.as_bytes();
         let mut covered = 0;
-        for (at, window) in bytes.windows(8).enumerate() {
-            let slot = slot(window);
-            if self.starts[slot / 64] & (1 << (slot % 64)) == 0 || at < covered {
+        for probe in (0..bytes.len()).step_by(STRIDE) {
+            if !self.pieces.may_hold::<PIECE>(&bytes[probe..]) {
                 continue;
             }
-            if let Some((value, kind)) = self.longest_prefix(&bytes[at..])
-                && stands_alone(bytes, at, value, *kind)
-            {
-                covered = at + value.len();
-                found.push((at..covered, *kind));
+            for at in (probe + 1).saturating_sub(STRIDE)..=probe {
+                if at >= covered
+                    && self.starts.may_hold::<8>(&bytes[at..])
+                    && let Some((value, kind)) = self.longest_prefix(&bytes[at..])
+                    && stands_alone(bytes, at, value, *kind)
+                {
+                    covered = at + value.len();
+                    found.push((at..covered, *kind));
+                }
             }
         }
     }
@@ -89,9 +101,33 @@ impl Spread {
     }
 }
 
-fn slot(bytes: &[u8]) -> usize {
-    let start = bytes.first_chunk().copied().map_or(0, u64::from_le_bytes);
-    (start.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS)) as usize
+/// A set of the first `N` bytes of texts, which may claim to hold more than it does.
+struct Filter(Vec<u64>);
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self(vec![0; 1 << (FILTER_BITS - 6)])
+    }
+}
+
+impl Filter {
+    fn insert<const N: usize>(&mut self, text: &[u8]) {
+        if let Some(slot) = slot::<N>(text) {
+            self.0[slot / 64] |= 1 << (slot % 64);
+        }
+    }
+
+    fn may_hold<const N: usize>(&self, text: &[u8]) -> bool {
+        slot::<N>(text).is_some_and(|slot| self.0[slot / 64] & (1 << (slot % 64)) != 0)
+    }
+}
+
+fn slot<const N: usize>(text: &[u8]) -> Option<usize> {
+    let start = match text.first_chunk() {
+        Some(&eight) => u64::from_le_bytes(eight) & (u64::MAX >> (64 - 8 * N)),
+        None => text.first_chunk::<N>()?.iter().rev().fold(0, |start, &byte| start << 8 | u64::from(byte)),
+    };
+    Some((start.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS)) as usize)
 }
 
 /// A password such as `terraform` must not take every name that holds the word with it, nor an

@@ -19,16 +19,17 @@ pub use custom::CustomRules;
 pub use kind::SecretKind;
 use known::{KnownValues, Spread};
 use placeholder::Placeholders;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxBuildHasher;
 use scan::{BlockHits, Search};
 
-use crate::unwrap::{Block, Blocks, Line, Unwrapped};
+use crate::unwrap::{Block, Blocks, Damage, Line, Unwrapped};
 
 /// How many distinct values of each kind were removed.
 pub type Counts = BTreeMap<SecretKind, u64>;
 
 /// Hits kept from the first reading spare the second its detectors. Past this many it runs them.
-const MAX_REMEMBERED_HITS: usize = 200_000;
+const MAX_REMEMBERED_HITS: usize = 500_000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("it holds more than 1,000,000 distinct secrets and identifiers")]
@@ -47,8 +48,9 @@ impl Redacted {
         blocks.push(&text.replace(['\n', '\r', '\t'], " "));
         let mut survey = Survey::new(rules.clone());
         let redacted = blocks.rest().and_then(|block| {
-            survey.read(&block).ok()?;
-            Some(survey.finish().redact(&block).original.0)
+            let blocks = [block];
+            survey.read(&blocks).ok()?;
+            Some(survey.finish().redact(&blocks).pop()?.original.0)
         });
         Self(redacted.unwrap_or_default().trim().chars().take(MAX_CHARACTERS).collect())
     }
@@ -80,13 +82,20 @@ pub struct RedactedBlock {
     pub lines: Vec<Line>,
 }
 
+/// What the first reading found in a block.
+struct Surveyed {
+    /// A file may change between the readings.
+    hash: u64,
+    damage: Damage,
+    hits: BlockHits,
+}
+
 /// The first reading of a part.
 pub struct Survey {
     rules: CustomRules,
     known: KnownValues,
     placeholders: Placeholders,
-    /// Each with its block's hash, since a file may change between the readings.
-    remembered: Vec<(u64, BlockHits)>,
+    remembered: Vec<Surveyed>,
     hit_count: usize,
 }
 
@@ -101,15 +110,20 @@ impl Survey {
         }
     }
 
-    pub fn read(&mut self, block: &Block) -> Result<(), TooManySecrets> {
-        self.placeholders.reserve_those_in(&block.text);
-        let hits = BlockHits::find(block, &Unwrapped::new(block), Search::Detect(&self.rules));
-        for hit in hits.all() {
-            self.known.learn(hit)?;
-        }
-        self.hit_count += hits.all().count();
-        if self.hit_count <= MAX_REMEMBERED_HITS {
-            self.remembered.push((FxBuildHasher.hash_one(&block.text), hits));
+    pub fn read(&mut self, blocks: &[Block]) -> Result<(), TooManySecrets> {
+        let surveyed = in_parallel(blocks.iter().collect(), |block| {
+            let unwrapped = Unwrapped::new(block, Damage::UNKNOWN);
+            let hits = BlockHits::find(block, &unwrapped, Search::Detect(&self.rules));
+            Surveyed { hash: FxBuildHasher.hash_one(&block.text), damage: unwrapped.damage, hits }
+        });
+        for (block, mut surveyed) in blocks.iter().zip(surveyed) {
+            self.placeholders.reserve_those_in(&block.text);
+            surveyed.hits.all().try_for_each(|hit| self.known.learn(hit))?;
+            self.hit_count += surveyed.hits.all().count();
+            if self.hit_count <= MAX_REMEMBERED_HITS {
+                surveyed.hits.unwrapped.shrink_to_fit();
+                self.remembered.push(surveyed);
+            }
         }
         Ok(())
     }
@@ -129,24 +143,27 @@ pub struct Redactor {
     rules: CustomRules,
     spread: Spread,
     placeholders: Placeholders,
-    remembered: std::vec::IntoIter<(u64, BlockHits)>,
+    remembered: std::vec::IntoIter<Surveyed>,
 }
 
 impl Redactor {
-    pub fn redact(&mut self, block: &Block) -> RedactedBlock {
-        let unwrapped = Unwrapped::new(block);
-        let mut hits = self
-            .remembered
-            .next()
-            .filter(|(hash, _)| *hash == FxBuildHasher.hash_one(&block.text))
-            .map_or_else(
-                || BlockHits::find(block, &unwrapped, Search::Detect(&self.rules)),
-                |(_, hits)| hits,
-            );
-        if !self.spread.is_empty() {
-            hits.extend(BlockHits::find(block, &unwrapped, Search::Spread(&self.spread)));
-        }
+    pub fn redact(&mut self, blocks: &[Block]) -> Vec<RedactedBlock> {
+        let remembered = blocks.iter().map(|block| (block, self.remembered.next())).collect();
+        let searched = in_parallel(remembered, |(block, surveyed)| {
+            let surveyed = surveyed.filter(|surveyed| surveyed.hash == FxBuildHasher.hash_one(&block.text));
+            let unwrapped =
+                Unwrapped::new(block, surveyed.as_ref().map_or(Damage::UNKNOWN, |surveyed| surveyed.damage));
+            let detect = || BlockHits::find(block, &unwrapped, Search::Detect(&self.rules));
+            let mut hits = surveyed.map_or_else(detect, |surveyed| surveyed.hits);
+            if !self.spread.is_empty() {
+                hits.extend(BlockHits::find(block, &unwrapped, Search::Spread(&self.spread)));
+            }
+            (block, unwrapped, hits)
+        });
+        searched.into_iter().map(|(block, unwrapped, hits)| self.replace(block, unwrapped, hits)).collect()
+    }
 
+    fn replace(&mut self, block: &Block, unwrapped: Unwrapped<'_>, hits: BlockHits) -> RedactedBlock {
         let mut in_unwrapped = Vec::new();
         let mut in_original = Vec::new();
         for hit in spans::merge(hits.unwrapped, unwrapped.text()) {
@@ -168,5 +185,13 @@ impl Redactor {
 
     pub fn into_counts(self) -> Counts {
         self.placeholders.into_counts()
+    }
+}
+
+/// A paste is one block. It stays on this thread, and so never waits behind a trace.
+fn in_parallel<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    match items.len() {
+        ..=1 => items.into_iter().map(work).collect(),
+        _ => items.into_par_iter().map(work).collect(),
     }
 }

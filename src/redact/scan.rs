@@ -1,6 +1,7 @@
 //! Runs a search on a block and on what its escapes and encodings hide.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::detect::{self, Found};
 use super::known::Spread;
@@ -20,7 +21,7 @@ pub struct Hit {
     pub range: Range<usize>,
     pub kind: SecretKind,
     /// As it reads at the level where it was found.
-    pub value: String,
+    pub value: Arc<str>,
 }
 
 impl Hit {
@@ -67,8 +68,8 @@ impl BlockHits {
         Self { unwrapped: scan(unwrapped.text(), search, 0, None), original }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Hit> {
-        self.unwrapped.iter().chain(&self.original)
+    pub fn all(&mut self) -> impl Iterator<Item = &mut Hit> {
+        self.unwrapped.iter_mut().chain(&mut self.original)
     }
 
     pub fn extend(&mut self, other: Self) {
@@ -111,7 +112,7 @@ fn scan(text: &str, search: Search<'_>, depth: usize, decoding: Option<&Mapped>)
             hits.push(Hit {
                 range: range.clone(),
                 kind: SecretKind::Encoded,
-                value: text[range.clone()].to_owned(),
+                value: text[range.clone()].into(),
             });
         }
         // These take up no text. They are here to be learnt.
@@ -170,7 +171,7 @@ fn cores(text: &str, found: Found) -> Vec<Hit> {
             let value = &text[piece.clone()];
             let is_whole = piece.len() + 2 >= range.len();
             if value.chars().any(char::is_alphanumeric) || is_whole && value.len() >= 4 {
-                hits.push(Hit { value: value.to_owned(), range: piece, kind });
+                hits.push(Hit { value: value.into(), range: piece, kind });
             }
             start = gap.end.min(range.end);
         }

@@ -1,6 +1,7 @@
 //! Turns overlapping hits into replacements.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::scan::Hit;
@@ -12,15 +13,20 @@ pub fn merge(mut hits: Vec<Hit>, text: &str) -> Vec<Hit> {
     hits.retain(|hit| !hit.range.is_empty());
     hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end), hit.kind, hit.value.len()));
     let mut merged: Vec<Hit> = Vec::new();
+    let mut joined = BTreeSet::new();
     for hit in hits {
+        let count = merged.len();
         match merged.last_mut() {
             Some(last) if hit.range.end <= last.range.end => {}
             Some(last) if hit.range.start < last.range.end => {
-                last.value.push_str(&text[last.range.end..hit.range.end]);
                 last.range.end = hit.range.end;
+                joined.insert(count - 1);
             }
             _ => merged.push(hit),
         }
+    }
+    for index in joined {
+        merged[index].value = text[merged[index].range.clone()].into();
     }
     merged
 }

@@ -8,6 +8,9 @@ use crate::intake::{
 use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Redactor, Survey};
 use crate::unwrap::{Block, Blocks};
 
+/// How much text the redactor gets at a time, to share out among the cores.
+const BATCH_BYTES: usize = 4 << 20;
+
 pub struct PartInfo {
     pub name: Option<Redacted>,
     pub encryption: Option<Encryption>,
@@ -95,18 +98,19 @@ impl Rules<'_> {
 
 trait Reading {
     fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError>;
-    fn block(&mut self, block: &Block) -> Result<(), IntakeError>;
+    fn blocks(&mut self, blocks: &[Block]) -> Result<(), IntakeError>;
     fn end(&mut self) -> Result<(), IntakeError>;
 }
 
 struct InBlocks<R> {
     blocks: Blocks,
+    batch: Vec<Block>,
     reading: R,
 }
 
 impl<R> InBlocks<R> {
     fn new(reading: R) -> Self {
-        Self { blocks: Blocks::default(), reading }
+        Self { blocks: Blocks::default(), batch: Vec::new(), reading }
     }
 }
 
@@ -118,14 +122,16 @@ impl<R: Reading> Sink for InBlocks<R> {
 
     fn text(&mut self, lines: &str) -> Result<(), IntakeError> {
         self.blocks.push(lines);
-        while let Some(block) = self.blocks.next_full() {
-            self.reading.block(&block)?;
+        self.batch.extend(std::iter::from_fn(|| self.blocks.next_full()));
+        if self.batch.iter().map(|block| block.text.len()).sum::<usize>() >= BATCH_BYTES {
+            self.reading.blocks(&std::mem::take(&mut self.batch))?;
         }
         Ok(())
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {
-        self.blocks.rest().map_or(Ok(()), |block| self.reading.block(&block))?;
+        self.batch.extend(self.blocks.rest());
+        self.reading.blocks(&std::mem::take(&mut self.batch))?;
         self.reading.end()
     }
 }
@@ -141,8 +147,8 @@ impl Reading for FirstReading<'_> {
         Ok(())
     }
 
-    fn block(&mut self, block: &Block) -> Result<(), IntakeError> {
-        Ok(self.surveys.last_mut().map_or(Ok(()), |survey| survey.read(block))?)
+    fn blocks(&mut self, blocks: &[Block]) -> Result<(), IntakeError> {
+        Ok(self.surveys.last_mut().map_or(Ok(()), |survey| survey.read(blocks))?)
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {
@@ -171,8 +177,9 @@ impl Reading for SecondReading<'_> {
         })?)
     }
 
-    fn block(&mut self, block: &Block) -> Result<(), IntakeError> {
-        Ok(self.redactor.as_mut().map_or(Ok(()), |redactor| self.output.block(&redactor.redact(block)))?)
+    fn blocks(&mut self, blocks: &[Block]) -> Result<(), IntakeError> {
+        let redacted = self.redactor.as_mut().map(|redactor| redactor.redact(blocks)).unwrap_or_default();
+        Ok(redacted.iter().try_for_each(|block| self.output.block(block))?)
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {

@@ -43,7 +43,8 @@ fn terminal_width(text: &str, ranges: &[Range<usize>]) -> Option<usize> {
         if paragraph.iter().any(|range| range.len() > 3 * WIDTHS.end) {
             continue;
         }
-        let lengths: Vec<_> = paragraph.iter().map(|range| text[range.clone()].chars().count()).collect();
+        let columns = |line: &str| if line.is_ascii() { line.len() } else { line.chars().count() };
+        let lengths: Vec<_> = paragraph.iter().map(|range| columns(&text[range.clone()])).collect();
         let Some(&width) = lengths.iter().max().filter(|width| WIDTHS.contains(width)) else {
             continue;
         };

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-const LEVELS: [&str; 6] = ["[TRACE]", "[DEBUG]", "[INFO]", "[WARN]", "[ERROR]", "[ERR]"];
 const LONGEST_TIME: usize = 40;
 
 pub struct LogHead {
@@ -26,14 +25,21 @@ pub fn parse(line: &str) -> Option<LogHead> {
     if time > 0 && !bytes[0].is_ascii_digit() {
         return None;
     }
-    let level = *LEVELS.iter().find(|level| line[time..].starts_with(**level))?;
+    let level = match bytes[time..] {
+        [b'[', b'T', b'R', b'A', b'C', b'E', b']', ..] => "[TRACE]",
+        [b'[', b'D', b'E', b'B', b'U', b'G', b']', ..] => "[DEBUG]",
+        [b'[', ..] => *["[INFO]", "[WARN]", "[ERROR]", "[ERR]"]
+            .iter()
+            .find(|level| line[time..].starts_with(**level))?,
+        _ => return None,
+    };
     let mut end = time + level.len();
     end += bytes[end..].iter().take(2).take_while(|&&byte| byte == b' ').count();
 
     let message = &line[end..];
     let is_plugin = ["provider.terraform-", "plugin.terraform-", "plugin: terraform-"]
         .iter()
-        .find(|start| message.starts_with(**start));
+        .find(|start| message.starts_with('p') && message.starts_with(**start));
     let plugin = is_plugin.and_then(|start| {
         let name = &message.as_bytes()[start.len()..];
         let length = name

@@ -54,23 +54,37 @@ const STAGES: [Stage; 7] = [
     frames::strip_boxes,
     markup::strip,
 ];
+const SECOND_REJOIN: usize = 2;
 
 /// A block with its damage undone.
 pub struct Unwrapped<'a> {
     original: &'a str,
     layers: Vec<Layer>,
     lines: Vec<Line>,
+    pub damage: Damage,
+}
+
+/// Which stages had something to undo in a block.
+#[derive(Clone, Copy)]
+pub struct Damage([bool; STAGES.len()]);
+
+impl Damage {
+    pub const UNKNOWN: Self = Self([true; STAGES.len()]);
 }
 
 impl<'a> Unwrapped<'a> {
-    pub fn new(block: &'a Block) -> Self {
+    /// Whoever has unwrapped this very block before can spare it the idle stages.
+    pub fn new(block: &'a Block, known: Damage) -> Self {
         let lines = (block.first_line..)
             .take(block.line_count)
             .map(|number| Line { number, origin: Origin::Plain })
             .collect();
-        let mut unwrapped = Self { original: &block.text, layers: Vec::new(), lines };
-        for stage in STAGES {
-            if let Some(mut layer) = stage(unwrapped.text(), &unwrapped.lines) {
+        let mut unwrapped =
+            Self { original: &block.text, layers: Vec::new(), lines, damage: Damage([false; _]) };
+        for (index, stage) in STAGES.iter().enumerate().filter(|&(index, _)| known.0[index]) {
+            let is_repeat = index == SECOND_REJOIN && unwrapped.layers.is_empty();
+            if !is_repeat && let Some(mut layer) = stage(unwrapped.text(), &unwrapped.lines) {
+                unwrapped.damage.0[index] = true;
                 unwrapped.lines = std::mem::take(&mut layer.lines);
                 unwrapped.layers.push(layer);
             }

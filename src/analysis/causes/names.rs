@@ -13,7 +13,7 @@ const BLANKS: [(&str, &str); 7] = [
     ("{function}", "a file, template or function"),
     ("{frame}", "the first frame that is not Go's own"),
 ];
-const MAX_LISTED_ATTRIBUTES: usize = 3;
+const MAX_OTHER_ATTRIBUTES: usize = 2;
 
 pub struct Names([Option<String>; BLANKS.len()]);
 
@@ -31,13 +31,12 @@ impl Names {
         // The leaves of a dump lie inside the set, which is what the texts speak of.
         let lead = lead.filter(|_| observation.symptom != Symptom::SetMismatch || observation.keys.is_none());
         let attribute = match observation.attributes.as_slice() {
-            several @ [_, _, ..] => {
+            // In brackets, so that the sentence around it stays in the singular.
+            [first, others @ ..] if !others.is_empty() => {
                 let listed: Vec<_> =
-                    several.iter().take(MAX_LISTED_ATTRIBUTES).map(|name| code(name)).collect();
-                Some(
-                    listed.join(", ")
-                        + if several.len() > MAX_LISTED_ATTRIBUTES { " and others" } else { "" },
-                )
+                    others.iter().take(MAX_OTHER_ATTRIBUTES).map(|name| code(name)).collect();
+                let more = if others.len() > MAX_OTHER_ATTRIBUTES { " and others" } else { "" };
+                Some(format!("{} (also {}{more})", code(first), listed.join(", ")))
             }
             one => lead.map(ToString::to_string).or(one.first().cloned()).map(|path| code(&path)),
         };

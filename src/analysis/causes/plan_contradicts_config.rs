@@ -30,14 +30,18 @@ pub static RULE: Rule = Rule {
     ],
     maintainer: &[
         (
+            When::Unconfigured,
+            "Add `Computed: true` to {attribute} if the provider chooses its value or gives it a \
+             default; otherwise plan null for it.",
+        ),
+        (
             When::Sdk,
-            "Add `Computed: true` to {attribute} if the provider chooses its value; otherwise \
-             plan the configured or the prior value.",
+            "Try making `CustomizeDiff` and `StateFunc` leave {attribute} at its configured or its \
+             prior value.",
         ),
         (
             When::Framework,
-            "Add `Computed: true` to {attribute} if it has a default, and let no plan modifier \
-             change a configured value.",
+            "Let no plan modifier, nor `ModifyPlan`, change {attribute} from what is configured.",
         ),
         (
             When::CoreBug,

@@ -42,6 +42,8 @@ pub enum When {
     Replanned,
     /// A plan that should be empty.
     Drift,
+    /// The provider planned a value for an attribute that is not set.
+    Unconfigured,
     CoreBug,
     NoCoreBug,
     Shadow,
@@ -57,6 +59,9 @@ impl When {
             Self::Framework => is_providers && !is_legacy && observation.kind != Kind::ToleratedInconsistency,
             Self::Replanned => observation.stage == Stage::Replan && observation.kind != Kind::ShadowGraph,
             Self::Drift => observation.stage == Stage::Drift,
+            Self::Unconfigured => {
+                observation.symptom == Symptom::ContradictsConfig(Contradiction::NotComputed)
+            }
             Self::CoreBug => is_core_bug(observation),
             Self::NoCoreBug => !is_core_bug(observation),
             Self::Shadow => observation.kind == Kind::ShadowGraph,
@@ -70,6 +75,7 @@ impl When {
             Self::Framework => "Plugin framework: ",
             Self::Replanned if is_help => "In a final plan: ",
             Self::Drift if is_help => "In a plan that should be empty: ",
+            Self::Unconfigured if is_help => "For an attribute that is not set: ",
             Self::CoreBug if is_help => "Where Terraform itself is at fault: ",
             Self::Shadow if is_help => "In the shadow graph: ",
             _ => "",

@@ -42,6 +42,10 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
             let mut observation = blank.clone();
             observation.name_attribute(path.attribute().unwrap_or_default());
             problem::read(squeezed, message..end, &path, &mut observation);
+            // A log has no blank line to end the sentence, and the next record follows at once.
+            let own = squeezed.range(start..end);
+            let line = squeezed.passage.text()[own.clone()].lines().next().unwrap_or_default();
+            observation.evidence = vec![squeezed.passage.quote(own.start..own.start + line.len())];
             observations.push(observation);
         }
         if observations.len() == before {

@@ -9,6 +9,7 @@ mod network;
 mod pem;
 pub mod plan_json;
 mod random;
+mod runs;
 mod siblings;
 
 use std::ops::Range;

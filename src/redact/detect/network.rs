@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::random::long_runs;
+use super::runs::long_runs;
 use super::{Found, before, names, past_escape, run_around};
 use crate::redact::SecretKind;
 
@@ -77,7 +77,7 @@ fn emails(text: &str, found: &mut Found) {
 
 fn ipv4(text: &str, found: &mut Found) {
     let bytes = text.as_bytes();
-    for run in long_runs(bytes, 7, |byte| byte.is_ascii_digit() || byte == b'.') {
+    for run in long_runs(bytes, 7, |byte| byte.is_ascii_digit() | (byte == b'.')) {
         let run = past_escape(text, run);
         let candidate = text[run.clone()].trim_end_matches('.');
         let Ok(ip) = candidate.parse::<Ipv4Addr>() else { continue };
@@ -93,7 +93,7 @@ fn ipv4(text: &str, found: &mut Found) {
 
 fn ipv6(text: &str, found: &mut Found) {
     let bytes = text.as_bytes();
-    for run in long_runs(bytes, 9, |byte| byte.is_ascii_hexdigit() || byte == b':') {
+    for run in long_runs(bytes, 9, |byte| byte.is_ascii_hexdigit() | (byte == b':')) {
         let run = past_escape(text, run);
         let mut candidate = &text[run.clone()];
         if candidate.len() > 48 || !candidate.contains("::") && candidate.len() < 15 {

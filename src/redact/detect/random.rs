@@ -5,6 +5,7 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
 
+use super::runs::long_runs;
 use super::{Found, after, before, literals, names, past_escape};
 use crate::redact::SecretKind;
 
@@ -14,44 +15,19 @@ const SHORTEST_PASSWORD: usize = 12;
 const HEX_DIGEST_LENGTHS: [usize; 4] = [32, 40, 64, 128];
 const BASE64_DIGEST_LENGTHS: [usize; 4] = [24, 28, 44, 88];
 
-/// The maximal runs of at least `length` bytes that pass the test. It strides over shorter ones.
-pub fn long_runs(
-    bytes: &[u8],
-    length: usize,
-    test: impl Fn(u8) -> bool,
-) -> impl Iterator<Item = Range<usize>> {
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let window = bytes.get(start..start + length)?;
-            match window.iter().rposition(|&byte| !test(byte)) {
-                Some(last_miss) => start += last_miss + 1,
-                None => {
-                    let end = start
-                        + length
-                        + bytes[start + length..].iter().take_while(|&&byte| test(byte)).count();
-                    return Some(std::mem::replace(&mut start, end + 1)..end);
-                }
-            }
-        }
-    })
+fn is_token_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric()
+        | (byte == b'+')
+        | (byte == b'/')
+        | (byte == b'_')
+        | (byte == b'-')
+        | (byte == b'~')
 }
-
-static IS_TOKEN_BYTE: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'_' | b'-' | b'~');
-        byte += 1;
-    }
-    table
-};
 
 /// Runs of the base64 alphabets, with their padding.
 fn tokens(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> + '_ {
     let bytes = text.as_bytes();
-    long_runs(bytes, length, |byte| IS_TOKEN_BYTE[usize::from(byte)]).map(move |run| {
+    long_runs(bytes, length, is_token_byte).map(move |run| {
         let padding = bytes[run.end..].iter().take(2).take_while(|&&byte| byte == b'=').count();
         let is_assignment = bytes.get(run.end + padding).is_some_and(u8::is_ascii_alphanumeric);
         past_escape(text, run.start..run.end + if is_assignment { 0 } else { padding })
@@ -61,6 +37,10 @@ fn tokens(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> + '_ 
 pub fn find(text: &str, found: &mut Found) {
     for token in tokens(text, SHORTEST_TOKEN) {
         let whole = &text[token.clone()];
+        // Most tokens are names in lower case, and everything below needs capitals or digits.
+        if !whole.bytes().fold(false, |has, byte| has | byte.is_ascii_uppercase() | byte.is_ascii_digit()) {
+            continue;
+        }
         if whole.len() >= 20 && is_scrambled(whole.as_bytes()) && !is_path(whole) {
             report(text, token, found);
             continue;
@@ -83,8 +63,7 @@ fn report(text: &str, range: Range<usize>, found: &mut Found) {
     let is_public_path =
         lead.contains("github.com/") || lead.contains("/src/") || text[range.end..].starts_with("/src/");
     // An id may have parts: `id=prefix/3f2a…`.
-    let id_start =
-        range.start - lead.bytes().rev().take_while(|&byte| IS_TOKEN_BYTE[usize::from(byte)]).count();
+    let id_start = range.start - lead.bytes().rev().take_while(|&byte| is_token_byte(byte)).count();
     let is_explained = [range.start, id_start]
         .iter()
         .any(|&at| names::name_before(text, at).is_some_and(names::explains_randomness));
@@ -123,8 +102,9 @@ fn is_scrambled(token: &[u8]) -> bool {
 }
 
 fn is_pronounceable(letters: &[u8]) -> bool {
-    let vowels = letters.iter().filter(|letter| b"aeiouy".contains(letter)).count();
-    let rare = letters.iter().filter(|letter| b"jqxz".contains(letter)).count();
+    let vowels =
+        letters.iter().filter(|letter| matches!(letter, b'a' | b'e' | b'i' | b'o' | b'u' | b'y')).count();
+    let rare = letters.iter().filter(|letter| matches!(letter, b'j' | b'q' | b'x' | b'z')).count();
     letters.len() >= 3 && vowels * 5 >= letters.len() && rare * 5 <= letters.len()
 }
 
@@ -159,7 +139,8 @@ fn quoted_passwords(text: &str, found: &mut Found) {
             continue;
         };
         let value = &rest[..length];
-        let has_symbol = value.iter().any(|byte| b"!#$%&*<>?^@".contains(byte));
+        let has_symbol =
+            value.iter().any(|byte| matches!(byte, b'!' | b'#'..=b'&' | b'*' | b'<' | b'>'..=b'@' | b'^'));
         let range = quote + 1..quote + 1 + length;
         if has_symbol
             && value.iter().all(u8::is_ascii_graphic)
