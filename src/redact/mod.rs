@@ -14,12 +14,12 @@ mod spans;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 pub use custom::CustomRules;
 pub use kind::SecretKind;
 use known::{KnownValues, Spread};
 use placeholder::Placeholders;
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxBuildHasher;
 use scan::{BlockHits, Search};
 
@@ -48,9 +48,10 @@ impl Redacted {
         blocks.push(&text.replace(['\n', '\r', '\t'], " "));
         let mut survey = Survey::new(rules.clone());
         let redacted = blocks.rest().and_then(|block| {
-            let blocks = [block];
-            survey.read(&blocks).ok()?;
-            Some(survey.finish().redact(&blocks).pop()?.original.0)
+            survey.learn(survey.search(block.clone())()).ok()?;
+            let mut redactor = survey.finish();
+            let searched = redactor.search(block)();
+            Some(redactor.redact(searched).original.0)
         });
         Self(redacted.unwrap_or_default().trim().chars().take(MAX_CHARACTERS).collect())
     }
@@ -82,6 +83,12 @@ pub struct RedactedBlock {
     pub lines: Vec<Line>,
 }
 
+/// A block with its hits.
+pub struct Searched {
+    unwrapped: Unwrapped,
+    hits: BlockHits,
+}
+
 /// What the first reading found in a block.
 struct Surveyed {
     /// A file may change between the readings.
@@ -92,7 +99,7 @@ struct Surveyed {
 
 /// The first reading of a part.
 pub struct Survey {
-    rules: CustomRules,
+    rules: Arc<CustomRules>,
     known: KnownValues,
     placeholders: Placeholders,
     remembered: Vec<Surveyed>,
@@ -102,7 +109,7 @@ pub struct Survey {
 impl Survey {
     pub fn new(rules: CustomRules) -> Self {
         Self {
-            rules,
+            rules: Arc::new(rules),
             known: KnownValues::default(),
             placeholders: Placeholders::default(),
             remembered: Vec::new(),
@@ -110,20 +117,28 @@ impl Survey {
         }
     }
 
-    pub fn read(&mut self, blocks: &[Block]) -> Result<(), TooManySecrets> {
-        let surveyed = in_parallel(blocks.iter().collect(), |block| {
+    /// The search of a block, which can run on any thread. Its result goes to [`Self::learn`].
+    pub fn search(&self, block: Block) -> impl FnOnce() -> Searched + Send + use<> {
+        let rules = Arc::clone(&self.rules);
+        move || {
             let unwrapped = Unwrapped::new(block, Damage::UNKNOWN);
-            let hits = BlockHits::find(block, &unwrapped, Search::Detect(&self.rules));
-            Surveyed { hash: FxBuildHasher.hash_one(&block.text), damage: unwrapped.damage, hits }
-        });
-        for (block, mut surveyed) in blocks.iter().zip(surveyed) {
-            self.placeholders.reserve_those_in(&block.text);
-            surveyed.hits.all().try_for_each(|hit| self.known.learn(hit))?;
-            self.hit_count += surveyed.hits.all().count();
-            if self.hit_count <= MAX_REMEMBERED_HITS {
-                surveyed.hits.unwrapped.shrink_to_fit();
-                self.remembered.push(surveyed);
-            }
+            Searched { hits: BlockHits::find(&unwrapped, Search::Detect(&rules)), unwrapped }
+        }
+    }
+
+    /// Takes the blocks in their order.
+    pub fn learn(&mut self, Searched { unwrapped, mut hits }: Searched) -> Result<(), TooManySecrets> {
+        let text = &unwrapped.block.text;
+        self.placeholders.reserve_those_in(text);
+        hits.all().try_for_each(|hit| self.known.learn(hit))?;
+        self.hit_count += hits.all().count();
+        if self.hit_count <= MAX_REMEMBERED_HITS {
+            hits.unwrapped.shrink_to_fit();
+            self.remembered.push(Surveyed {
+                hash: FxBuildHasher.hash_one(text),
+                damage: unwrapped.damage,
+                hits,
+            });
         }
         Ok(())
     }
@@ -131,7 +146,7 @@ impl Survey {
     pub fn finish(self) -> Redactor {
         Redactor {
             rules: self.rules,
-            spread: self.known.into_spread(),
+            spread: Arc::new(self.known.into_spread()),
             placeholders: self.placeholders,
             remembered: self.remembered.into_iter(),
         }
@@ -140,30 +155,33 @@ impl Survey {
 
 /// The second reading, which must be given the same blocks as the first.
 pub struct Redactor {
-    rules: CustomRules,
-    spread: Spread,
+    rules: Arc<CustomRules>,
+    spread: Arc<Spread>,
     placeholders: Placeholders,
     remembered: std::vec::IntoIter<Surveyed>,
 }
 
 impl Redactor {
-    pub fn redact(&mut self, blocks: &[Block]) -> Vec<RedactedBlock> {
-        let remembered = blocks.iter().map(|block| (block, self.remembered.next())).collect();
-        let searched = in_parallel(remembered, |(block, surveyed)| {
+    /// Takes the blocks in their order. The search can run on any thread.
+    pub fn search(&mut self, block: Block) -> impl FnOnce() -> Searched + Send + use<> {
+        let (rules, spread, surveyed) =
+            (Arc::clone(&self.rules), Arc::clone(&self.spread), self.remembered.next());
+        move || {
             let surveyed = surveyed.filter(|surveyed| surveyed.hash == FxBuildHasher.hash_one(&block.text));
             let unwrapped =
                 Unwrapped::new(block, surveyed.as_ref().map_or(Damage::UNKNOWN, |surveyed| surveyed.damage));
-            let detect = || BlockHits::find(block, &unwrapped, Search::Detect(&self.rules));
+            let detect = || BlockHits::find(&unwrapped, Search::Detect(&rules));
             let mut hits = surveyed.map_or_else(detect, |surveyed| surveyed.hits);
-            if !self.spread.is_empty() {
-                hits.extend(BlockHits::find(block, &unwrapped, Search::Spread(&self.spread)));
+            if !spread.is_empty() {
+                hits.extend(BlockHits::find(&unwrapped, Search::Spread(&spread)));
             }
-            (block, unwrapped, hits)
-        });
-        searched.into_iter().map(|(block, unwrapped, hits)| self.replace(block, unwrapped, hits)).collect()
+            Searched { unwrapped, hits }
+        }
     }
 
-    fn replace(&mut self, block: &Block, unwrapped: Unwrapped<'_>, hits: BlockHits) -> RedactedBlock {
+    /// Takes the blocks in their order.
+    pub fn redact(&mut self, Searched { unwrapped, hits }: Searched) -> RedactedBlock {
+        let block = &unwrapped.block;
         let mut in_unwrapped = Vec::new();
         let mut in_original = Vec::new();
         for hit in spans::merge(hits.unwrapped, unwrapped.text()) {
@@ -185,13 +203,5 @@ impl Redactor {
 
     pub fn into_counts(self) -> Counts {
         self.placeholders.into_counts()
-    }
-}
-
-/// A paste is one block. It stays on this thread, and so never waits behind a trace.
-fn in_parallel<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
-    match items.len() {
-        ..=1 => items.into_iter().map(work).collect(),
-        _ => items.into_par_iter().map(work).collect(),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::detect::{self, Found};
 use super::known::Spread;
 use super::{CustomRules, SecretKind, placeholder};
-use crate::unwrap::{Block, Mapped, Quotes, Unwrapped, percent_decode_into, unescape, unescape_into};
+use crate::unwrap::{Mapped, Quotes, Unwrapped, percent_decode_into, unescape, unescape_into};
 
 /// Levels of escaping or encoding that are looked through.
 const MAX_DEPTH: usize = 6;
@@ -49,7 +49,8 @@ pub struct BlockHits {
 }
 
 impl BlockHits {
-    pub fn find(block: &Block, unwrapped: &Unwrapped<'_>, search: Search<'_>) -> Self {
+    pub fn find(unwrapped: &Unwrapped, search: Search<'_>) -> Self {
+        let block = &unwrapped.block;
         let mut original = Vec::new();
         for aside in unwrapped.asides().filter(|aside| !aside.text().is_empty()) {
             for hit in scan(aside.text(), search, 0, None) {

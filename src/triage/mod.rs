@@ -3,6 +3,7 @@
 mod assembly;
 mod expire;
 mod offline;
+mod ordered;
 pub mod pipeline;
 mod process;
 mod runner;

@@ -2,14 +2,12 @@
 
 use std::io;
 
+use super::ordered::Ordered;
 use crate::intake::{
     Budget, IntakeError, Keyring, Notice, Part, ReceiptHash, Sink, Source, plain_text, unpack,
 };
-use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Redactor, Survey};
+use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Redactor, Searched, Survey};
 use crate::unwrap::{Block, Blocks};
-
-/// How much text the redactor gets at a time, to share out among the cores.
-const BATCH_BYTES: usize = 4 << 20;
 
 pub struct PartInfo {
     pub name: Option<Redacted>,
@@ -98,19 +96,23 @@ impl Rules<'_> {
 
 trait Reading {
     fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError>;
-    fn blocks(&mut self, blocks: &[Block]) -> Result<(), IntakeError>;
+    /// `None` outside a part.
+    fn search(&mut self, block: Block) -> Option<Search>;
+    fn take(&mut self, searched: Searched) -> Result<(), IntakeError>;
     fn end(&mut self) -> Result<(), IntakeError>;
 }
 
+type Search = Box<dyn FnOnce() -> Searched + Send>;
+
 struct InBlocks<R> {
     blocks: Blocks,
-    batch: Vec<Block>,
+    searches: Ordered<Searched>,
     reading: R,
 }
 
 impl<R> InBlocks<R> {
     fn new(reading: R) -> Self {
-        Self { blocks: Blocks::default(), batch: Vec::new(), reading }
+        Self { blocks: Blocks::default(), searches: Ordered::new(), reading }
     }
 }
 
@@ -122,16 +124,19 @@ impl<R: Reading> Sink for InBlocks<R> {
 
     fn text(&mut self, lines: &str) -> Result<(), IntakeError> {
         self.blocks.push(lines);
-        self.batch.extend(std::iter::from_fn(|| self.blocks.next_full()));
-        if self.batch.iter().map(|block| block.text.len()).sum::<usize>() >= BATCH_BYTES {
-            self.reading.blocks(&std::mem::take(&mut self.batch))?;
+        while let Some(block) = self.blocks.next_full() {
+            let bytes = block.text.len();
+            self.reading.search(block).into_iter().for_each(|search| self.searches.start(bytes, search));
         }
-        Ok(())
+        std::iter::from_fn(|| self.searches.overdue()).try_for_each(|searched| self.reading.take(searched))
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {
-        self.batch.extend(self.blocks.rest());
-        self.reading.blocks(&std::mem::take(&mut self.batch))?;
+        // A paste is one block. It stays on this thread, and so never waits behind a trace.
+        let last = self.blocks.rest().and_then(|block| self.reading.search(block)).map(|search| search());
+        std::iter::from_fn(|| self.searches.oldest())
+            .chain(last)
+            .try_for_each(|searched| self.reading.take(searched))?;
         self.reading.end()
     }
 }
@@ -147,8 +152,12 @@ impl Reading for FirstReading<'_> {
         Ok(())
     }
 
-    fn blocks(&mut self, blocks: &[Block]) -> Result<(), IntakeError> {
-        Ok(self.surveys.last_mut().map_or(Ok(()), |survey| survey.read(blocks))?)
+    fn search(&mut self, block: Block) -> Option<Search> {
+        Some(Box::new(self.surveys.last()?.search(block)))
+    }
+
+    fn take(&mut self, searched: Searched) -> Result<(), IntakeError> {
+        Ok(self.surveys.last_mut().map_or(Ok(()), |survey| survey.learn(searched))?)
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {
@@ -177,9 +186,12 @@ impl Reading for SecondReading<'_> {
         })?)
     }
 
-    fn blocks(&mut self, blocks: &[Block]) -> Result<(), IntakeError> {
-        let redacted = self.redactor.as_mut().map(|redactor| redactor.redact(blocks)).unwrap_or_default();
-        Ok(redacted.iter().try_for_each(|block| self.output.block(block))?)
+    fn search(&mut self, block: Block) -> Option<Search> {
+        Some(Box::new(self.redactor.as_mut()?.search(block)))
+    }
+
+    fn take(&mut self, searched: Searched) -> Result<(), IntakeError> {
+        Ok(self.redactor.as_mut().map_or(Ok(()), |redactor| self.output.block(&redactor.redact(searched)))?)
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {

@@ -26,6 +26,7 @@ static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whole lines, free of colour and control characters, with `\n` as the line ending.
+#[derive(Clone)]
 pub struct Block {
     pub text: String,
     pub first_line: u64,

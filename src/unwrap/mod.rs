@@ -57,8 +57,8 @@ const STAGES: [Stage; 7] = [
 const SECOND_REJOIN: usize = 2;
 
 /// A block with its damage undone.
-pub struct Unwrapped<'a> {
-    original: &'a str,
+pub struct Unwrapped {
+    pub block: Block,
     layers: Vec<Layer>,
     lines: Vec<Line>,
     pub damage: Damage,
@@ -72,15 +72,14 @@ impl Damage {
     pub const UNKNOWN: Self = Self([true; STAGES.len()]);
 }
 
-impl<'a> Unwrapped<'a> {
+impl Unwrapped {
     /// Whoever has unwrapped this very block before can spare it the idle stages.
-    pub fn new(block: &'a Block, known: Damage) -> Self {
+    pub fn new(block: Block, known: Damage) -> Self {
         let lines = (block.first_line..)
             .take(block.line_count)
             .map(|number| Line { number, origin: Origin::Plain })
             .collect();
-        let mut unwrapped =
-            Self { original: &block.text, layers: Vec::new(), lines, damage: Damage([false; _]) };
+        let mut unwrapped = Self { block, layers: Vec::new(), lines, damage: Damage([false; _]) };
         for (index, stage) in STAGES.iter().enumerate().filter(|&(index, _)| known.0[index]) {
             let is_repeat = index == SECOND_REJOIN && unwrapped.layers.is_empty();
             if !is_repeat && let Some(mut layer) = stage(unwrapped.text(), &unwrapped.lines) {
@@ -93,7 +92,7 @@ impl<'a> Unwrapped<'a> {
     }
 
     pub fn text(&self) -> &str {
-        self.layers.last().map_or(self.original, |layer| layer.kept.text())
+        self.layers.last().map_or(&self.block.text, |layer| layer.kept.text())
     }
 
     pub fn into_lines(self) -> Vec<Line> {

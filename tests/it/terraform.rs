@@ -175,3 +175,23 @@ fn inspect_state_finds_something_tainted() {
         assert!(workspace.succeed("show").contains("tainted"));
     }
 }
+
+#[test]
+#[ignore = "needs Terraform"]
+fn the_recipe_for_ci_diagnoses_and_keeps_the_exit_status() {
+    let recipe = include_str!("../../docs/command-line.md")
+        .split("```bash")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    for (command, status) in [("true", 0), ("false", 1)] {
+        let configuration = format!(
+            "resource \"null_resource\" \"a\" {{\nprovisioner \"local-exec\" {{\ncommand = \"{command}\"\n}}\n}}\n"
+        );
+        let output = Workspace::new("terraform-1", &configuration).script(recipe);
+        assert_eq!(output.status.code(), Some(status));
+        assert_eq!(crate::support::text(&output.stdout).contains("`provisioner_failed`"), status == 1);
+    }
+}

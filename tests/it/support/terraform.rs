@@ -47,6 +47,20 @@ impl Workspace {
         text(&output.stdout) + &text(&output.stderr)
     }
 
+    /// Runs a script with this release and tftriage on the path.
+    pub fn script(&self, script: &str) -> std::process::Output {
+        let own = std::path::Path::new(env!("CARGO_BIN_EXE_tftriage")).parent().unwrap().display();
+        let path = format!("{}/bin:{own}:/usr/bin:/bin", peer(self.release).display());
+        run(
+            Command::new("bash")
+                .args(["-ec", script])
+                .current_dir(&self.folder)
+                .env("PATH", path)
+                .env("CHECKPOINT_DISABLE", "1"),
+            b"",
+        )
+    }
+
     fn command(&self, arguments: &str) -> Command {
         let program = if self.release == "opentofu" { "bin/tofu" } else { "bin/terraform" };
         let mut command = Command::new(peer(self.release).join(program));

@@ -1,0 +1,36 @@
+//! Runs work on all cores, and gives its results back in order.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::mpsc::{Receiver, sync_channel};
+
+/// How much text may be under way.
+const MAX_BYTES: usize = 4 << 20;
+
+pub struct Ordered<T> {
+    /// Each with the size of its text.
+    waiting: VecDeque<(usize, Receiver<std::thread::Result<T>>)>,
+}
+
+impl<T: Send + 'static> Ordered<T> {
+    pub fn new() -> Self {
+        Self { waiting: VecDeque::new() }
+    }
+
+    pub fn start(&mut self, bytes: usize, work: impl FnOnce() -> T + Send + 'static) {
+        let (sender, receiver) = sync_channel(1);
+        // A panic that reached the pool would end the process.
+        rayon::spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(work)))));
+        self.waiting.push_back((bytes, receiver));
+    }
+
+    /// The oldest result, if too much is under way.
+    pub fn overdue(&mut self) -> Option<T> {
+        (self.waiting.iter().map(|(bytes, _)| bytes).sum::<usize>() > MAX_BYTES).then(|| self.oldest())?
+    }
+
+    pub fn oldest(&mut self) -> Option<T> {
+        let outcome = self.waiting.pop_front()?.1.recv().expect("the pool runs all that it is given");
+        Some(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
+    }
+}
