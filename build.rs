@@ -2,6 +2,7 @@ fn main() {
     // The migrations are compiled in, and a new file would otherwise go unnoticed.
     println!("cargo:rerun-if-changed=migrations");
     println!("cargo:rerun-if-changed=static");
+    println!("cargo:rerun-if-changed=examples");
     // Queries are checked against `.sqlx/`, not against whatever DATABASE_URL is set for running.
     println!("cargo:rerun-if-env-changed=SQLX_OFFLINE");
     if std::env::var_os("SQLX_OFFLINE").is_none() {

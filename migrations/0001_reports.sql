@@ -1,25 +1,26 @@
+-- A report's position orders lists and is their cursor: the millisecond of its date, then a serial number.
+CREATE SEQUENCE report_numbers MINVALUE 0 MAXVALUE 999999 CYCLE;
+CREATE FUNCTION first_position(at timestamptz) RETURNS bigint LANGUAGE sql STABLE
+    AS 'SELECT floor(extract(epoch FROM at) * 1000)::bigint * 1000000';
+CREATE FUNCTION time_of(report_position bigint) RETURNS timestamptz LANGUAGE sql IMMUTABLE
+    AS 'SELECT to_timestamp(report_position / 1000000 / 1000.0)';
+
 CREATE TABLE reports (
     id uuid PRIMARY KEY,
-    -- Orders lists, and is their cursor.
-    position bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
-    created_at timestamptz NOT NULL DEFAULT now(),
+    position bigint NOT NULL UNIQUE,
     status text NOT NULL CHECK (status IN ('queued', 'done', 'failed')),
     error text,
     title text,
     receipt_hash bytea NOT NULL,
+    -- The reporter's words to hide, sealed, for what is added later.
+    sealed_words bytea,
     notices jsonb NOT NULL DEFAULT '[]',
     -- Of all parts.
     analysis jsonb,
     -- What strangers and the author may see. Null while no part is encrypted.
     public_view jsonb,
-    author_view jsonb,
-    provider text,
-    resource_type text,
-    search tsvector
+    author_view jsonb
 );
-CREATE INDEX reports_by_provider ON reports (provider, position);
-CREATE INDEX reports_by_resource_type ON reports (resource_type, position);
-CREATE INDEX reports_by_words ON reports USING gin (search);
 
 CREATE TABLE parts (
     report_id uuid NOT NULL REFERENCES reports ON DELETE CASCADE,
@@ -28,6 +29,7 @@ CREATE TABLE parts (
     -- Who may read it besides maintainers.
     readers text NOT NULL CHECK (readers IN ('anyone', 'author', 'maintainers')),
     line_count bigint NOT NULL,
+    size bigint NOT NULL,
     PRIMARY KEY (report_id, number)
 );
 
@@ -48,34 +50,19 @@ CREATE TABLE uploads (
     id uuid PRIMARY KEY,
     position bigint GENERATED ALWAYS AS IDENTITY,
     report_id uuid REFERENCES reports ON DELETE SET NULL,
+    -- Kept only until the upload has been read, which may show that the name holds a secret.
     name text,
     size bigint NOT NULL,
     is_paste boolean NOT NULL,
-    is_waiting boolean NOT NULL DEFAULT false,
+    -- The job that it waits for.
+    job_id bigint,
+    is_waiting boolean NOT NULL GENERATED ALWAYS AS (job_id IS NOT NULL) STORED,
     -- The reporter's words to hide, sealed, until the upload has been read.
     sealed_words bytea,
     expires_at timestamptz NOT NULL
 );
 CREATE INDEX uploads_by_report ON uploads (report_id);
 CREATE INDEX uploads_by_expiry ON uploads (expires_at);
-
-CREATE TABLE groups (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    fingerprint text NOT NULL UNIQUE
-);
-
-CREATE TABLE findings (
-    report_id uuid NOT NULL REFERENCES reports ON DELETE CASCADE,
-    rank integer NOT NULL,
-    group_id bigint NOT NULL REFERENCES groups,
-    kind text NOT NULL,
-    provider text,
-    resource_type text,
-    cause text NOT NULL,
-    PRIMARY KEY (report_id, rank)
-);
-CREATE INDEX findings_by_group ON findings (group_id);
-CREATE INDEX findings_by_cause ON findings (cause);
 
 CREATE TABLE jobs (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -89,23 +76,3 @@ CREATE TABLE jobs (
 );
 CREATE INDEX jobs_by_due_time ON jobs (lane, due_at);
 CREATE INDEX jobs_by_report ON jobs (report_id);
-
-CREATE TABLE credentials (
-    token_hash bytea PRIMARY KEY,
-    purpose text NOT NULL CHECK (purpose IN ('sign_in_link', 'session')),
-    expires_at timestamptz NOT NULL
-);
-
-CREATE TABLE access_log (
-    at timestamptz NOT NULL DEFAULT now(),
-    actor text NOT NULL,
-    action text NOT NULL,
-    report_id uuid NOT NULL
-);
-CREATE INDEX access_log_by_report ON access_log (report_id);
-
-CREATE UNLOGGED TABLE submission_counts (
-    client bytea PRIMARY KEY,
-    window_start timestamptz NOT NULL,
-    used integer NOT NULL
-);

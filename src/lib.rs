@@ -16,6 +16,7 @@
 #![deny(missing_docs)]
 
 mod analysis;
+mod bot;
 mod cli;
 mod intake;
 mod redact;

@@ -40,6 +40,9 @@ impl Address {
                 names.len() - position < 4 && name_at(position + 1).is_some_and(is_resource_type);
             position += if name_is_elided && names.len() - position == 3 { 1 } else { 2 };
         }
+        if matches!(name_at(position), Some("output" | "local" | "var")) {
+            return None;
+        }
         let mode = name_at(position).filter(|mode| matches!(*mode, "data" | "ephemeral"));
         let type_position = match mode {
             Some(_) => position + 1,

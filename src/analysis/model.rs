@@ -1,12 +1,13 @@
 //! The result of an analysis, as it is printed, served and stored.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::vocabulary::{Cause, Confidence, Kind, Missing, NextStep, Operation, Owner, Product};
 use crate::redact::Counts;
 
 /// Made from redacted text only.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Analysis {
     pub terraform: Option<Release>,
@@ -15,18 +16,19 @@ pub struct Analysis {
     /// How many findings were past the limit.
     pub findings_left_out: usize,
     pub missing: Vec<Missing>,
+    #[schema(value_type = std::collections::HashMap<String, u64>)]
     pub redactions: Counts,
     pub analyser_version: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Release {
     pub product: Product,
     pub version: Option<String>,
 }
 
 /// What a report is about, also when it has no finding.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Subject {
     pub provider: Option<String>,
     pub provider_source: Option<String>,
@@ -34,7 +36,7 @@ pub struct Subject {
     pub resource_type: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     pub kind: Kind,
     pub summary: String,
@@ -67,7 +69,7 @@ pub struct Finding {
     pub fingerprint_parts: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Difference {
     pub path: String,
     pub planned: String,
@@ -76,13 +78,13 @@ pub struct Difference {
 }
 
 /// The keys of a dump that break Terraform's comparison, and those that do not.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct DumpKeys {
     pub offending: Vec<String>,
     pub benign: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct ApiError {
     pub operation: Option<Operation>,
     pub http_status: Option<u16>,
@@ -91,7 +93,7 @@ pub struct ApiError {
     pub message: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Stack {
     pub message: Option<String>,
     pub plugin: Option<String>,
@@ -99,13 +101,13 @@ pub struct Stack {
     pub frames: Vec<Frame>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Frame {
     pub function: String,
     pub location: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Evidence {
     /// The report's part that holds the line, counted from 0.
     pub part: usize,
@@ -113,20 +115,20 @@ pub struct Evidence {
     pub text: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Culprit {
     pub address: String,
     pub attribute: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Advice {
     pub reporter: Vec<String>,
     pub maintainer: Vec<String>,
 }
 
 /// Equal for findings that are one bug.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
 pub struct Fingerprint(pub(super) String);
 

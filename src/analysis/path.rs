@@ -19,10 +19,13 @@ impl Path {
 
     /// Reads `.rule[0].tags["a.b"]`. Set elements, printed as `[...]`, have no step.
     pub fn parse(text: &str) -> Self {
-        let steps = segments(text).into_iter().filter_map(|segment| match segment.strip_prefix('[') {
-            None => Some(Step::Name(segment.to_owned())),
-            Some(key) => key_step(key.trim_end_matches(']')),
-        });
+        // A map key is the reporter's, and must not pass for an attribute where the path's start is lost.
+        let lost = text.trim_start_matches('.').starts_with("[\"").then_some("…");
+        let steps =
+            lost.into_iter().chain(segments(text)).filter_map(|segment| match segment.strip_prefix('[') {
+                None => Some(Step::Name(segment.to_owned())),
+                Some(key) => key_step(key.trim_end_matches(']')),
+            });
         Self(steps.collect())
     }
 

@@ -18,6 +18,7 @@ use crate::unwrap::{Line, Origin};
 /// A passage is parsed and dropped at the next break in the output once it is this long.
 const PASSAGE_BYTES: usize = 1 << 20;
 const MAX_PASSAGE_BYTES: usize = 40 << 20;
+const MAX_PASSAGE_LINES: usize = 500_000;
 /// Counted apart, so that a flood of warnings cannot push out the error that follows them.
 const MAX_OBSERVATIONS_OF_A_KIND: usize = 20_000;
 const MAX_STACK_LINES: usize = 200;
@@ -119,7 +120,9 @@ impl Reader {
     pub fn read(&mut self, block: &RedactedBlock) {
         for (text, &line) in block.unwrapped.as_str().split('\n').zip(&block.lines) {
             let is_break = line.origin == Origin::Log && self.stack_lines == 0 || text.starts_with("Error: ");
-            if self.passage.text().len() > if is_break { PASSAGE_BYTES } else { MAX_PASSAGE_BYTES } {
+            let is_full =
+                self.passage.text().len() > if is_break { PASSAGE_BYTES } else { MAX_PASSAGE_BYTES };
+            if is_full || self.passage.line_count() > MAX_PASSAGE_LINES {
                 self.parse_passage();
             }
             if line.origin == Origin::Log {

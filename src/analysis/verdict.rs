@@ -3,6 +3,7 @@
 //! This is an allow-list. Nothing in it is a value, an address, a map key, a line or a count.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::address::Address;
 use super::causes::Names;
@@ -10,7 +11,7 @@ use super::findings::Case;
 use super::model::{Advice, Analysis, Release};
 use super::vocabulary::{Cause, Confidence, Kind, Missing, NextStep, Owner};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Verdict {
     pub terraform: Option<Release>,
@@ -18,7 +19,7 @@ pub struct Verdict {
     pub missing: Vec<Missing>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct VerdictFinding {
     pub kind: Kind,
     pub provider: Option<String>,

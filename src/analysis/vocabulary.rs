@@ -8,7 +8,7 @@ macro_rules! words {
         $(#[$doc])*
         #[derive(
             Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash,
-            Serialize, Deserialize, Display, EnumString, EnumIter, IntoStaticStr,
+            Serialize, Deserialize, Display, EnumString, EnumIter, IntoStaticStr, utoipa::ToSchema,
         )]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]

@@ -34,8 +34,8 @@ pub struct Reading {
     /// An age or PGP private key, for encrypted input; may be repeated
     #[arg(short, long, value_name = "KEYFILE")]
     identity: Vec<PathBuf>,
-    /// A word to hide as well, in any case; may be repeated
-    #[arg(long, value_name = "WORD")]
+    /// Words of at least three characters to hide as well, in any case; with commas, or repeated
+    #[arg(long, value_name = "WORD", value_delimiter = ',')]
     hide: Vec<String>,
     #[command(flatten)]
     patterns: Patterns,

@@ -1,5 +1,6 @@
 //! The subcommands, their settings, and the wiring between the modules.
 
+mod admin;
 mod analyze;
 mod explain;
 mod input;
@@ -8,9 +9,9 @@ mod redact;
 mod render;
 mod serve;
 mod settings;
-mod sign_in_link;
 mod submit;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -37,8 +38,10 @@ enum Command {
     Submit(submit::Arguments),
     /// List, rotate or import the service's keys
     Keys(keys::Arguments),
-    /// Print a one-time link that signs a maintainer in
-    SignInLink(sign_in_link::Arguments),
+    #[command(flatten)]
+    Admin(admin::Command),
+    /// List the service's routes, and who may use each
+    Routes,
 }
 
 /// Runs the command line of this process.
@@ -47,7 +50,12 @@ pub fn run() -> ExitCode {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Submit(arguments) => submit::run(&arguments),
         Command::Keys(arguments) => keys::run(arguments),
-        Command::SignInLink(arguments) => sign_in_link::run(arguments),
+        Command::Admin(command) => admin::run(command),
+        Command::Routes => {
+            let listed =
+                crate::web::routes().list.iter().try_for_each(|route| writeln!(std::io::stdout(), "{route}"));
+            listed.map(|()| ExitCode::SUCCESS).map_err(Into::into)
+        }
         Command::Analyze(arguments) => analyze::run(&arguments),
         Command::Redact(arguments) => redact::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

@@ -13,8 +13,9 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::input::Patterns;
-use super::settings::Site;
+use super::settings::{Forge, SignIn, Site};
 use crate::store::Blobs;
+use crate::store::credentials::{Maintainer, Role};
 use crate::store::embedded::IfRunning;
 use crate::triage::{self, Service};
 use crate::web;
@@ -40,6 +41,13 @@ pub struct Arguments {
     retention_days: u16,
     #[command(flatten)]
     patterns: Patterns,
+    #[command(flatten)]
+    forge: Forge,
+    #[command(flatten)]
+    sign_in: SignIn,
+    /// Serve the bundled examples, from a data folder of their own beside the real one
+    #[arg(long, env = "TFTRIAGE_DEMO")]
+    demo: bool,
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -66,7 +74,23 @@ fn start_logging() {
 }
 
 async fn serve(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments { listen, site, admin_token, rate_limit, retention_days, patterns } = arguments;
+    let Arguments {
+        listen,
+        mut site,
+        admin_token,
+        rate_limit,
+        retention_days,
+        patterns,
+        forge,
+        sign_in,
+        demo,
+    } = arguments;
+    let oauth = sign_in.oauth(&forge)?;
+    if demo {
+        site.data_dir.path = std::path::absolute(&site.data_dir.path)?.with_added_extension("demo");
+        site.database_url = None;
+    }
+    let is_first_start = site.data_dir.require().is_err();
     let rules = patterns.rules()?;
     let listener = TcpListener::bind(&listen)
         .await
@@ -77,12 +101,21 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     let retention = Duration::from_hours(24 * u64::from(retention_days));
     let service = Arc::new(Service::new(database, blobs, site.data_dir.keys()?, rules, retention));
 
+    if demo && is_first_start {
+        service.submit_examples().await?;
+    }
+
     let stop = stop_on_signal()?;
     let address = format!("http://{}", listener.local_addr()?);
-    let link = if service.database.has_session(None).await? {
+    let link = if !demo && service.database.has_any_session().await? {
         None
     } else {
-        Some(service.database.new_sign_in_link().await?)
+        Some(
+            service
+                .database
+                .new_sign_in_link(&Maintainer { name: "admin".to_owned(), role: Role::Admin })
+                .await?,
+        )
     };
     println!("tftriage is listening on {address}");
     match link {
@@ -97,6 +130,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         public_url: site.public_url,
         admin_token: admin_token.filter(|token| !token.is_empty()),
         rate_limit,
+        oauth,
     };
     let app = web::router(Arc::clone(&service), settings).into_make_service_with_connect_info::<SocketAddr>();
     let server = axum::serve(listener, app).with_graceful_shutdown(stop.clone().cancelled_owned());

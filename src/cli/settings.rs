@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use crate::bot::oauth::{Members, OAuth};
 use crate::intake::KeyFolder;
+use crate::store::credentials::Role;
 use crate::store::embedded::{Embedded, IfRunning};
 use crate::store::{ConnectOptions, Database};
 
@@ -52,8 +54,8 @@ pub struct Site {
     #[command(flatten)]
     pub data_dir: DataDir,
     /// The Postgres to use [default: an embedded one in the data folder]
-    #[arg(long, value_name = "URL", env = "DATABASE_URL", hide_env_values = true)]
-    database_url: Option<String>,
+    #[arg(long, value_name = "URL", env = "DATABASE_URL", hide_env_values = true, global = true)]
+    pub database_url: Option<String>,
     /// The address at which users reach the service, if it is behind a proxy
     #[arg(long, value_name = "URL", env = "TFTRIAGE_PUBLIC_URL", value_parser = parse_base_url)]
     pub public_url: Option<String>,
@@ -77,10 +79,80 @@ impl Site {
     }
 }
 
+#[derive(clap::Args)]
+pub struct Forge {
+    /// The API of GitHub, GitHub Enterprise, Gitea or Forgejo
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "TFTRIAGE_GITHUB_API_URL",
+        default_value = "https://api.github.com",
+        global = true
+    )]
+    pub github_api_url: reqwest::Url,
+}
+
+impl Forge {
+    pub fn api_url(&self) -> String {
+        self.github_api_url.as_str().trim_end_matches('/').to_owned()
+    }
+
+    /// GitHub's API is on a host of its own; the others' is under a path.
+    pub fn web_url(&self) -> String {
+        let api = self.api_url();
+        api.rsplit_once("/api/v")
+            .map_or_else(|| api.replacen("://api.", "://", 1), |(site, _)| site.to_owned())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SignIn {
+    /// The client id of a GitHub OAuth app, whose callback is /sign-in/github/callback
+    #[arg(long, value_name = "ID", env = "TFTRIAGE_OAUTH_CLIENT_ID", requires = "oauth_client_secret")]
+    oauth_client_id: Option<String>,
+    #[arg(
+        long,
+        value_name = "SECRET",
+        env = "TFTRIAGE_OAUTH_CLIENT_SECRET",
+        hide_env_values = true,
+        help = "Its secret"
+    )]
+    oauth_client_secret: Option<String>,
+    /// Who may sign in with GitHub: LOGIN, id:NUMBER, @ORGANISATION or @ORGANISATION/TEAM, with commas
+    #[arg(long, value_name = "WHO", env = "TFTRIAGE_MAINTAINERS", value_delimiter = ',')]
+    maintainers: Vec<Members>,
+    /// The same, for admins
+    #[arg(long, value_name = "WHO", env = "TFTRIAGE_ADMINS", value_delimiter = ',')]
+    admins: Vec<Members>,
+}
+
+impl SignIn {
+    pub fn oauth(self, forge: &Forge) -> anyhow::Result<Option<OAuth>> {
+        let Some((client_id, client_secret)) = self.oauth_client_id.zip(self.oauth_client_secret) else {
+            return Ok(None);
+        };
+        let with_role = |all: Vec<Members>, role| all.into_iter().map(move |members| (members, role));
+        let admitted: Vec<_> = with_role(self.admins, Role::Admin)
+            .chain(with_role(self.maintainers, Role::Maintainer))
+            .collect();
+        anyhow::ensure!(
+            !admitted.is_empty(),
+            "nobody could sign in with GitHub; set TFTRIAGE_MAINTAINERS or TFTRIAGE_ADMINS"
+        );
+        Ok(Some(OAuth {
+            client_id,
+            client_secret,
+            web_url: forge.web_url(),
+            api_url: forge.api_url(),
+            admitted,
+        }))
+    }
+}
+
 pub fn parse_base_url(text: &str) -> Result<String, &'static str> {
     let url = reqwest::Url::parse(text)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
     url.map(|url| url.origin().ascii_serialization())
-        .ok_or("give a scheme and a host, such as https://triage.example.com")
+        .ok_or("give a scheme and a host, without a path, such as https://triage.example.com")
 }

@@ -11,11 +11,22 @@ const ARMORS: [(Scheme, &str, &str); 2] = [
     (Scheme::Pgp, "-----BEGIN PGP MESSAGE-----", "-----END PGP MESSAGE-----"),
 ];
 
+const PGP_HEADERS: [&str; 5] = ["Version", "Comment", "Charset", "Hash", "MessageID"];
+
 struct OpenBlock {
     scheme: Scheme,
     end: &'static str,
-    writer: SpoolWriter,
-    has_body: bool,
+    begin: &'static str,
+    /// `None` until there is a body. A marker alone is only a mention.
+    writer: Option<SpoolWriter>,
+}
+
+impl OpenBlock {
+    fn start(&self) -> std::io::Result<SpoolWriter> {
+        let mut writer = SpoolWriter::new(SealingKey::ephemeral())?;
+        write!(writer, "{}\n{}", self.begin, if self.scheme == Scheme::Pgp { "\n" } else { "" })?;
+        Ok(writer)
+    }
 }
 
 #[derive(Default)]
@@ -58,17 +69,18 @@ impl ArmorFinder {
         if let Some(block) = &mut self.open {
             let is_base64 = bare.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
             if bare.starts_with(block.end) {
-                writeln!(block.writer, "{}", block.end)?;
+                block.writer.iter_mut().try_for_each(|writer| writeln!(writer, "{}", block.end))?;
                 self.close()?;
                 return Ok("");
             }
             // PGP's own headers and blank line are written anew, since pasting loses them.
-            if bare.is_empty() || !block.has_body && block.scheme == Scheme::Pgp && bare.contains(": ") {
+            if bare.is_empty() || bare.split_once(':').is_some_and(|(name, _)| PGP_HEADERS.contains(&name)) {
                 return Ok("");
             }
             if is_base64 {
-                block.has_body = true;
-                writeln!(block.writer, "{bare}")?;
+                let mut writer = block.writer.take().map_or_else(|| block.start(), Ok)?;
+                writeln!(writer, "{bare}")?;
+                block.writer = Some(writer);
                 return Ok("");
             }
             self.close()?;
@@ -79,15 +91,13 @@ impl ArmorFinder {
         if self.blocks.len() >= MAX_FILES {
             return Err(IntakeError::TooManyFiles);
         }
-        let mut writer = SpoolWriter::new(SealingKey::ephemeral())?;
-        write!(writer, "{begin}\n{}", if scheme == Scheme::Pgp { "\n" } else { "" })?;
-        self.open = Some(OpenBlock { scheme, end, writer, has_body: false });
+        self.open = Some(OpenBlock { scheme, begin, end, writer: None });
         Ok(line.rsplit_once(begin).map_or("", |(lead, _)| lead))
     }
 
     fn close(&mut self) -> Result<(), IntakeError> {
-        if let Some(block) = self.open.take() {
-            self.blocks.push((block.scheme, block.writer.finish()?));
+        if let Some(OpenBlock { scheme, writer: Some(writer), .. }) = self.open.take() {
+            self.blocks.push((scheme, writer.finish()?));
         }
         Ok(())
     }

@@ -6,6 +6,9 @@ use base64::Engine;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::IntakeError;
+use crate::redact::CustomRules;
+
 const MARK: &[u8] = b"tftriage-receipt ";
 const MAX_HEADER_BYTES: u64 = 64 << 10;
 
@@ -64,15 +67,23 @@ pub struct Envelope {
 }
 
 /// Takes the header off the plaintext, if there is one.
-pub(super) fn read_header<'r>(mut plain: impl BufRead + 'r) -> io::Result<(Option<Header>, impl Read + 'r)> {
+pub(super) fn read_header<'r>(
+    mut plain: impl BufRead + 'r,
+) -> Result<(Option<Header>, impl Read + 'r), IntakeError> {
     let mut start = Vec::new();
-    plain.by_ref().take(MARK.len() as u64).read_to_end(&mut start)?;
+    plain.by_ref().take(MARK.len() as u64).read_to_end(&mut start).map_err(|_| IntakeError::Damaged)?;
     let mut header = None;
     if start == MARK {
         start.clear();
         let mut line = Vec::new();
-        plain.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)?;
-        header = serde_json::from_slice(&line).ok();
+        plain
+            .by_ref()
+            .take(MAX_HEADER_BYTES)
+            .read_until(b'\n', &mut line)
+            .map_err(|_| IntakeError::Damaged)?;
+        // To go on without it would publish the words that its author meant to hide.
+        let is_usable = |header: &Header| CustomRules::default().with_words(&header.hide).is_ok();
+        header = Some(serde_json::from_slice(&line).ok().filter(is_usable).ok_or(IntakeError::BadReceipt)?);
     }
     Ok((header, io::Cursor::new(start).chain(plain)))
 }

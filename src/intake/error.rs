@@ -28,6 +28,10 @@ pub enum IntakeError {
     NoIdentity,
     #[error("Its age header is larger than 64 KiB. Encrypt it to this service's key alone.")]
     LargeHeader,
+    #[error(
+        "Its receipt line is not valid. It needs a `key`; `hide` is a list of at most 100 words, each of 3 to 200 characters."
+    )]
+    BadReceipt,
     #[error("It is larger than 2 GiB when unpacked. Send the trace of one run, narrowed with -target.")]
     TooLarge,
     #[error("It has more than 3 layers of encryption and packing. Pack it once and encrypt it once.")]
@@ -55,7 +59,7 @@ impl IntakeError {
         match self {
             Self::Empty => "empty",
             Self::Binary => "not_text",
-            Self::BrokenArchive | Self::Damaged => "damaged",
+            Self::BrokenArchive | Self::Damaged | Self::BadReceipt => "damaged",
             Self::WrongKey | Self::NoIdentity => "wrong_key",
             Self::Passphrase => "passphrase",
             Self::LargeHeader
@@ -67,10 +71,16 @@ impl IntakeError {
         }
     }
 
-    pub(super) fn is_about_decryption(&self) -> bool {
+    /// For a block of ciphertext that stands in prose.
+    pub(super) fn leaves_the_rest_readable(&self) -> bool {
         matches!(
             self,
-            Self::Damaged | Self::WrongKey | Self::Passphrase | Self::NoIdentity | Self::LargeHeader
+            Self::Damaged
+                | Self::WrongKey
+                | Self::Passphrase
+                | Self::NoIdentity
+                | Self::LargeHeader
+                | Self::TooManyLayers
         )
     }
 }

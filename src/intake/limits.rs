@@ -1,5 +1,6 @@
 //! The limits on what one report may unpack to.
 
+use std::cell::Cell;
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -66,5 +67,19 @@ impl<R: Read> Read for Metered<'_, R> {
         let length = self.reader.read(buffer)?;
         let used = self.used.fetch_add(length as u64, Relaxed) + length as u64;
         if used > self.max_bytes { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(length) }
+    }
+}
+
+/// Fails past a number of bytes that its owner can change while it is being read.
+pub(super) struct Rationed<'r> {
+    pub input: &'r mut dyn Read,
+    pub allowed: &'r Cell<u64>,
+}
+
+impl Read for Rationed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.input.read(buffer)?;
+        self.allowed.set(self.allowed.get().checked_sub(length as u64).ok_or(io::ErrorKind::InvalidData)?);
+        Ok(length)
     }
 }

@@ -1,16 +1,19 @@
 //! Walks through a source's layers to the texts inside.
 
+use std::cell::Cell;
 use std::io::{BufReader, Cursor, Read, Write};
 
 use super::armor::ArmorFinder;
 use super::envelope::read_header;
 use super::format::{Format, SNIFFED_BYTES, Scheme, sniff};
-use super::limits::MAX_LAYERS;
+use super::limits::{MAX_LAYERS, Rationed};
 use super::text::{Lines, is_binary};
 use super::{Budget, Envelope, IntakeError, Keyring, SealingKey, Source, Spool, SpoolWriter, decrypt};
 
 /// A 128 MiB window, which is what `zstd --long` and `--ultra` use by default.
 const MAX_ZSTD_WINDOW_LOG: u32 = 27;
+
+const MAX_TAR_HEADER_BYTES: u64 = 256 << 10;
 
 pub struct Part<'p> {
     /// Report text like any other.
@@ -112,13 +115,7 @@ impl Walk<'_> {
             }
             Format::Zip => self.zip(&self.spool(&mut input)?, place.inside(format)?),
             Format::Tar => {
-                let place = place.inside(format)?;
-                for entry in tar::Archive::new(&mut input).entries().map_err(broken)? {
-                    let mut entry = entry.map_err(broken)?;
-                    let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-                    let is_file = entry.header().entry_type().is_file();
-                    self.member(is_file.then_some(&mut entry), &name, place)?;
-                }
+                self.tar(&mut input, place.inside(format)?)?;
                 // A compressed file's checksum comes after the archive's end.
                 std::io::copy(&mut input, &mut std::io::sink()).map(drop).map_err(broken)
             }
@@ -140,7 +137,7 @@ impl Walk<'_> {
     fn encrypted(&mut self, scheme: Scheme, ciphertext: &Spool, place: Place<'_>) -> Result<(), IntakeError> {
         let place = place.inside(Format::Encrypted(scheme))?;
         let plain = BufReader::new(decrypt::decrypt(scheme, ciphertext, self.keyring)?);
-        let (header, mut plain) = read_header(plain).map_err(|_| IntakeError::Damaged)?;
+        let (header, mut plain) = read_header(plain)?;
         let envelope = Envelope { index: self.envelopes, header };
         self.envelopes += 1;
         let name = envelope.header.as_ref().and_then(|header| header.name.as_deref()).or(place.name);
@@ -163,6 +160,23 @@ impl Walk<'_> {
             }
             let is_file = entry.is_file();
             self.member(is_file.then_some(&mut entry), &name, place)?;
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, input: &mut dyn Read, place: Place<'_>) -> Result<(), IntakeError> {
+        let budget = self.budget;
+        let broken = |_| budget.explain_read_failure();
+        // The library keeps a member's long name in memory, however long that is.
+        let allowed = Cell::new(MAX_TAR_HEADER_BYTES);
+        for entry in tar::Archive::new(Rationed { input, allowed: &allowed }).entries().map_err(broken)? {
+            let mut entry = entry.map_err(broken)?;
+            allowed.set(u64::MAX);
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let is_file = entry.header().entry_type().is_file();
+            self.member(is_file.then_some(&mut entry), &name, place)?;
+            std::io::copy(&mut entry, &mut std::io::sink()).map_err(broken)?;
+            allowed.set(MAX_TAR_HEADER_BYTES);
         }
         Ok(())
     }
@@ -216,8 +230,9 @@ impl Walk<'_> {
             self.sink.end()?;
         }
         for (scheme, block) in armor.finish()? {
+            self.budget.count_entry()?;
             match self.encrypted(scheme, &block, place) {
-                Err(error) if has_prose && error.is_about_decryption() => {
+                Err(error) if has_prose && error.leaves_the_rest_readable() => {
                     self.note(format!("An encrypted block was left out. {error}"), place)
                 }
                 outcome => outcome?,

@@ -48,12 +48,6 @@ impl CustomRules {
         Ok(rules)
     }
 
-    /// For words that nobody is there to correct: those that cannot be used are left out.
-    pub fn with_valid_words(&self, words: &[String]) -> Self {
-        let valid = words.iter().filter(|word| WORD_LENGTHS.contains(&word.chars().count())).take(MAX_WORDS);
-        self.with_words(&valid.cloned().collect::<Vec<_>>()).unwrap_or_else(|_| self.clone())
-    }
-
     pub(super) fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }

@@ -18,8 +18,12 @@ const PIECE: usize = *SPREAD_LENGTHS.start() + 1 - STRIDE;
 #[derive(Default)]
 pub struct KnownValues {
     distinct: FxHashSet<Arc<str>>,
-    spellings: FxHashMap<String, SecretKind>,
+    /// In lower case.
+    spellings: FxHashMap<String, Known>,
 }
+
+/// With its spelling, if no other case is to be removed.
+type Known = (SecretKind, Option<String>);
 
 impl KnownValues {
     /// Hits of one value come to share it, since they may be kept for the second reading.
@@ -34,7 +38,13 @@ impl KnownValues {
             let password = decoded.as_ref().and_then(|text| Some(text.split_once(':')?.1.to_owned()));
             for spelling in hit.spellings().into_iter().chain(decoded).chain(password) {
                 if SPREAD_LENGTHS.contains(&spelling.len()) {
-                    self.spellings.entry(spelling).or_insert(hit.kind);
+                    // A word in another case may well be just a word.
+                    let exact = (!spelling.contains(|c: char| c.is_ascii_digit())).then(|| spelling.clone());
+                    let known = self
+                        .spellings
+                        .entry(spelling.to_ascii_lowercase())
+                        .or_insert((hit.kind, exact.clone()));
+                    known.1.take_if(|other| exact.as_ref() != Some(other));
                 }
             }
         }
@@ -55,7 +65,7 @@ impl KnownValues {
 
 /// An automaton over a million values would take gigabytes, so this is a sorted list behind filters.
 pub struct Spread {
-    values: Vec<(String, SecretKind)>,
+    values: Vec<(String, Known)>,
     /// Each value's first eight bytes.
     starts: Filter,
     /// The pieces of those. Wherever a value stands, one of them is at a multiple of the stride.
@@ -77,8 +87,9 @@ impl Spread {
             for at in (probe + 1).saturating_sub(STRIDE)..=probe {
                 if at >= covered
                     && self.starts.may_hold::<8>(&bytes[at..])
-                    && let Some((value, kind)) = self.longest_prefix(&bytes[at..])
-                    && stands_alone(bytes, at, value, *kind)
+                    && let Some((value, (kind, exact))) = self.longest_prefix(&bytes[at..])
+                    && exact.as_ref().is_none_or(|exact| bytes[at..].starts_with(exact.as_bytes()))
+                    && stands_alone(bytes, at, exact.as_ref().unwrap_or(value), *kind)
                 {
                     covered = at + value.len();
                     found.push((at..covered, *kind));
@@ -87,11 +98,18 @@ impl Spread {
         }
     }
 
-    fn longest_prefix(&self, mut text: &[u8]) -> Option<&(String, SecretKind)> {
+    fn longest_prefix(&self, mut text: &[u8]) -> Option<&(String, Known)> {
         while text.len() >= *SPREAD_LENGTHS.start() {
-            let after = self.values.partition_point(|(value, _)| value.as_bytes() <= text);
+            let after = self
+                .values
+                .partition_point(|(value, _)| value.bytes().le(text.iter().map(u8::to_ascii_lowercase)));
             let candidate = &self.values[after.checked_sub(1)?];
-            let shared = candidate.0.bytes().zip(text).take_while(|(one, other)| one == *other).count();
+            let shared = candidate
+                .0
+                .bytes()
+                .zip(text)
+                .take_while(|(one, other)| *one == other.to_ascii_lowercase())
+                .count();
             if shared == candidate.0.len() {
                 return Some(candidate);
             }
@@ -127,7 +145,8 @@ fn slot<const N: usize>(text: &[u8]) -> Option<usize> {
         Some(&eight) => u64::from_le_bytes(eight) & (u64::MAX >> (64 - 8 * N)),
         None => text.first_chunk::<N>()?.iter().rev().fold(0, |start, &byte| start << 8 | u64::from(byte)),
     };
-    Some((start.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS)) as usize)
+    // Setting this bit of each byte makes the two cases of a letter one.
+    Some(((start | 0x2020_2020_2020_2020).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - FILTER_BITS)) as usize)
 }
 
 /// A password such as `terraform` must not take every name that holds the word with it, nor an

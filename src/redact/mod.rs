@@ -43,7 +43,8 @@ impl Redacted {
     /// Redacts a short text that stands alone, such as a title or a file name.
     pub fn line(text: &str, rules: &CustomRules) -> Self {
         const MAX_CHARACTERS: usize = 300;
-        // Cutting comes last, since half a secret may no longer be recognised.
+        // The close cut comes last, since half a secret may no longer be recognised.
+        let text = &text[..text.floor_char_boundary(64 << 10)];
         let mut blocks = Blocks::default();
         blocks.push(&text.replace(['\n', '\r', '\t'], " "));
         let mut survey = Survey::new(rules.clone());
@@ -199,6 +200,16 @@ impl Redactor {
             unwrapped: Redacted(spans::replace(unwrapped.text(), in_unwrapped)),
             lines: unwrapped.into_lines(),
         }
+    }
+
+    /// Removes this part's secrets from a text that goes with it, such as its name.
+    pub fn spread_over(&self, text: &Redacted) -> Redacted {
+        let mut placeholders = Placeholders::default();
+        placeholders.reserve_those_in(&text.0);
+        let (rules, spread) = (Arc::clone(&self.rules), Arc::clone(&self.spread));
+        let mut apart = Self { rules, spread, placeholders, remembered: Vec::new().into_iter() };
+        let searched = apart.search(Block { text: text.0.clone(), first_line: 1, line_count: 1 })();
+        apart.redact(searched).original
     }
 
     pub fn into_counts(self) -> Counts {

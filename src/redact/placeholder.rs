@@ -40,7 +40,7 @@ struct Assigned {
 #[derive(Default)]
 pub(super) struct Placeholders {
     by_folded_value: FxHashMap<String, Assigned>,
-    by_spelling: FxHashMap<String, String>,
+    by_spelling: FxHashMap<(bool, String), String>,
     last_numbers: BTreeMap<SecretKind, u64>,
     earlier: FxHashSet<(SecretKind, u64)>,
     counts: Counts,
@@ -62,7 +62,9 @@ impl Placeholders {
 
     pub fn assign(&mut self, hit: &Hit) -> String {
         let spelling = hit.spellings().pop().unwrap_or_default();
-        if let Some(placeholder) = self.by_spelling.get(&spelling) {
+        // URL encoding may be the very difference that a finding is about.
+        let written = (hit.value.contains('%'), spelling.clone());
+        if let Some(placeholder) = self.by_spelling.get(&written) {
             return placeholder.clone();
         }
         let folded =
@@ -78,7 +80,7 @@ impl Placeholders {
             1 => format!("«{}-{}»", assigned.kind, assigned.number),
             variant => format!("«{}-{}~{variant}»", assigned.kind, assigned.number),
         };
-        self.by_spelling.insert(spelling, placeholder.clone());
+        self.by_spelling.insert(written, placeholder.clone());
         placeholder
     }
 

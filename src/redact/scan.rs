@@ -103,8 +103,16 @@ fn scan(text: &str, search: Search<'_>, depth: usize, decoding: Option<&Mapped>)
     let decoded = decode_lines(text);
     if !decoded.text().is_empty() {
         for hit in scan(decoded.text(), search, depth + 1, Some(&decoded)) {
-            let pieces = decoded.sources(hit.range).into_iter();
-            hits.extend(pieces.map(|range| Hit { range, kind: hit.kind, value: hit.value.clone() }));
+            let pieces = decoded.sources(hit.range);
+            let value = match &pieces[..] {
+                [whole] if text[whole.clone()].contains('%') => text[whole.clone()].into(),
+                _ => hit.value,
+            };
+            hits.extend(pieces.into_iter().map(|range| Hit {
+                range,
+                kind: hit.kind,
+                value: Arc::clone(&value),
+            }));
         }
     }
     for (range, inner) in detect::base64_texts(text) {

@@ -1,4 +1,4 @@
-//! The job queue. A job reads the uploads that wait in one report.
+//! The job queue. A job reads the uploads of one submission.
 
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ pub enum Lane {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Job {
-    id: i64,
+    pub id: i64,
     claim: Uuid,
     pub report: ReportId,
     /// Tries that ended in an error.
@@ -29,11 +29,14 @@ pub struct Job {
     pub crashes: i32,
 }
 
-pub async fn enqueue(transaction: &mut Transaction, report: ReportId, lane: Lane) -> sqlx::Result<()> {
-    sqlx::query!("INSERT INTO jobs (report_id, lane) VALUES ($1, $2)", report.0, <&str>::from(lane))
-        .execute(&mut **transaction)
-        .await
-        .map(drop)
+pub async fn enqueue(transaction: &mut Transaction, report: ReportId, lane: Lane) -> sqlx::Result<i64> {
+    sqlx::query_scalar!(
+        "INSERT INTO jobs (report_id, lane) VALUES ($1, $2) RETURNING id",
+        report.0,
+        <&str>::from(lane)
+    )
+    .fetch_one(&mut **transaction)
+    .await
 }
 
 /// Returns whether the job was still this worker's. If not, the transaction must not be committed.

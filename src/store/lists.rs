@@ -1,26 +1,65 @@
-//! Maintainers' lists of reports and groups, the newest first.
+//! Maintainers' lists of groups and reports.
+
+use std::fmt;
+use std::str::FromStr;
 
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::Deserialize;
 use sqlx::types::Json;
+use sqlx::{Postgres, QueryBuilder};
+use strum::{Display, EnumString};
+use utoipa::ToSchema;
 
+use super::groups::Group;
 use super::reports::Status;
+use super::search::{Listed, Search};
 use super::{Database, GroupId, ReportId, word};
-use crate::analysis::{Analysis, Cause, Kind};
+use crate::analysis::{Analysis, Cause, Finding, Owner};
 
-#[derive(Debug, Clone, Default)]
-pub struct Filter {
-    pub words: Option<String>,
-    pub provider: Option<String>,
-    pub resource_type: Option<String>,
-    pub cause: Option<Cause>,
-    pub group: Option<GroupId>,
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, ToSchema)]
+#[strum(serialize_all = "snake_case")]
+#[schema(rename_all = "snake_case")]
+pub enum Sort {
+    /// By the latest report.
+    #[default]
+    Latest,
+    /// By the first report.
+    Newest,
+    Oldest,
+    /// For groups.
+    MostReports,
+}
+
+/// The sort key and the id of the row that a page ended with.
+#[derive(Debug, Clone, Copy)]
+pub struct Cursor(i64, i64);
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}_{}", self.0, self.1)
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (key, id) = text.split_once('_').unwrap_or_default();
+        Ok(Self(key.parse()?, id.parse()?))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Selection {
+    pub search: Search,
+    pub sort: Sort,
+    pub cursor: Option<Cursor>,
+    pub limit: u16,
 }
 
 pub struct Page<T> {
     pub items: Vec<T>,
-    /// The cursor of the next page.
-    pub next: Option<i64>,
+    pub next: Option<Cursor>,
 }
 
 pub struct ListedReport {
@@ -29,165 +68,118 @@ pub struct ListedReport {
     pub status: Status,
     pub error: Option<String>,
     pub title: Option<String>,
+    /// With maintainers' corrections.
     pub analysis: Option<Analysis>,
     pub group_ids: Vec<GroupId>,
+    /// The place of the first finding that the search matched.
+    rank: usize,
 }
 
-#[derive(Serialize)]
-pub struct Group {
-    pub id: GroupId,
-    pub fingerprint: String,
-    pub kind: Kind,
-    pub cause: Cause,
-    /// Null where the bug spans several.
-    pub provider: Option<String>,
-    pub resource_type: Option<String>,
-    pub report_count: i64,
-    pub first_seen: DateTime<Utc>,
-    pub last_seen: DateTime<Utc>,
+#[derive(Debug, Deserialize)]
+struct Filed {
+    fingerprint: String,
+    group: GroupId,
+    cause: Option<Cause>,
+    owner: Option<Owner>,
 }
 
-/// The values that a filter can take, with how many reports have each.
-pub struct Facets {
-    pub providers: Vec<Facet>,
-    pub resource_types: Vec<Facet>,
-    pub causes: Vec<Facet>,
-}
-
-pub struct Facet {
-    pub value: String,
-    pub count: i64,
-}
-
-impl Filter {
-    /// Words are indexed without the punctuation between them, so `tags_all` is a phrase of two.
-    fn query(&self) -> Option<String> {
-        let phrase = |word: &str| format!("\"{}\"", word.replace(|c: char| !c.is_alphanumeric(), " "));
-        self.words
-            .as_ref()
-            .map(|words| words.split_whitespace().take(20).map(phrase).collect::<Vec<_>>().join(" "))
+impl ListedReport {
+    pub fn matched(&self) -> Option<&Finding> {
+        self.analysis.as_ref()?.findings.get(self.rank)
     }
 }
 
-/// Takes one row more than the page holds.
-fn page<T>(mut rows: Vec<(i64, T)>, limit: u16) -> Page<T> {
-    let has_more = rows.len() > limit.into();
-    rows.truncate(limit.into());
-    Page {
-        next: rows.last().filter(|_| has_more).map(|&(cursor, _)| cursor),
-        items: rows.into_iter().map(|(_, item)| item).collect(),
+impl Selection {
+    /// `SELECT KEY, ID, COLUMNS` of the matching rows, in order. A report's id is its finding's rank.
+    pub(super) fn query(&self, listed: Listed, columns: &str, limit: i64) -> QueryBuilder<Postgres> {
+        let (order, beyond) = if self.sort == Sort::Oldest { ("ASC", ">") } else { ("DESC", "<") };
+        let key = match self.sort {
+            Sort::Latest => "last_position",
+            Sort::Newest | Sort::Oldest => "first_position",
+            Sort::MostReports => "report_count",
+        };
+        let mut sql = QueryBuilder::new(match listed {
+            Listed::Groups => format!("SELECT {key}, id{columns} FROM groups WHERE report_count > 0"),
+            Listed::Reports => format!(
+                "SELECT DISTINCT ON (position) position, rank::bigint{columns} FROM listings WHERE true"
+            ),
+        });
+        self.search.restrict(&mut sql, listed);
+        match (self.cursor, listed) {
+            (Some(Cursor(last, id)), Listed::Groups) => {
+                sql.push(format!(" AND ({key}, id) {beyond} ("))
+                    .push_bind(last)
+                    .push(", ")
+                    .push_bind(id)
+                    .push(")");
+            }
+            (Some(Cursor(last, _)), Listed::Reports) => {
+                sql.push(format!(" AND position {beyond} ")).push_bind(last);
+            }
+            (None, _) => {}
+        }
+        sql.push(match listed {
+            Listed::Groups => format!(" ORDER BY {key} {order}, id {order} LIMIT {limit}"),
+            Listed::Reports => format!(" ORDER BY position {order}, listings.rank LIMIT {limit}"),
+        });
+        sql
     }
 }
 
 impl Database {
-    /// A report matches by any one of its findings or, without a cause to match, by its subject.
-    pub async fn list_reports(
-        &self,
-        filter: &Filter,
-        cursor: Option<i64>,
-        limit: u16,
-    ) -> sqlx::Result<Page<ListedReport>> {
+    async fn page(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Page<(i64, i64)>> {
+        self.refresh_summaries().await?;
+        let limit = usize::from(selection.limit);
+        let mut sql = selection.query(listed, "", i64::from(selection.limit) + 1);
+        // The best plan depends on how common the values are, so none is kept.
+        let mut items: Vec<(i64, i64)> = sql.build_query_as().persistent(false).fetch_all(&self.pool).await?;
+        let has_more = items.len() > limit;
+        items.truncate(limit);
+        Ok(Page { next: items.last().filter(|_| has_more).map(|&(key, id)| Cursor(key, id)), items })
+    }
+
+    pub async fn list_groups(&self, selection: &Selection) -> sqlx::Result<Page<Group>> {
+        let Page { items, next } = self.page(selection, Listed::Groups).await?;
+        let ids: Vec<_> = items.into_iter().map(|(_, id)| GroupId(id)).collect();
+        Ok(Page { items: self.groups(&ids).await?, next })
+    }
+
+    /// A report matches by any one of its findings or, if it has none, by its subject.
+    pub async fn list_reports(&self, selection: &Selection) -> sqlx::Result<Page<ListedReport>> {
+        let Page { items, next } = self.page(selection, Listed::Reports).await?;
+        let (positions, ranks): (Vec<_>, Vec<_>) = items.into_iter().unzip();
         let rows = sqlx::query!(
-            r#"SELECT id, position, created_at, status, error, title, analysis AS "analysis: Json<Analysis>",
-                   ARRAY(SELECT group_id FROM findings WHERE report_id = id GROUP BY group_id ORDER BY min(rank)) AS "group_ids!"
-               FROM reports
-               WHERE ($1::bigint IS NULL OR position < $1)
-                   AND ($2::text IS NULL OR search @@ websearch_to_tsquery('simple', $2))
-                   AND ($5::text IS NULL AND $6::bigint IS NULL
-                           AND ($3::text IS NULL OR provider = $3) AND ($4::text IS NULL OR resource_type = $4)
-                       OR EXISTS (
-                           SELECT FROM findings WHERE report_id = id
-                               AND ($3 IS NULL OR findings.provider = $3) AND ($4 IS NULL OR findings.resource_type = $4)
-                               AND ($5 IS NULL OR cause = $5) AND ($6 IS NULL OR group_id = $6)))
-               ORDER BY position DESC LIMIT $7"#,
-            cursor,
-            filter.query(),
-            filter.provider,
-            filter.resource_type,
-            filter.cause.map(<&str>::from),
-            filter.group.map(|group| group.0),
-            i64::from(limit) + 1,
-        )
-        .fetch_all(&self.pool)
-        .await?;
-        let reports = rows.into_iter().map(|row| {
-            let report = ListedReport {
+            r#"SELECT id, time_of(position) AS "created_at!", status, error, title, analysis AS "analysis: Json<Analysis>", matched AS "rank!",
+                   to_jsonb(ARRAY(
+                       SELECT jsonb_build_object('fingerprint', listings.fingerprint, 'group', group_id, 'cause', corrected_cause, 'owner', corrected_owner)
+                       FROM listings JOIN groups ON groups.id = group_id WHERE position = reports.position ORDER BY rank
+                   )) AS "filed!: Json<Vec<Filed>>"
+               FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS page (position, matched, place) JOIN reports USING (position)
+               ORDER BY place"#,
+            &positions,
+            &ranks,
+        );
+        let items = rows.fetch_all(&self.pool).await?.into_iter().map(|row| {
+            let mut analysis = row.analysis.map(|json| json.0);
+            let mut group_ids = Vec::new();
+            for filed in row.filed.0 {
+                let findings = analysis.iter_mut().flat_map(|analysis| &mut analysis.findings);
+                findings
+                    .filter(|finding| finding.fingerprint.as_str() == filed.fingerprint)
+                    .for_each(|finding| finding.correct(filed.cause, filed.owner));
+                group_ids.extend(Some(filed.group).filter(|group| !group_ids.contains(group)));
+            }
+            Ok(ListedReport {
                 id: ReportId(row.id),
                 created_at: row.created_at,
                 status: word(&row.status)?,
                 error: row.error,
                 title: row.title,
-                analysis: row.analysis.map(|json| json.0),
-                group_ids: row.group_ids.into_iter().map(GroupId).collect(),
-            };
-            Ok((row.position, report))
+                analysis,
+                group_ids,
+                rank: usize::try_from(row.rank).unwrap_or_default(),
+            })
         });
-        Ok(page(reports.collect::<sqlx::Result<_>>()?, limit))
-    }
-
-    pub async fn list_groups(
-        &self,
-        filter: &Filter,
-        cursor: Option<i64>,
-        limit: u16,
-    ) -> sqlx::Result<Page<Group>> {
-        let rows = sqlx::query!(
-            r#"SELECT groups.id, fingerprint, mode() WITHIN GROUP (ORDER BY kind) AS "kind!", min(cause) AS "cause!",
-                   CASE WHEN count(DISTINCT findings.provider) = 1 THEN min(findings.provider) END AS provider,
-                   CASE WHEN count(DISTINCT findings.resource_type) = 1 THEN min(findings.resource_type) END AS resource_type,
-                   count(DISTINCT report_id) AS "report_count!", min(created_at) AS "first_seen!", max(created_at) AS "last_seen!"
-               FROM groups JOIN findings ON group_id = groups.id JOIN reports ON reports.id = report_id
-               WHERE $1::bigint IS NULL OR groups.id < $1
-               GROUP BY groups.id
-               HAVING bool_or(($2::text IS NULL OR search @@ websearch_to_tsquery('simple', $2))
-                   AND ($3::text IS NULL OR findings.provider = $3) AND ($4::text IS NULL OR findings.resource_type = $4)
-                   AND ($5::text IS NULL OR cause = $5))
-               ORDER BY groups.id DESC LIMIT $6"#,
-            cursor,
-            filter.query(),
-            filter.provider,
-            filter.resource_type,
-            filter.cause.map(<&str>::from),
-            i64::from(limit) + 1,
-        )
-        .fetch_all(&self.pool)
-        .await?;
-        let groups = rows.into_iter().map(|row| {
-            let group = Group {
-                id: GroupId(row.id),
-                fingerprint: row.fingerprint,
-                kind: word(&row.kind)?,
-                cause: word(&row.cause)?,
-                provider: row.provider,
-                resource_type: row.resource_type,
-                report_count: row.report_count,
-                first_seen: row.first_seen,
-                last_seen: row.last_seen,
-            };
-            Ok((row.id, group))
-        });
-        Ok(page(groups.collect::<sqlx::Result<_>>()?, limit))
-    }
-
-    pub async fn facets(&self) -> sqlx::Result<Facets> {
-        let rows = sqlx::query!(
-            r#"SELECT field AS "field!", value AS "value!", count(DISTINCT id) AS "count!"
-               FROM (SELECT report_id AS id, provider, resource_type, cause FROM findings
-                     UNION ALL SELECT id, provider, resource_type, NULL FROM reports) AS classified,
-                   LATERAL (VALUES ('provider', provider), ('resource_type', resource_type), ('cause', cause)) AS facet (field, value)
-               WHERE value IS NOT NULL GROUP BY field, value ORDER BY 3 DESC, value LIMIT 3000"#
-        )
-        .fetch_all(&self.pool)
-        .await?;
-        let of = |field: &str| {
-            let mut facets: Vec<_> = rows
-                .iter()
-                .filter(|row| row.field == field)
-                .map(|row| Facet { value: row.value.clone(), count: row.count })
-                .collect();
-            facets.sort_by(|one, other| one.value.cmp(&other.value));
-            facets
-        };
-        Ok(Facets { providers: of("provider"), resource_types: of("resource_type"), causes: of("cause") })
+        Ok(Page { items: items.collect::<sqlx::Result<_>>()?, next })
     }
 }

@@ -1,14 +1,24 @@
 //! All SQL, the blob store and the embedded Postgres.
 
-pub mod access;
 mod blobs;
+pub mod credentials;
+pub mod decisions;
 pub mod embedded;
+pub mod facets;
+pub mod fixes;
+pub mod groups;
 mod ids;
 pub mod jobs;
+mod listings;
 pub mod lists;
+pub mod log;
 pub mod parts;
+mod rates;
 pub mod reports;
+pub mod search;
+pub mod summaries;
 pub mod uploads;
+mod words;
 
 use std::time::Duration;
 
@@ -31,7 +41,11 @@ impl Database {
     pub async fn open(options: ConnectOptions) -> anyhow::Result<Self> {
         let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(10));
         // Postgres quotes the start of a word that is too long to index in a notice.
-        let options = options.disable_statement_logging().options([("client_min_messages", "warning")]);
+        let options = options.disable_statement_logging().options([
+            ("client_min_messages", "warning"),
+            ("timezone", "UTC"),
+            ("jit", "off"),
+        ]);
         let pool = pool.connect_with(options).await.context("cannot connect to Postgres")?;
         sqlx::migrate!().run(&pool).await.context("cannot migrate the database")?;
         Ok(Self { pool })
@@ -47,6 +61,30 @@ impl Database {
 
     pub async fn close(&self) {
         self.pool.close().await;
+    }
+}
+
+/// Locks that last to the end of a transaction, across all processes.
+#[derive(Clone, Copy)]
+enum Lock {
+    /// Shared to file a report under its groups, and taken to change those.
+    Grouping = 1,
+    Summaries = 2,
+}
+
+impl Lock {
+    async fn take(self, transaction: &mut Transaction) -> sqlx::Result<()> {
+        sqlx::query!("SELECT FROM pg_advisory_xact_lock($1)", self as i64)
+            .execute(&mut **transaction)
+            .await
+            .map(drop)
+    }
+
+    async fn share(self, transaction: &mut Transaction) -> sqlx::Result<()> {
+        sqlx::query!("SELECT FROM pg_advisory_xact_lock_shared($1)", self as i64)
+            .execute(&mut **transaction)
+            .await
+            .map(drop)
     }
 }
 

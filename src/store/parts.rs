@@ -26,6 +26,8 @@ pub struct Part {
     pub name: Option<String>,
     pub readers: Readers,
     pub line_count: u64,
+    /// Of its redacted text, in bytes.
+    pub size: u64,
 }
 
 pub struct Chunk {
@@ -48,7 +50,13 @@ impl NewParts {
     }
 
     pub fn begin(&mut self, number: PartNumber, name: Option<&Redacted>, readers: Readers) {
-        self.parts.push(Part { number, name: name.map(Redacted::to_string), readers, line_count: 0 });
+        self.parts.push(Part {
+            number,
+            name: name.map(Redacted::to_string),
+            readers,
+            line_count: 0,
+            size: 0,
+        });
     }
 
     /// Adds to the part that was begun last.
@@ -59,6 +67,7 @@ impl NewParts {
             content = self.key.seal(&content)?;
         }
         part.line_count += block.line_count;
+        part.size += block.original.as_str().len() as u64;
         self.chunks.push((part.number, block.first_line, content.len()));
         self.contents.write_all(&content)
     }
@@ -66,12 +75,12 @@ impl NewParts {
     pub async fn insert(mut self, transaction: &mut Transaction, report: ReportId) -> sqlx::Result<()> {
         for part in &self.parts {
             sqlx::query!(
-                "INSERT INTO parts (report_id, number, name, readers, line_count) VALUES ($1, $2, $3, $4, $5)",
+                "INSERT INTO parts (report_id, number, name, readers, line_count, size) VALUES ($1, $2, $3, $4, $5, $6)",
                 report.0,
                 part.number.0,
                 part.name,
                 <&str>::from(part.readers),
-                part.line_count.cast_signed(),
+                part.line_count.cast_signed(),part.size.cast_signed(),
             )
             .execute(&mut **transaction)
             .await?;
@@ -98,7 +107,7 @@ impl Database {
     /// The parts that these readers may read.
     pub async fn parts(&self, report: ReportId, readers: Readers) -> sqlx::Result<Vec<Part>> {
         let rows = sqlx::query!(
-            "SELECT number, name, readers, line_count FROM parts WHERE report_id = $1 ORDER BY number",
+            "SELECT number, name, readers, line_count, size FROM parts WHERE report_id = $1 ORDER BY number",
             report.0
         )
         .fetch_all(&self.pool)
@@ -109,6 +118,7 @@ impl Database {
                 name: row.name,
                 readers: word(&row.readers)?,
                 line_count: row.line_count.cast_unsigned(),
+                size: row.size.cast_unsigned(),
             })
         });
         let mut parts = parts.collect::<sqlx::Result<Vec<_>>>()?;

@@ -13,23 +13,26 @@ pub struct Upload {
     pub name: Option<String>,
     pub size: i64,
     pub is_paste: bool,
-    pub is_waiting: bool,
+    /// The job that it waits for.
+    pub job_id: Option<i64>,
     pub sealed_words: Option<Vec<u8>>,
     pub expires_at: DateTime<Utc>,
 }
 
-/// Gives reserved uploads to a report, where they wait to be read.
+/// Gives reserved uploads to a report, where they wait for a job, if there is one.
 pub async fn attach(
     transaction: &mut Transaction,
     ids: &[UploadId],
     report: ReportId,
+    job: Option<i64>,
     sealed_words: Option<&[u8]>,
 ) -> sqlx::Result<()> {
     sqlx::query!(
-        "UPDATE uploads SET report_id = $2, is_waiting = true, sealed_words = $3 WHERE id = ANY($1)",
+        "UPDATE uploads SET report_id = $2, job_id = $4, sealed_words = $3 WHERE id = ANY($1)",
         ids as _,
         report.0,
         sealed_words,
+        job,
     )
     .execute(&mut **transaction)
     .await?;
@@ -43,7 +46,7 @@ pub async fn retire(
     retention: Duration,
 ) -> sqlx::Result<()> {
     sqlx::query!(
-        "UPDATE uploads SET is_waiting = false, sealed_words = NULL,
+        "UPDATE uploads SET job_id = NULL, name = NULL, sealed_words = NULL,
              expires_at = now() + make_interval(secs => CASE WHEN is_paste THEN 0 ELSE $2::float8 END)
          WHERE id = ANY($1)",
         ids as _,
@@ -79,7 +82,7 @@ impl Database {
     pub async fn uploads(&self, report: ReportId) -> sqlx::Result<Vec<Upload>> {
         sqlx::query_as!(
             Upload,
-            r#"SELECT id AS "id: UploadId", name, size, is_paste, is_waiting, sealed_words, expires_at
+            r#"SELECT id AS "id: UploadId", name, size, is_paste, job_id, sealed_words, expires_at
                FROM uploads WHERE report_id = $1 AND (is_waiting OR expires_at > now()) ORDER BY position"#,
             report.0,
         )

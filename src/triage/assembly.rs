@@ -5,7 +5,7 @@ use std::io;
 
 use super::Service;
 use super::pipeline::{Output, PartInfo, Pipeline};
-use crate::analysis::{Reader, Reading, conclude};
+use crate::analysis::{Analysis, Reader, Reading, conclude};
 use crate::intake::{IntakeError, Keyring, MAX_FILES, MAX_UNPACKED_BYTES, Notice, Source, Spool};
 use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock};
 use crate::store::PartNumber;
@@ -23,7 +23,7 @@ pub struct Input<'i> {
 }
 
 pub struct Assembly {
-    title: Option<Reading>,
+    title: Option<Redacted>,
     receipt_hash: Vec<u8>,
     parts: Vec<(PartNumber, Readers, Reading)>,
     new_parts: NewParts,
@@ -45,7 +45,7 @@ impl Assembly {
         notices: Vec<Notice>,
     ) -> Self {
         Self {
-            title: title.map(Reading::of_title),
+            title: title.cloned(),
             receipt_hash: receipt_hash.to_vec(),
             parts: Vec::new(),
             new_parts: NewParts::new(service.keys.sealing.clone()),
@@ -98,16 +98,24 @@ impl Assembly {
         let has_ciphertext = self.parts.iter().any(|&(_, readers, _)| readers != Readers::Anyone);
         let [public_view, author_view] =
             [Readers::Anyone, Readers::Author].map(|readers| has_ciphertext.then(|| self.view(readers)));
-        let analysis = conclude(self.readings(Readers::Maintainers)).analysis;
+        let analysis = self.analysis(Readers::Maintainers);
         (
-            Outcome { analysis, public_view, author_view, notices: self.notices, excerpts: self.excerpts },
+            Outcome {
+                title: self.title,
+                analysis,
+                public_view,
+                author_view,
+                notices: self.notices,
+                excerpts: self.excerpts,
+            },
             self.new_parts,
         )
     }
 
-    fn readings(&self, audience: Readers) -> impl Iterator<Item = &Reading> {
+    fn analysis(&self, audience: Readers) -> Analysis {
         let readable = self.parts.iter().filter(move |&&(_, readers, _)| readers <= audience);
-        self.title.iter().chain(readable.map(|(.., reading)| reading))
+        let title = self.title.as_ref().map(Reading::of_title);
+        conclude(title.iter().chain(readable.map(|(.., reading)| reading))).analysis
     }
 
     fn view(&self, audience: Readers) -> View {
@@ -124,13 +132,17 @@ impl Assembly {
             .verdict
         };
         View {
-            analysis: (!readable.is_empty()).then(|| conclude(self.readings(audience)).analysis),
+            analysis: (!readable.is_empty()).then(|| self.analysis(audience)),
             verdicts: ciphertexts.into_iter().map(verdict).collect(),
         }
     }
 }
 
 impl Output for Assembly {
+    fn title(&mut self) -> Option<&mut Redacted> {
+        self.title.as_mut()
+    }
+
     fn begin(&mut self, part: PartInfo) -> io::Result<()> {
         let (number, readers) = self.stored.unwrap_or_else(|| {
             let (ciphertext, readers) = part.encryption.map_or((0, Readers::Anyone), |encryption| {

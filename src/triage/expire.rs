@@ -2,7 +2,7 @@
 
 use super::{Caller, Service};
 use crate::store::ReportId;
-use crate::store::access::Action;
+use crate::store::log::{About, Action};
 
 impl Service {
     /// What cannot be removed now is found again next time.
@@ -21,13 +21,16 @@ impl Service {
                 self.database.forget_upload(id).await?;
             }
         }
-        Ok(self.database.forget_expired_access().await?)
+        self.database.forget_old_submissions().await?;
+        Ok(self.database.forget_expired_credentials().await?)
     }
 
     /// Deletes a report with its text and its originals. The caller must be allowed to.
     pub async fn delete(&self, id: ReportId, caller: &Caller) -> anyhow::Result<()> {
-        self.database.log_access(caller.name(), Action::DeletedReport, id).await?;
+        self.database.log(caller.name(), Action::DeletedReport, About::Report(id), "").await?;
         self.database.delete_report(id).await?;
+        // A group's summary holds words of its latest report.
+        self.database.refresh_summaries().await?;
         self.expire().await;
         Ok(())
     }

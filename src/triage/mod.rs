@@ -1,22 +1,29 @@
 //! The use cases that the command line, the API and the pages share, and the job runner.
 
+pub mod admin;
 mod assembly;
+pub mod decide;
+pub mod examples;
 mod expire;
+mod known;
 mod offline;
 mod ordered;
 pub mod pipeline;
 mod process;
+mod refusal;
 mod runner;
 mod submit;
 mod view;
 
 use std::time::Duration;
 
+pub use known::Known;
 pub use offline::{Analysed, Offline};
+pub use refusal::Refusal;
 pub use runner::run_jobs;
-pub use submit::{Submission, SubmitError};
+pub use submit::Submission;
 use tokio::sync::{Notify, Semaphore};
-pub use view::{Caller, Maintainer, ReportView, TextPage};
+pub use view::{Caller, ReportView, TextPage};
 
 use crate::intake::KeyFolder;
 use crate::redact::CustomRules;

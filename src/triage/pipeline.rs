@@ -26,6 +26,11 @@ pub trait Output {
     fn begin(&mut self, part: PartInfo) -> io::Result<()>;
     fn block(&mut self, block: &RedactedBlock) -> io::Result<()>;
     fn end(&mut self, redactions: Counts) -> io::Result<()>;
+
+    /// The report's, which loses the secrets that its parts in clear give away.
+    fn title(&mut self) -> Option<&mut Redacted> {
+        None
+    }
 }
 
 /// Reads the sources of one report, which share its limits.
@@ -89,7 +94,9 @@ impl Rules<'_> {
         match part.envelope.map(|envelope| &envelope.header) {
             None => self.in_clear.clone(),
             Some(None) => self.everywhere.clone(),
-            Some(Some(header)) => self.everywhere.with_valid_words(&header.hide),
+            Some(Some(header)) => {
+                self.everywhere.with_words(&header.hide).unwrap_or_else(|_| self.everywhere.clone())
+            }
         }
     }
 }
@@ -176,9 +183,13 @@ impl Reading for SecondReading<'_> {
     fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError> {
         let survey =
             self.surveys.next().ok_or_else(|| io::Error::other("the file changed while it was read"))?;
-        self.redactor = Some(survey.finish());
+        let redactor = self.redactor.insert(survey.finish());
+        // What a ciphertext takes out of the title would show the title's author what it holds.
+        if let Some(title) = self.output.title().filter(|_| part.envelope.is_none()) {
+            *title = redactor.spread_over(title);
+        }
         Ok(self.output.begin(PartInfo {
-            name: part.name.map(|name| Redacted::line(name, &self.rules.of(part))),
+            name: part.name.map(|name| redactor.spread_over(&Redacted::line(name, &self.rules.of(part)))),
             encryption: part.envelope.map(|envelope| Encryption {
                 index: envelope.index,
                 receipt: envelope.header.as_ref().map(|header| header.key.hash()),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::Service;
 use super::assembly::{Assembly, Input, blame};
-use crate::intake::{IntakeError, MAX_UNPACKED_BYTES, Notice, SealingKey, Spool, SpoolWriter};
+use crate::intake::{IntakeError, MAX_UNPACKED_BYTES, SealingKey, Spool, SpoolWriter};
 use crate::redact::{CustomRules, Redacted};
 use crate::store::jobs::{self, Job, Lane};
 use crate::store::parts::{NewParts, Part, Readers};
-use crate::store::reports::{self, Outcome, Report, Status};
+use crate::store::reports::{self, Outcome, Report};
 use crate::store::uploads::{self, Upload};
 
 /// What unpacks to more than this moves to the lane for large uploads.
@@ -30,37 +30,56 @@ enum Ending {
 impl Service {
     pub(super) async fn process(self: &Arc<Self>, job: &Job, lane: Lane) -> anyhow::Result<()> {
         let Some(report) = self.database.report(job.report).await? else { return Ok(()) };
+        let parts = self.database.parts(job.report, Readers::Maintainers).await?;
+        // The stored parts are read again, so they count too.
+        let limit = if lane == Lane::Small { SMALL_BYTES } else { MAX_UNPACKED_BYTES };
+        let room = limit.saturating_sub(parts.iter().map(|part| part.size).sum());
+        if room == 0 && lane == Lane::Small {
+            return self.move_to_large_lane(job).await;
+        }
         let mut waiting = Vec::new();
-        for upload in self.database.uploads(job.report).await?.into_iter().filter(|upload| upload.is_waiting)
-        {
-            let words =
-                upload.sealed_words.as_ref().map(|sealed| self.keys.sealing.unseal(sealed)).transpose()?;
-            let words: Vec<String> =
-                words.and_then(|words| serde_json::from_slice(&words).ok()).unwrap_or_default();
+        for upload in self.uploads_of(job).await? {
+            let mut clear_rules = self.rules.clone();
+            for sealed in report.sealed_words.iter().chain(&upload.sealed_words) {
+                let words: Vec<String> =
+                    serde_json::from_slice(&self.keys.sealing.unseal(sealed)?).unwrap_or_default();
+                clear_rules = clear_rules.with_words(&words)?;
+            }
             let spool = self.blobs.get(upload.id, &self.keys.sealing).await?;
-            waiting.push(Waiting { upload, spool, clear_rules: self.rules.with_valid_words(&words) });
+            waiting.push(Waiting { upload, spool, clear_rules });
         }
         let upload_ids: Vec<_> = waiting.iter().map(|waiting| waiting.upload.id).collect();
         let mut stored = Vec::new();
-        for part in self.database.parts(job.report, Readers::Maintainers).await? {
+        for part in parts {
             let text = self.stored_text(&report, &part).await?;
             stored.push((part, text));
         }
 
         let service = Arc::clone(self);
-        let work = tokio::task::spawn_blocking(move || service.assemble(report, &stored, &waiting, lane));
+        let work =
+            tokio::task::spawn_blocking(move || service.assemble(report, &stored, &waiting, lane, room));
         let ending = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
         if matches!(ending, Ending::TooLargeForLane) {
-            self.database.release_job(job, Lane::Large).await?;
-            self.new_job.notify_waiters();
-            return Ok(());
+            return self.move_to_large_lane(job).await;
         }
         self.end_job(job, &upload_ids, ending).await
     }
 
+    async fn move_to_large_lane(&self, job: &Job) -> anyhow::Result<()> {
+        self.database.release_job(job, Lane::Large).await?;
+        self.new_job.notify_waiters();
+        Ok(())
+    }
+
+    async fn uploads_of(&self, job: &Job) -> sqlx::Result<Vec<Upload>> {
+        let mut uploads = self.database.uploads(job.report).await?;
+        uploads.retain(|upload| upload.job_id == Some(job.id));
+        Ok(uploads)
+    }
+
     /// Ends a job that cannot be done.
     pub(super) async fn give_up(&self, job: &Job) -> anyhow::Result<()> {
-        let waiting = self.database.uploads(job.report).await?.into_iter().filter(|upload| upload.is_waiting);
+        let waiting = self.uploads_of(job).await?.into_iter();
         let reason = "The service failed on this report several times. Tell its operator, or send a smaller part of it.";
         self.end_job(
             job,
@@ -89,7 +108,7 @@ impl Service {
                 reports::complete(&mut transaction, job.report, &outcome).await?;
             }
             Ending::Failed(reason) => {
-                reports::set_status(&mut transaction, job.report, Status::Failed, Some(&reason)).await?;
+                reports::fail(&mut transaction, job.report, &reason).await?;
             }
             Ending::TooLargeForLane => return Ok(()),
         }
@@ -114,39 +133,24 @@ impl Service {
         stored: &[(Part, Spool)],
         waiting: &[Waiting],
         lane: Lane,
+        room: u64,
     ) -> Result<Ending, IntakeError> {
         let title = report.title.as_ref().map(|title| Redacted::line(title, &self.rules));
-        let recalled = || {
-            let mut assembly =
-                Assembly::new(self, title.as_ref(), &report.receipt_hash, report.notices.clone());
-            stored.iter().try_for_each(|(part, text)| assembly.recall(part, text)).map(|()| assembly)
-        };
+        let mut assembly = Assembly::new(self, title.as_ref(), &report.receipt_hash, report.notices);
+        stored.iter().try_for_each(|(part, text)| assembly.recall(part, text))?;
         let inputs = waiting.iter().map(|Waiting { upload, spool, clear_rules }| Input {
             source: spool,
             name: upload.name.as_deref(),
             clear_rules,
         });
         let inputs: Vec<_> = inputs.collect();
-
-        let mut assembly = recalled()?;
-        match assembly.read(self, &inputs, if lane == Lane::Small { SMALL_BYTES } else { MAX_UNPACKED_BYTES })
-        {
-            Ok(()) => {}
-            Err((_, IntakeError::TooLarge)) if lane == Lane::Small => return Ok(Ending::TooLargeForLane),
-            Err((_, error @ IntakeError::Io(_))) => return Err(error),
+        match assembly.read(self, &inputs, room) {
+            Ok(()) => Ok(Ending::Analysed(Box::new(assembly.finish()))),
+            Err((_, IntakeError::TooLarge)) if lane == Lane::Small => Ok(Ending::TooLargeForLane),
+            Err((_, error @ IntakeError::Io(_))) => Err(error),
             Err((index, error)) => {
-                let reason = blame(&error, inputs[index].name, waiting[index].upload.is_paste);
-                if stored.is_empty() {
-                    return Ok(Ending::Failed(reason));
-                }
-                // A bad addition must not cost the report its diagnosis.
-                assembly = recalled()?;
-                assembly.note(Notice {
-                    text: format!("An addition was left out. {reason}"),
-                    is_confidential: false,
-                });
+                Ok(Ending::Failed(blame(&error, inputs[index].name, waiting[index].upload.is_paste)))
             }
         }
-        Ok(Ending::Analysed(Box::new(assembly.finish())))
     }
 }

@@ -12,6 +12,7 @@ const MAX_FAILURES: i32 = 6;
 /// A worker mostly dies for reasons that are not the job's, such as a deployment.
 const MAX_CRASHES: i32 = 25;
 const POLL: Duration = Duration::from_secs(1);
+const SUMMARY_INTERVAL: Duration = Duration::from_secs(10);
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Returns once told to stop. A job that is running then goes back to the queue.
@@ -22,7 +23,16 @@ pub async fn run_jobs(service: Arc<Service>, stop: CancellationToken) {
             tokio::time::sleep(EXPIRY_INTERVAL).await;
         }
     };
+    let summaries = async {
+        loop {
+            tokio::time::sleep(SUMMARY_INTERVAL).await;
+            if let Err(error) = service.database.refresh_summaries().await {
+                tracing::error!("the groups' figures could not be refreshed: {error}");
+            }
+        }
+    };
     tokio::join!(
+        stop.run_until_cancelled(summaries),
         work(&service, Lane::Small, &stop),
         work(&service, Lane::Large, &stop),
         stop.run_until_cancelled(expiry)

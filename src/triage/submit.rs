@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::Service;
 use super::assembly::{Assembly, Input, blame};
+use super::{Refusal, Service};
 use crate::intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
 use crate::redact::{CustomRules, Redacted};
 use crate::store::jobs::{self, Lane};
-use crate::store::reports::{self, Status};
+use crate::store::reports;
 use crate::store::{ReportId, Transaction, UploadId, uploads};
 
 /// How much plain text is answered within the request.
@@ -32,30 +32,6 @@ pub struct Submission {
     pub attachments: Vec<Attachment>,
     /// Words to hide in the parts that are sent in clear.
     pub hide: Vec<String>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum SubmitError {
-    /// The message is for the submitter, and may name a redacted file name.
-    #[error("{message}")]
-    Refused { code: &'static str, message: String },
-    #[error(transparent)]
-    Internal(#[from] anyhow::Error),
-}
-
-impl From<sqlx::Error> for SubmitError {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Internal(error.into())
-    }
-}
-
-impl From<IntakeError> for SubmitError {
-    fn from(error: IntakeError) -> Self {
-        match error {
-            IntakeError::Io(error) => Self::Internal(error.into()),
-            _ => Self::Refused { code: error.code(), message: error.to_string() },
-        }
-    }
 }
 
 struct Sealed {
@@ -87,13 +63,13 @@ impl Service {
         self: &Arc<Self>,
         submission: Submission,
         receipt: ReceiptHash,
-    ) -> Result<ReportId, SubmitError> {
+    ) -> Result<ReportId, Refusal> {
         let service = Arc::clone(self);
         let slot = self.request_slots.acquire().await.map_err(anyhow::Error::from)?;
         let work = tokio::task::spawn_blocking(move || {
             let prepared = service.prepare(submission)?;
             let assembled = service.assemble_at_once(&prepared, receipt)?.map(Assembly::finish);
-            Ok::<_, SubmitError>((prepared, assembled))
+            Ok::<_, Refusal>((prepared, assembled))
         });
         let (prepared, assembled) = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
         drop(slot);
@@ -101,15 +77,16 @@ impl Service {
         let id = ReportId::random();
         let mut kept: Vec<_> = prepared.sources.iter().collect();
         kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
-        let upload_ids = self.store_originals(kept).await?;
+        let upload_ids = self.store_originals(kept, assembled.is_none()).await?;
+        let title = assembled.as_ref().map_or(&prepared.title, |(outcome, _)| &outcome.title).as_ref();
         let mut transaction = self.database.begin().await?;
-        reports::insert(&mut transaction, id, prepared.title.as_ref(), receipt).await?;
+        reports::insert(&mut transaction, id, title, receipt, prepared.sealed_words.as_deref()).await?;
         let Some((outcome, parts)) = assembled else {
             self.queue(transaction, id, &upload_ids, &prepared).await?;
             return Ok(id);
         };
         if !upload_ids.is_empty() {
-            uploads::attach(&mut transaction, &upload_ids, id, None).await?;
+            uploads::attach(&mut transaction, &upload_ids, id, None, None).await?;
             uploads::retire(&mut transaction, &upload_ids, self.retention).await?;
         }
         parts.insert(&mut transaction, id).await?;
@@ -119,27 +96,27 @@ impl Service {
     }
 
     /// Returns whether the report still exists.
-    pub async fn add_to(self: &Arc<Self>, id: ReportId, submission: Submission) -> Result<bool, SubmitError> {
+    pub async fn add_to(self: &Arc<Self>, id: ReportId, submission: Submission) -> Result<bool, Refusal> {
         let service = Arc::clone(self);
         let prepared = tokio::task::spawn_blocking(move || service.prepare(submission))
             .await
             .map_err(anyhow::Error::from)??;
-        let upload_ids = self.store_originals(prepared.sources.iter().collect()).await?;
+        let upload_ids = self.store_originals(prepared.sources.iter().collect(), true).await?;
         let mut transaction = self.database.begin().await?;
-        let exists = reports::set_status(&mut transaction, id, Status::Queued, None).await?;
+        let exists = reports::requeue(&mut transaction, id).await?;
         if exists {
             self.queue(transaction, id, &upload_ids, &prepared).await?;
         }
         Ok(exists)
     }
 
-    fn prepare(&self, Submission { title, attachments, hide }: Submission) -> Result<Prepared, SubmitError> {
+    fn prepare(&self, Submission { title, attachments, hide }: Submission) -> Result<Prepared, Refusal> {
         if attachments.is_empty() || attachments.len() > MAX_FILES {
             return Err(
                 if attachments.is_empty() { IntakeError::Empty } else { IntakeError::TooManyFiles }.into()
             );
         }
-        let clear_rules = self.rules.with_words(&hide).map_err(|error| SubmitError::Refused {
+        let clear_rules = self.rules.with_words(&hide).map_err(|error| Refusal::Unreadable {
             code: "invalid_request",
             message: format!("The words to hide cannot be used: {error}."),
         })?;
@@ -164,7 +141,7 @@ impl Service {
         &self,
         prepared: &Prepared,
         receipt: ReceiptHash,
-    ) -> Result<Option<Assembly>, SubmitError> {
+    ) -> Result<Option<Assembly>, Refusal> {
         if prepared.sources.iter().map(|source| source.size).sum::<u64>() > AT_ONCE_BYTES {
             return Ok(None);
         }
@@ -179,17 +156,24 @@ impl Service {
             Ok(()) => Ok(Some(assembly)),
             Err((_, IntakeError::TooLarge)) => Ok(None),
             Err((_, error @ IntakeError::Io(_))) => Err(error.into()),
-            Err((index, error)) => Err(SubmitError::Refused {
+            Err((index, error)) => Err(Refusal::Unreadable {
                 code: error.code(),
                 message: blame(&error, inputs[index].name, prepared.sources[index].is_paste),
             }),
         }
     }
 
-    async fn store_originals(&self, sources: Vec<&Sealed>) -> anyhow::Result<Vec<UploadId>> {
+    async fn store_originals(
+        &self,
+        sources: Vec<&Sealed>,
+        are_unread: bool,
+    ) -> anyhow::Result<Vec<UploadId>> {
         let mut ids = Vec::new();
         for source in sources {
-            let id = self.database.reserve_upload(source.name.as_ref(), source.size, source.is_paste).await?;
+            let id = self
+                .database
+                .reserve_upload(source.name.as_ref().filter(|_| are_unread), source.size, source.is_paste)
+                .await?;
             self.blobs.put(id, &source.spool).await?;
             ids.push(id);
         }
@@ -204,13 +188,10 @@ impl Service {
         prepared: &Prepared,
     ) -> sqlx::Result<()> {
         let size: u64 = prepared.sources.iter().map(|source| source.size).sum();
-        uploads::attach(&mut transaction, upload_ids, id, prepared.sealed_words.as_deref()).await?;
-        jobs::enqueue(
-            &mut transaction,
-            id,
-            if size > super::process::SMALL_BYTES { Lane::Large } else { Lane::Small },
-        )
-        .await?;
+        let lane = if size > super::process::SMALL_BYTES { Lane::Large } else { Lane::Small };
+        let job = jobs::enqueue(&mut transaction, id, lane).await?;
+        uploads::attach(&mut transaction, upload_ids, id, Some(job), prepared.sealed_words.as_deref())
+            .await?;
         transaction.commit().await?;
         self.new_job.notify_waiters();
         Ok(())

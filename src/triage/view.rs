@@ -6,10 +6,11 @@ use chrono::{DateTime, Utc};
 use futures_util::{Stream, StreamExt, stream};
 use subtle::ConstantTimeEq;
 
-use super::{Service, part_heading};
+use super::{Known, Service, part_heading};
 use crate::analysis::{Analysis, Verdict};
 use crate::intake::{ReceiptKey, Spool};
-use crate::store::access::Action;
+use crate::store::credentials::Maintainer;
+use crate::store::log::{About, Action};
 use crate::store::parts::{Part, Readers};
 use crate::store::reports::{Status, View};
 use crate::store::{GroupId, PartNumber, ReportId, UploadId};
@@ -24,19 +25,12 @@ pub enum Caller {
     Maintainer(Maintainer),
 }
 
-#[derive(Clone, Copy)]
-pub enum Maintainer {
-    AdminToken,
-    SignedIn,
-}
-
 impl Caller {
     /// For the access log.
-    pub(super) fn name(&self) -> &'static str {
+    pub(super) fn name(&self) -> &str {
         match self {
             Self::Stranger | Self::Holder(_) => "receipt",
-            Self::Maintainer(Maintainer::AdminToken) => "admin token",
-            Self::Maintainer(Maintainer::SignedIn) => "signed-in maintainer",
+            Self::Maintainer(maintainer) => &maintainer.name,
         }
     }
 }
@@ -57,7 +51,18 @@ pub struct ReportView {
     /// What anyone may see of the whole report.
     pub public: Option<View>,
     pub parts: Vec<Part>,
-    pub group_ids: Vec<GroupId>,
+    /// Of the findings in `analysis`.
+    pub known: Vec<Known>,
+}
+
+impl ReportView {
+    pub fn group_ids(&self) -> Vec<GroupId> {
+        let mut ids = Vec::new();
+        for known in &self.known {
+            ids.extend(Some(known.group_id).filter(|id| !ids.contains(id)));
+        }
+        ids
+    }
 }
 
 pub struct TextPage {
@@ -79,7 +84,7 @@ impl Service {
         let is_done = report.status == Status::Done;
         let whole = View { analysis: report.analysis, verdicts: Vec::new() };
         let public = report.public_view.unwrap_or_else(|| whole.clone());
-        let View { analysis, verdicts } = match audience {
+        let View { mut analysis, verdicts } = match audience {
             _ if !is_done => View { analysis: None, verdicts: Vec::new() },
             Readers::Maintainers => whole,
             Readers::Author => report.author_view.unwrap_or(whole),
@@ -97,8 +102,8 @@ impl Service {
             title: report.title,
             audience,
             notices: notices.map(|notice| notice.text).collect(),
-            group_ids: match &analysis {
-                Some(analysis) => self.database.group_ids(analysis).await?,
+            known: match &mut analysis {
+                Some(analysis) => self.known(id, analysis).await?,
                 None => Vec::new(),
             },
             analysis,
@@ -159,14 +164,12 @@ impl Service {
         &self,
         report: ReportId,
         id: UploadId,
-        maintainer: Maintainer,
+        maintainer: &Maintainer,
     ) -> anyhow::Result<Option<Spool>> {
         if !self.database.uploads(report).await?.iter().any(|upload| upload.id == id && !upload.is_paste) {
             return Ok(None);
         }
-        self.database
-            .log_access(Caller::Maintainer(maintainer).name(), Action::DownloadedOriginal, report)
-            .await?;
+        self.database.log(&maintainer.name, Action::DownloadedOriginal, About::Report(report), "").await?;
         self.blobs.get(id, &self.keys.sealing).await.map(Some)
     }
 }

@@ -1,6 +1,7 @@
 //! Cuts a stream of text into blocks that can be unwrapped and redacted on their own.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -13,6 +14,8 @@ const PREFERRED_BYTES: usize = 256 << 10;
 /// Past this, before any line that is not indented, which keeps a JSON document whole.
 const LARGE_BYTES: usize = 2 << 20;
 const MAX_BYTES: usize = 32 << 20;
+/// A short line costs many times its length in memory.
+const MAX_LINES_PASSED: usize = 100_000;
 
 /// Terminal sequences, also those whose escape byte was lost or shown, and control characters.
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,6 +41,7 @@ pub struct Blocks {
     pending: String,
     /// No line of `pending` that starts before this offset is a place to cut.
     searched: usize,
+    lines_passed: usize,
     lines_done: u64,
 }
 
@@ -50,10 +54,16 @@ impl Blocks {
     /// The next block, once enough text has arrived to end one.
     pub fn next_full(&mut self) -> Option<Block> {
         let bytes = self.pending.as_bytes();
+        let passed = Cell::new(self.lines_passed);
         let from = self.searched.max(PREFERRED_BYTES);
         let cut = memchr::memchr_iter(b'\n', bytes.get(from..)?)
             .map(|offset| from + offset + 1)
-            .find(|&start| start < bytes.len() && may_cut_before(&self.pending, start));
+            .inspect(|_| passed.set(passed.get() + 1))
+            .find(|&start| {
+                start < bytes.len()
+                    && (passed.get() > MAX_LINES_PASSED || may_cut_before(&self.pending, start))
+            });
+        self.lines_passed = passed.get();
         self.searched = bytes.len() - 1;
         Some(self.take(cut?))
     }
@@ -69,7 +79,7 @@ impl Blocks {
         let line_count = line_ranges(&text).count();
         let first_line = self.lines_done + 1;
         self.lines_done += line_count as u64;
-        self.searched = 0;
+        (self.searched, self.lines_passed) = (0, 0);
         Block { text, first_line, line_count }
     }
 }

@@ -9,7 +9,7 @@ use super::layer::{Layer, line_ranges};
 use super::{Line, Origin, Quotes, unescape_into};
 
 static LOGFMT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^ *(?:[a-z_.]+=(?:"[^"]*"|[^ ]*) +)*?(?:msg=(?:"(?P<quoted>(?:[^"\\]|\\.)*)"?.*|(?P<bare>.*))|level=[a-z]+ *)$"#)
+    Regex::new(r#"^ *(?:[a-z_.]+=(?:"[^"]*"|[^ "]*) +)*?(?:msg=(?:"(?P<quoted>(?:[^"\\]|\\.)*)"?.*|(?P<bare>.*))|level=[a-z]+ *)$"#)
         .expect("a valid pattern")
 });
 

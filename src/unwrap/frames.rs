@@ -34,6 +34,11 @@ pub fn strip(text: &str, lines: &[Line]) -> Option<Layer> {
     let mut plugins = FxHashSet::default();
     for (record, &line) in records.iter().zip(lines) {
         let end = record.range.end;
+        if let Some(head) =
+            record.head.as_ref().filter(|head| !head.has_plain_time || record.start > record.range.start)
+        {
+            layer.set_aside(text, record.range.start..record.start + head.end);
+        }
         let origin = match (&record.head, record.origin) {
             (Some(head), Origin::Log) => {
                 let message = record.start + head.end;

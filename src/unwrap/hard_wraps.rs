@@ -76,6 +76,9 @@ fn may_continue(line: &str, next: &str) -> bool {
     !next.is_empty()
         && !same_first_word(line, next)
         && !next.starts_with("Error: ")
+        && !next.split_once('=').is_some_and(|(name, _)| {
+            name.contains('_') && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        })
         && !frames::starts_with_box(next)
         && log_head::parse(next).is_none()
 }

@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 const LONGEST_TIME: usize = 40;
+const PLAIN_TIME: usize = "2026-03-02T10:00:00.000000+01:00 ".len();
 
 pub struct LogHead {
+    /// What stands before the level is a time and nothing else, such as an address or an id.
+    pub has_plain_time: bool,
     pub level: &'static str,
     /// The logger's name, where it is a plugin's.
     pub plugin: Option<Range<usize>>,
@@ -51,5 +54,8 @@ pub fn parse(line: &str) -> Option<LogHead> {
     if let Some(name) = &plugin {
         end = name.end + 1 + usize::from(bytes.get(name.end + 1) == Some(&b' '));
     }
-    Some(LogHead { level, plugin, end })
+    let has_plain_time = time <= PLAIN_TIME
+        && memchr::memchr_iter(b'.', &bytes[..time]).count() <= 1
+        && !bytes[..time].windows(10).any(|digits| digits.iter().all(u8::is_ascii_digit));
+    Some(LogHead { has_plain_time, level, plugin, end })
 }

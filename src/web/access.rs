@@ -6,16 +6,21 @@ use axum::http::StatusCode;
 use super::submission::Received;
 use super::{App, Problem};
 use crate::store::ReportId;
+use crate::store::credentials::Maintainer;
 use crate::store::parts::Readers;
+use crate::triage::admin::Admin;
 use crate::triage::{Caller, ReportView};
 
 impl App {
+    pub fn admin<'a>(&'a self, admin: &'a Maintainer) -> Admin<'a> {
+        Admin { database: &self.service.database, name: &admin.name }
+    }
+
     pub async fn view(&self, id: ReportId, caller: &Caller) -> Result<ReportView, Problem> {
         self.service.view(id, caller).await?.ok_or_else(Problem::not_found)
     }
 
     pub async fn add_to(&self, id: ReportId, caller: &Caller, request: Request) -> Result<(), Problem> {
-        // A form on another site could send a maintainer's cookie, but not a receipt.
         self.require(id, caller, |audience| audience == Readers::Author).await?;
         let mut received = Received::default();
         received.read(self, caller, request).await?;

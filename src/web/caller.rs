@@ -9,34 +9,83 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::{App, Problem};
-use crate::triage::{Caller, Maintainer};
+use crate::store::credentials::{Maintainer, Purpose, Role};
+use crate::triage::Caller;
 
 pub const SESSION_COOKIE: &str = "tftriage_session";
+
+#[derive(Clone)]
+pub struct Visitor {
+    pub caller: Caller,
+    /// What a form of this session must send as `csrf` in its address. Empty without a session.
+    pub csrf: String,
+    /// A session's cookie came with a change that did not, and so does not count.
+    pub lacks_csrf_token: bool,
+}
+
+/// In constant time.
+pub fn is_same_secret(one: &str, other: &str) -> bool {
+    Sha256::digest(one)[..].ct_eq(&Sha256::digest(other)[..]).into()
+}
+
+impl Visitor {
+    pub async fn identify(request: &Parts, app: &App) -> Result<Self, Problem> {
+        let database = &app.service.database;
+        let without_session = |caller| Self { caller, csrf: String::new(), lacks_csrf_token: false };
+        let authorization =
+            request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        if let Some((_, token)) = authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+            let maintainer =
+                match app.settings.admin_token.as_ref().is_some_and(|admin| is_same_secret(admin, token)) {
+                    true => Some(Maintainer { name: "admin token".to_owned(), role: Role::Admin }),
+                    false => database.holder(Purpose::ApiToken, token).await?,
+                };
+            return Ok(without_session(
+                maintainer.map_or_else(|| Caller::Holder(token.into()), Caller::Maintainer),
+            ));
+        }
+        let cookies = CookieJar::from_headers(&request.headers);
+        let Some(session) = cookies.get(SESSION_COOKIE) else { return Ok(without_session(Caller::Stranger)) };
+        let csrf = hex::encode(&Sha256::digest(format!("csrf {}", session.value()))[..16]);
+        let mut query = form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+        if !request.method.is_safe()
+            && !query.any(|(name, value)| name == "csrf" && is_same_secret(&value, &csrf))
+        {
+            return Ok(Self { lacks_csrf_token: true, ..without_session(Caller::Stranger) });
+        }
+        let caller = database
+            .holder(Purpose::Session, session.value())
+            .await?
+            .map_or(Caller::Stranger, Caller::Maintainer);
+        Ok(Self { caller, csrf, lacks_csrf_token: false })
+    }
+
+    pub fn maintainer(&self) -> Option<&Maintainer> {
+        if let Caller::Maintainer(maintainer) = &self.caller { Some(maintainer) } else { None }
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.maintainer().is_some_and(|maintainer| maintainer.role == Role::Admin)
+    }
+
+    pub fn stranger() -> Self {
+        Self { caller: Caller::Stranger, csrf: String::new(), lacks_csrf_token: false }
+    }
+}
+
+impl FromRequestParts<App> for Visitor {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, _: &App) -> Result<Self, Problem> {
+        Ok(request.extensions.get().cloned().unwrap_or_else(Self::stranger))
+    }
+}
 
 impl FromRequestParts<App> for Caller {
     type Rejection = Problem;
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let authorization =
-            request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        if let Some((_, token)) = authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            let is_admin = app
-                .settings
-                .admin_token
-                .as_ref()
-                .is_some_and(|admin| Sha256::digest(admin)[..].ct_eq(&Sha256::digest(token)[..]).into());
-            return Ok(if is_admin {
-                Self::Maintainer(Maintainer::AdminToken)
-            } else {
-                Self::Holder(token.into())
-            });
-        }
-        Ok(match CookieJar::from_headers(&request.headers).get(SESSION_COOKIE) {
-            Some(session) if app.service.database.has_session(Some(session.value())).await? => {
-                Self::Maintainer(Maintainer::SignedIn)
-            }
-            _ => Self::Stranger,
-        })
+        Ok(Visitor::from_request_parts(request, app).await?.caller)
     }
 }
 

@@ -9,6 +9,7 @@ mod list_query;
 mod pages;
 mod problem;
 mod rate_limit;
+mod routes;
 mod submission;
 
 use std::sync::Arc;
@@ -16,11 +17,12 @@ use std::sync::Arc;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use axum::routing::get;
 use axum::{Router, middleware};
 use problem::Problem;
+use routes::{Access, Routes};
 use tower_http::catch_panic::CatchPanicLayer;
 
+use crate::bot::oauth::OAuth;
 use crate::triage::Service;
 
 pub const MAX_REQUEST_BYTES: usize = 256 << 20;
@@ -31,30 +33,39 @@ pub struct Settings {
     pub admin_token: Option<String>,
     /// Anonymous submissions a minute per client; 0 for no limit.
     pub rate_limit: u32,
+    pub oauth: Option<OAuth>,
 }
 
 #[derive(Clone)]
-struct App {
+pub struct App {
     service: Arc<Service>,
     settings: Arc<Settings>,
+    /// The API's, in OpenAPI.
+    description: Arc<serde_json::Value>,
+}
+
+pub fn routes() -> Routes {
+    pages::add(api::add(Routes::default()))
+        .get(Access::Anyone, "/keys/age", age_key)
+        .get(Access::Anyone, "/keys/pgp", pgp_key)
+        .get(Access::Anyone, "/static/{*path}", assets::serve)
+        .get(Access::Anyone, "/healthz", async || "ok\n")
+        .get(Access::Anyone, "/readyz", ready)
 }
 
 pub fn router(service: Arc<Service>, settings: Settings) -> Router {
-    Router::new()
-        .nest("/api/v1", api::routes())
-        .merge(pages::routes())
-        .route("/keys/age", get(age_key))
-        .route("/keys/pgp", get(pgp_key))
-        .route("/static/{*path}", get(assets::serve))
-        .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(ready))
+    let routes = routes();
+    let description = Arc::new(api::describe(routes.description.clone()));
+    let app = App { service, settings: Arc::new(settings), description };
+    routes
+        .into_router(&app)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(CatchPanicLayer::custom(|_| {
             Problem::of_status(StatusCode::INTERNAL_SERVER_ERROR).into_response()
         }))
         .layer(middleware::from_fn(problem::present))
         .layer(middleware::map_response(headers::add))
-        .with_state(App { service, settings: Arc::new(settings) })
+        .with_state(app)
 }
 
 async fn age_key(State(app): State<App>) -> Result<String, Problem> {

@@ -6,7 +6,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::triage::SubmitError;
+use crate::triage::Refusal;
 
 /// Its text names the cause and the way out, and never holds report text or an internal error.
 #[derive(Debug, Clone)]
@@ -15,6 +15,26 @@ pub struct Problem {
     pub code: &'static str,
     pub detail: String,
     pub retry_after: Option<u32>,
+}
+
+#[derive(serde::Serialize, utoipa::ToSchema)]
+struct ProblemDocument {
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    /// For programs.
+    code: &'static str,
+    /// The cause and the way out.
+    detail: String,
+}
+
+/// For the API's description.
+pub fn described() -> utoipa::openapi::Response {
+    let schema = utoipa::openapi::Content::new(Some(<ProblemDocument as utoipa::PartialSchema>::schema()));
+    utoipa::openapi::ResponseBuilder::new()
+        .description("A problem")
+        .content("application/problem+json", schema)
+        .build()
 }
 
 impl Problem {
@@ -38,7 +58,7 @@ impl Problem {
             ),
             StatusCode::UNAUTHORIZED => (
                 "unauthorized",
-                "This is for maintainers. Open the one-time link that `tftriage sign-in-link` prints, or send `Authorization: Bearer TOKEN`.",
+                "This is for maintainers. Sign in at /sign-in, or send `Authorization: Bearer TOKEN`.",
             ),
             StatusCode::METHOD_NOT_ALLOWED => (
                 "method_not_allowed",
@@ -88,13 +108,15 @@ impl From<std::io::Error> for Problem {
     }
 }
 
-impl From<SubmitError> for Problem {
-    fn from(error: SubmitError) -> Self {
+impl From<Refusal> for Problem {
+    fn from(error: Refusal) -> Self {
         match error {
-            SubmitError::Refused { code, message } => {
+            Refusal::Unreadable { code, message } => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
             }
-            SubmitError::Internal(error) => error.into(),
+            Refusal::Invalid(detail) => Self::invalid(detail),
+            Refusal::NotFound => Self::not_found(),
+            Refusal::Internal(error) => error.into(),
         }
     }
 }
@@ -124,13 +146,13 @@ pub async fn present(request: Request, next: Next) -> Response {
         .cloned()
         .unwrap_or_else(|| Problem::of_status(response.status()));
     let mut presented = if is_for_programs {
-        let document = serde_json::json!({
-            "type": "about:blank",
-            "title": problem.title(),
-            "status": problem.status.as_u16(),
-            "code": problem.code,
-            "detail": problem.detail,
-        });
+        let document = ProblemDocument {
+            r#type: "about:blank",
+            title: problem.title(),
+            status: problem.status.as_u16(),
+            code: problem.code,
+            detail: problem.detail.clone(),
+        };
         (problem.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(document)).into_response()
     } else {
         super::pages::error(&problem)

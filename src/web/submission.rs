@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::rate_limit::Allowance;
 use super::{App, MAX_REQUEST_BYTES, Problem};
 use crate::intake::{IntakeError, MAX_FILES, ReceiptHash};
-use crate::triage::{Caller, Submission, SubmitError};
+use crate::triage::{Caller, Refusal, Submission};
 
 const MAX_SHORT_FIELD_BYTES: usize = 32 << 10;
 /// How much of a paste is kept for showing it again beside an error.
@@ -26,8 +26,8 @@ pub struct Received {
     bytes: u64,
 }
 
-#[derive(Deserialize)]
-struct JsonBody {
+#[derive(Deserialize, utoipa::ToSchema)]
+pub struct JsonBody {
     text: String,
     title: Option<String>,
     #[serde(default)]
@@ -151,7 +151,7 @@ impl Received {
                         self.submission.attachments.push(attachment);
                     }
                     if self.submission.attachments.len() > MAX_FILES {
-                        return Err(SubmitError::from(IntakeError::TooManyFiles).into());
+                        return Err(Refusal::from(IntakeError::TooManyFiles).into());
                     }
                 }
                 _ => {

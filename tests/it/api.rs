@@ -116,13 +116,18 @@ fn a_receipt_adds_to_its_report_and_deletes_it() {
 }
 
 #[test]
-fn a_bad_addition_leaves_the_diagnosis() {
+fn a_bad_addition_costs_nothing_else() {
     let server = Server::start();
-    let report = server.paste(&null_became_empty("acme_team.ops", "description"));
-    let request = server.request(Method::POST, &format!("/api/v1/reports/{}/files", string(&report["id"])));
-    Answer::of(request.bearer_auth(receipt_key(&report)).body(vec![0; 500])).expect(202);
+    let error = null_became_empty("acme_team.ops", "description");
+    let report = server.send(filler(6 << 20) + &error).expect(202).json();
+    for addition in [vec![0; 500], b"Terraform v1.9.2".to_vec(), vec![0; 500]] {
+        let request =
+            server.request(Method::POST, &format!("/api/v1/reports/{}/files", string(&report["id"])));
+        Answer::of(request.bearer_auth(receipt_key(&report)).body(addition)).expect(202);
+    }
     let after = server.finished(&report, "");
-    assert_eq!(after["analysis"], report["analysis"]);
+    assert_eq!(after["analysis"]["findings"][0]["cause"], "null_vs_empty");
+    assert_eq!(after["analysis"]["terraform"]["version"], "1.9.2");
     assert!(string(&after["notices"][0]).contains("not text"));
 }
 

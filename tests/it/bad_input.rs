@@ -118,5 +118,20 @@ fn nul_and_invalid_bytes_are_harmless_everywhere() {
         .part("file", file("a.log", [b"\0\xff\xc3\n", text.as_bytes()].concat()));
     let report = server.send_form("/api/v1/reports", form).expect(201).json();
     server.get(string(&report["url"])).expect(200);
+    server.paste(r#"{"@level":"error","diagnostic":{"severity":"error","summary":"creating a\u0000b: AccessDenied"},"type":"diagnostic"}"#);
+    let name = Fakes::new(1).of("abcdefghijklmnopqrstuvwxyz", 4000);
+    server.paste(&format!("### Affected Resource(s)\n\naws_{name}\n\nresource \"aws_{name}\" \"a\" {{\n}}"));
     server.get_as(ADMIN, "/api/v1/reports?q=%00'%22:*&provider=%00").expect(200);
+}
+
+#[test]
+fn a_mention_of_armor_takes_nothing_with_it() {
+    let text = "It starts -----BEGIN PGP MESSAGE-----\n\nError: Cycle: a_b.c, a_b.d\n".repeat(150);
+    assert_eq!(crate::support::finding(text)["cause"], "dependency_cycle");
+}
+
+#[test]
+fn an_endless_name_in_a_tar_file_is_refused() {
+    let error = tftriage::analyze(&packing::tar(&[(&"a".repeat(1 << 20), "Hello")])).unwrap_err();
+    assert!(error.to_string().contains("damaged"));
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use crate::support::fakes::null_became_empty;
+use crate::support::fakes::{null_became_empty, with_version};
 use crate::support::{Server, fixtures, output, text};
 
 fn walk(script: &str, server: &str) -> Command {
@@ -62,4 +62,30 @@ fn a_dropped_trace_of_50_mb_travels_as_ciphertext_and_reaches_a_verdict() {
     assert!(hash_head.contains("receipt_hash") && hash.len() == 64);
     assert!(ciphertext.starts_with("age-encryption.org/v1\n") && ciphertext.len() > 1 << 20);
     assert!(!sent.contains("merger-plans") && !sent.contains("[TRACE]"));
+}
+
+/// `TRIAGE_REPORTS` names a folder of folders with more reports to load.
+#[test]
+#[ignore = "needs Chromium and `npm ci`"]
+fn a_mornings_triage() {
+    let server = Server::start();
+    for fixture in fixtures::reports().into_iter().chain(fixtures::traces()) {
+        server.send(fixture.text).expect(201);
+    }
+    let files =
+        |folder: std::path::PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let more = std::env::var_os("TRIAGE_REPORTS")
+        .into_iter()
+        .flat_map(|folder| files(folder.into()))
+        .flat_map(files);
+    for path in more.filter(|path| path.extension().is_some_and(|extension| extension == "txt")) {
+        server.send(std::fs::read(path).unwrap()).expect(201);
+    }
+    let error =
+        |attribute, version: &str| with_version(&null_became_empty("acme_team.ops", attribute), version);
+    for minor in 0..20 {
+        server.paste(&error("motto", &format!("1.{}.0", minor % 4)));
+    }
+    server.paste(&error("slogan", "1.0.0"));
+    output(walk("maintainer.js", &server.url).args([server.sign_in_path(), error("motto", "2.1.0")]), b"");
 }

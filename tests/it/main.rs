@@ -2,6 +2,7 @@
 
 #![expect(deprecated, reason = "X25519 is the age key that the age of today's distributions can use")]
 
+mod access;
 mod api;
 mod bad_input;
 mod browser;
@@ -10,6 +11,7 @@ mod culprits;
 mod diagnoses;
 mod embedded;
 mod encryption;
+mod groups;
 mod ordinary;
 mod pages;
 mod privacy;

@@ -100,6 +100,22 @@ fn an_error_is_read_without_its_headline_and_inside_other_programs_logs() {
 }
 
 #[test]
+fn the_next_step_tells_passing_faults_from_lasting_ones() {
+    for (message, next_step) in [
+        ("reading queue: read tcp: connection reset by peer", "apply_again"),
+        ("reading queue: x509: certificate signed by unknown authority", "will_recur"),
+        ("creating queue: StatusCode: 400, InvalidParameter: The role cannot be assumed", "apply_again"),
+        ("creating queue: StatusCode: 400, InvalidParameter: The name is too long", "will_recur"),
+    ] {
+        assert_eq!(provider_error(message)["next_step"], next_step, "{message}");
+    }
+    assert_eq!(
+        analyze("Error: Cannot find module 'x'\n    at load (node:internal/loader:1)")["findings"],
+        json!([])
+    );
+}
+
+#[test]
 fn names_and_request_ids_do_not_split_a_group_but_messages_do() {
     let fingerprint = |name: &str, request: &str, message: &str| {
         let text = format!(

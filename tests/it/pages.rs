@@ -51,14 +51,15 @@ fn the_printed_link_signs_in_once() {
 
     let cookie = signed_in.header("set-cookie");
     assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite"));
-    let with_cookie = |method, path| {
+    let with_cookie = |method, path: &str| {
         Answer::of(server.request(method, path).header("cookie", cookie.split(';').next().unwrap()))
     };
-    let rows = |path| with_cookie(Method::GET, path).expect(200).select("tbody tr").len();
+    let rows = |path| with_cookie(Method::GET, path).expect(200).select(".reports > li").len();
     assert_eq!(rows("/dashboard"), 2);
     assert_eq!(rows("/dashboard?provider=acme&resource_type=&cause="), 1);
     assert_eq!(rows("/dashboard?cause=resource_vanished"), 1);
-    with_cookie(Method::POST, "/sign-out").expect(303);
+    let sign_out = with_cookie(Method::GET, "/").attributes("header form", "action");
+    with_cookie(Method::POST, &sign_out[0]).expect(303);
     with_cookie(Method::GET, "/dashboard").expect(401);
 }
 

@@ -243,3 +243,52 @@ fn reporters_words_and_operators_patterns_are_hidden() {
     let seen = all_routes(&server, &report, ADMIN).to_lowercase();
     assert!(seen.contains(" failed") && !seen.contains("initech") && !seen.contains("ticket-4711"));
 }
+
+#[test]
+fn a_title_and_a_file_name_lose_what_the_text_gives_away() {
+    let server = Server::start();
+    let password = Fakes::new(7).password();
+    let form = Form::new().text("title", format!("login with {password} fails"));
+    let form = form.part("file", file(&format!("{password}.log"), format!("password = \"{password}\"")));
+    assert_eq!(
+        server.send_form("/api/v1/reports", form).expect(201).json()["title"],
+        "login with «password-1» fails"
+    );
+    assert!(!server.at_rest().contains(&password));
+
+    // From a ciphertext, that would confirm a guess.
+    let stolen = packing::age(&server.recipient(), format!("password = \"{password}\""));
+    let form = Form::new().text("title", password.clone()).part("file", file("a", stolen));
+    assert_eq!(server.send_form("/api/v1/reports", form).json()["title"], password);
+}
+
+#[test]
+fn no_name_or_key_passes_for_a_type_an_attribute_or_a_version() {
+    let server = Server::start();
+    for text in [
+        "1 error(s) occurred:\n\n* module.a.output.initech_payroll: Resource not found\n".to_owned(),
+        crate::support::fakes::inconsistent_result(
+            "acme_team.a",
+            "[\"initech\"]: was null, but now cty.False",
+        ),
+        "Terraform v1.5.0-initech.1\n".to_owned(),
+    ] {
+        assert!(!server.send(packing::age(&server.recipient(), text)).expect(201).body.contains("initech"));
+    }
+}
+
+#[test]
+fn words_to_hide_last_and_are_never_ignored() {
+    let server = Server::start();
+    let report =
+        server.send_form("/api/v1/reports", Form::new().text("text", "Hello").text("hide", "initech")).json();
+    let key = string(&report["receipt_url"]).rsplit('/').next().unwrap();
+    let addition =
+        server.request(reqwest::Method::POST, &format!("/api/v1/reports/{}/files", string(&report["id"])));
+    crate::support::Answer::of(addition.bearer_auth(key).body("More from Initech")).expect(202);
+    assert!(all_routes(&server, &report, key).contains("More from «custom-1»"));
+
+    let malformed =
+        packing::age(&server.recipient(), "tftriage-receipt {\"key\":\"k\",\"hide\":\"initech\"}\\nHello");
+    assert!(server.send(malformed).expect(422).body.contains("receipt line"));
+}

@@ -37,6 +37,30 @@ fn secrets_under_telling_names_in_any_syntax() {
         "      ~ client_secret = \"old\" -> \"§\"",
         "private_key = <<-EOT\n  §\nEOT",
         "{\"apiKey\":\"§\"}",
+        "variable \"db_password\" {\n  type = string\n  default = \"§\"\n}",
+        "variable \"anything\" {\n  default = \"§\"\n  sensitive = true\n}",
+        "resource \"azurerm_key_vault_secret\" \"a\" {\n  name = \"db\"\n  value = \"§\"\n}",
+        "{\"parameters\":{\"adminPassword\":{\"value\":\"§\"}}}",
+        "<AdministratorPassword><Value>§</Value></AdministratorPassword>",
+        "Error: expected length of admin_password to be in the range (24 - 123), got §",
+        "{\"secureValue\":\"§\"}",
+        "{\"secureJsonData\":{\"header1\":\"§\"}}",
+        "{\"bindpass\":\"§\"}",
+        "rootpw: §",
+        "password: two words §",
+        "Driver=x;Password={a;§};",
+        "postgres://app:p@ss/§@db:5432/x",
+        "az keyvault secret set --name db --value §",
+        "kubectl create secret generic db --from-literal=conn=§",
+        "net user Administrator §",
+        "sqlplus admin/§@orcl",
+        "htpasswd -bc auth admin §",
+        "keytool -storepass §",
+        "rabbitmqctl add_user admin §",
+        "requirepass §",
+        "define('DB_PASSWORD', '§');",
+        "random_string.db_password: Refreshing state... [id=§]\n",
+        "password=\"a msg=§\"",
         "<SecretAccessKey>§</SecretAccessKey>",
         "Action=CreateDB&MasterUserPassword=§&Version=2014",
         "Authorization: Bearer §",
@@ -120,7 +144,14 @@ fn identifiers() {
         || fakes.account_id(),
     );
     assert_removed(
-        &["/subscriptions/§/resourceGroups/x", "tenant_id = \"§\"", "Subscription: \"§\""],
+        &[
+            "/subscriptions/§/resourceGroups/x",
+            "tenant_id = \"§\"",
+            "Subscription: \"§\"",
+            "not found in the directory '§'",
+            "{\"SecretID\":\"§\"}",
+            "variable \"subscription_id\" {\n  default = \"§\"\n}",
+        ],
         || fakes.uuid(),
     );
     let contexts = [
@@ -133,7 +164,10 @@ fn identifiers() {
         "§.vault.azure.net",
     ];
     assert_removed(&contexts, || fakes.password());
-    assert_removed(&["dial tcp §:443", "cidr = \"§/32\""], || "203.0.113.77".to_owned());
+    assert_removed(
+        &["dial tcp §:443", "§ [ERROR] refused", "2026/03/02 10:00:00 § [INFO] seen", "cidr = \"§/32\""],
+        || "203.0.113.77".to_owned(),
+    );
     assert_removed(&["from [§]:443"], || "2001:db8:4:1::77".to_owned());
 }
 
@@ -143,12 +177,13 @@ fn a_known_secret_goes_everywhere_also_earlier_and_encoded() {
     let encoded = STANDARD.encode(format!("#!/bin/sh\nlogin {password}\n"));
     let in_url = password.replace('/', "%2F").replace('&', "%26");
     let text = format!(
-        "echo {password}\nuser_data={encoded}\nq={in_url}\n{}password = \"{password}\"\n",
+        "echo {password}\nuser_data={encoded}\nq={in_url}\n{}\n{}password = \"{password}\"\n",
+        password.to_uppercase(),
         filler(1 << 20)
     );
     let redacted = redact(text);
     assert!(
-        redacted.starts_with("echo «password-1»\nuser_data=«encoded-1»\nq=«password-1»\n"),
+        redacted.starts_with("echo «password-1»\nuser_data=«encoded-1»\nq=«password-1~2»\n«password-1~3»\n"),
         "{}",
         &redacted[..200]
     );

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     summary: "An object with the name of {resource} exists already.",
     test: |observation| by_signals(observation, Cause::AlreadyExists),
     owner: |_| Owner::Configuration,
-    next_step: |_| NextStep::InspectState,
+    next_step: |_| NextStep::WillRecur,
     needs: &[],
     to_settle: "A debug log shows the request and the API's whole answer.",
     reporter: &[(

@@ -13,12 +13,19 @@ pub static RULE: Rule = Rule {
     next_step: |_| NextStep::WillRecur,
     needs: &[],
     to_settle: "A debug log shows the request and the API's whole answer.",
-    reporter: &[(
-        When::Always,
-        "Fix the line that the error names; `terraform validate` checks it. If the line is in \
+    reporter: &[
+        (
+            When::Always,
+            "Fix the line that the error names; `terraform validate` checks it. If the line is in \
              someone's module, check which provider versions it supports, and turn to its \
              tracker.",
-    )],
+        ),
+        (
+            When::Says("prevent_destroy"),
+            "Look in the plan for what “forces replacement” of {resource}, or for why it is removed. \
+             Lift `prevent_destroy` only if you mean to lose the object.",
+        ),
+    ],
     maintainer: &[(
         When::Always,
         "Terraform itself raised this, so it does not belong in a provider's tracker. If an \

@@ -55,7 +55,7 @@ use rule::Fit;
 pub use rule::Rule;
 pub(super) use rule::is_core_bug;
 
-use super::observation::{Observation, Upstream};
+use super::observation::{Observation, Stage, Upstream};
 use super::vocabulary::{Cause, Confidence};
 use crate::redact::placeholder;
 
@@ -133,7 +133,12 @@ pub(super) fn judge(observation: &Observation) -> Judgement {
             alternatives: Vec::new(),
         };
     };
+    // People edit these all the time, and a plan does not show whether anyone did.
+    let may_be_an_edit = observation.stage == Stage::Drift
+        && observation.lead().is_some_and(|leaf| matches!(leaf.path.attribute(), Some("tags" | "labels")));
     let confidence = match fit {
+        Fit::Proves if may_be_an_edit => Confidence::Medium,
+        Fit::Suggests if may_be_an_edit => Confidence::Low,
         Fit::Proves if !rests_on_unrelated_placeholders(observation) => Confidence::High,
         Fit::Proves | Fit::Suggests => Confidence::Medium,
         Fit::Allows => Confidence::Low,

@@ -1,5 +1,6 @@
 //! Fills a cause's texts with one finding's names.
 
+use crate::analysis::model::Finding;
 use crate::analysis::observation::{Observation, Symptom};
 use crate::analysis::parse::panic::{frame_at_fault, short_name};
 
@@ -59,6 +60,20 @@ impl Names {
                 code(short_name(&frame.function)) + &location
             }),
         ])
+    }
+
+    /// From a finding whose observation is gone.
+    pub fn of_finding(finding: &Finding) -> Self {
+        let code = |name: &String| format!("`{}`", name.replace('`', "'"));
+        let mut names = Self::general();
+        names.0[0] = finding.address.as_ref().or(finding.resource_type.as_ref()).map(code);
+        names.0[2] = finding
+            .differences
+            .first()
+            .map(|difference| &difference.path)
+            .or(finding.attributes.first())
+            .map(code);
+        names
     }
 
     pub fn fill(&self, template: &str) -> String {

@@ -1,4 +1,4 @@
-use super::rule::{Rule, When, by_signals};
+use super::rule::{Rule, When, by_signals, says};
 use crate::analysis::vocabulary::{Cause, NextStep, Owner};
 
 pub static RULE: Rule = Rule {
@@ -9,7 +9,13 @@ pub static RULE: Rule = Rule {
     summary: "The endpoint could not be reached.",
     test: |observation| by_signals(observation, Cause::Network),
     owner: |_| Owner::Environment,
-    next_step: |_| NextStep::ApplyAgain,
+    next_step: |observation| {
+        let is_passing = says(
+            observation,
+            &["reset", "timeout", "timed out", "eof", "temporary", "broken pipe", "closed", "misbehaving"],
+        );
+        if is_passing { NextStep::ApplyAgain } else { NextStep::WillRecur }
+    },
     needs: &[],
     to_settle: "A debug log shows the request and the API's whole answer.",
     reporter: &[(

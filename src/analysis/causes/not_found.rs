@@ -15,11 +15,14 @@ pub static RULE: Rule = Rule {
     next_step,
     needs: &[Missing::ProviderVersion, Missing::Configuration],
     to_settle: "A trace shows whether the missing object was created earlier in the same run.",
-    reporter: &[(
-        When::Always,
-        "Check the name, region and account, and that the configuration refers to the object, \
+    reporter: &[
+        (
+            When::Always,
+            "Check the name, region and account, and that the configuration refers to the object, \
              so that Terraform creates it first.",
-    )],
+        ),
+        (When::Says("replication delay"), "The object is probably too new to be seen. Wait and apply again."),
+    ],
     maintainer: &[(
         When::Always,
         "If the object was created just before, try retrying on this error for a bounded \

@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
     maintainer: &[
         (
             When::Sdk,
-            "Try `GetRawConfig` to tell an unset {attribute} from an empty one, and set it only \
+            "Try `GetRawConfig` to tell whether {attribute} is unset or empty, and set it only \
              as it was configured.",
         ),
         (

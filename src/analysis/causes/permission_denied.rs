@@ -1,5 +1,5 @@
-use super::rule::{Rule, When, by_signals};
-use crate::analysis::vocabulary::{Cause, NextStep, Owner};
+use super::rule::{Rule, When, by_signals, recurs_unless_early};
+use crate::analysis::vocabulary::{Cause, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::PermissionDenied,
@@ -9,14 +9,20 @@ pub static RULE: Rule = Rule {
     summary: "The caller lacks a permission that {resource} needs.",
     test: |observation| by_signals(observation, Cause::PermissionDenied),
     owner: |_| Owner::Environment,
-    next_step: |_| NextStep::WillRecur,
+    next_step: recurs_unless_early,
     needs: &[],
     to_settle: "A debug log shows the request and the API's whole answer.",
-    reporter: &[(
-        When::Always,
-        "Grant the permission that the message names. If it was granted moments ago, wait and \
+    reporter: &[
+        (
+            When::Always,
+            "Grant the permission that the message names. If it was granted moments ago, wait and \
              apply again.",
-    )],
+        ),
+        (
+            When::Says("has not been used in project"),
+            "Enable the API that the message names in that project, and wait a few minutes.",
+        ),
+    ],
     maintainer: &[(
         When::Always,
         "This is most likely no bug in the provider. If an upgrade brought it on, check \

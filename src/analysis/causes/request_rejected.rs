@@ -1,5 +1,5 @@
-use super::rule::{Rule, When, by_signals};
-use crate::analysis::vocabulary::{Cause, Missing, NextStep, Owner};
+use super::rule::{Rule, When, by_signals, recurs_unless_early};
+use crate::analysis::vocabulary::{Cause, Missing, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::RequestRejected,
@@ -9,14 +9,20 @@ pub static RULE: Rule = Rule {
     summary: "The API rejected what was sent for {resource}.",
     test: |observation| by_signals(observation, Cause::RequestRejected),
     owner: |_| Owner::Unknown,
-    next_step: |_| NextStep::WillRecur,
+    next_step: recurs_unless_early,
     needs: &[Missing::ProviderVersion, Missing::Configuration],
     to_settle: "A debug log shows the request and the API's whole answer.",
-    reporter: &[(
-        When::Always,
-        "Compare the API's message with your arguments. If it names something that you did \
+    reporter: &[
+        (
+            When::Always,
+            "Compare the API's message with your arguments. If it names something that you did \
              not set, the provider is at fault.",
-    )],
+        ),
+        (
+            When::Says("cannot be assumed"),
+            "If the role was made in this run, wait and apply again. Otherwise check its trust policy.",
+        ),
+    ],
     maintainer: &[(
         When::Always,
         "Check whether the rejected field came from the configuration. If so, try validating \

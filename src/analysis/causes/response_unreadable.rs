@@ -17,9 +17,15 @@ pub static RULE: Rule = Rule {
         "Try the newest version of the provider, or the last one that worked. If this was a \
              create, check whether the object exists.",
     )],
-    maintainer: &[(
-        When::Always,
-        "Compare the response in a debug log with the type that it is decoded into, and allow \
+    maintainer: &[
+        (
+            When::Always,
+            "Compare the response in a debug log with the type that it is decoded into, and allow \
              for null, unknown and the other type.",
-    )],
+        ),
+        (
+            When::Says("value conversion error"),
+            "No API is involved. Give the model's field a `types.*` type, which can hold null and unknown.",
+        ),
+    ],
 };

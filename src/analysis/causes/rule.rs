@@ -47,6 +47,8 @@ pub enum When {
     CoreBug,
     NoCoreBug,
     Shadow,
+    /// An ordinary error holds these words. Such advice takes the place of the rest.
+    Says(&'static str),
 }
 
 impl When {
@@ -65,6 +67,7 @@ impl When {
             Self::CoreBug => is_core_bug(observation),
             Self::NoCoreBug => !is_core_bug(observation),
             Self::Shadow => observation.kind == Kind::ShadowGraph,
+            Self::Says(words) => says(observation, &[words]),
         }
     }
 
@@ -95,7 +98,11 @@ impl Rule {
 
     /// All of its advice, for the help page.
     pub fn general_advice(&self) -> Advice {
-        self.advice_where(|_| true, &Names::general(), true)
+        self.advice_for_any_kind(&Names::general())
+    }
+
+    pub(in crate::analysis) fn advice_for_any_kind(&self, names: &Names) -> Advice {
+        self.advice_where(|_| true, names, true)
     }
 
     pub fn general_to_settle(&self) -> String {
@@ -104,8 +111,14 @@ impl Rule {
 
     fn advice_where(&self, applies: impl Fn(When) -> bool, names: &Names, is_help: bool) -> Advice {
         let [reporter, maintainer] = [self.reporter, self.maintainer].map(|tips| {
-            let tips = tips.iter().filter(|(when, _)| applies(*when));
-            tips.map(|(when, text)| format!("{}{}", when.label(is_help), names.fill(text))).collect()
+            let is_specific = |when: When| !is_help && matches!(when, When::Says(_));
+            let has_specific = tips.iter().any(|&(when, _)| is_specific(when) && applies(when));
+            let tips = tips.iter().filter(|&&(when, _)| applies(when) && is_specific(when) == has_specific);
+            let label = |when: When| match when {
+                When::Says(words) if is_help => format!("If it says “{words}”: "),
+                _ => when.label(is_help).to_owned(),
+            };
+            tips.map(|&(when, text)| label(when) + &names.fill(text)).collect()
         });
         Advice { reporter, maintainer }
     }
@@ -122,6 +135,28 @@ pub fn is_core_bug(observation: &Observation) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether an ordinary error holds one of these phrases, which are in lower case.
+pub fn says(observation: &Observation, phrases: &[&str]) -> bool {
+    observation.failure().is_some_and(|failure| {
+        let text = format!("{} {}", failure.summary, failure.error.message).to_lowercase();
+        phrases.iter().any(|phrase| text.contains(phrase))
+    })
+}
+
+/// For an error that will come again, unless it speaks of something that has yet to take effect.
+pub fn recurs_unless_early(observation: &Observation) -> NextStep {
+    let early = [
+        "cannot be assumed",
+        "propagat",
+        "replication delay",
+        "eventual consistency",
+        "not yet",
+        "invalid principal",
+    ];
+    let is_disabled_api = says(observation, &["has not been used in project"]);
+    if says(observation, &early) && !is_disabled_api { NextStep::ApplyAgain } else { NextStep::WillRecur }
 }
 
 pub fn provider_unless_core(observation: &Observation) -> Owner {

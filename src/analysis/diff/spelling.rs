@@ -32,7 +32,7 @@ impl Spelling {
             }
             Self::Punctuation => "only the punctuation differs",
             Self::Whitespace => "only white space differs",
-            Self::Case => "only the case differs",
+            Self::Case => "only the case or the spacing differs",
             Self::TrailingMark => "only the last character differs",
             Self::Layout => "the same document in another layout",
             Self::Notation => "the same value in another notation",
@@ -68,6 +68,12 @@ pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
 
     if equal_after(&squeezed) {
         Some(Spelling::Whitespace)
+    } else if amount(one, |unit| bytes(unit, 1000.0))
+        .zip(amount(other, |unit| bytes(unit, 1000.0)))
+        .is_some_and(|(one, other)| one.max(other) > 1e8 * one.min(other))
+    {
+        // `100m` and `100M`
+        None
     } else if equal_after(&folded) {
         Some(Spelling::Case)
     } else if equal_after(&unmarked) {

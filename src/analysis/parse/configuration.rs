@@ -14,7 +14,7 @@ const MAX_BLOCKS: usize = 5000;
 const MAX_OPERATORS: usize = 300;
 
 pattern!(
-    BLOCK = r#"(?P<lead>[~!+=-] +|in )?(?-u:\b)(?:(?P<mode>resource|data) +"(?P<type>[a-z0-9_]+)" +"(?P<name>[^"\n]*)"|locals) *\{"#
+    BLOCK = r#"(?P<lead>[~!+=-] +|in )?(?-u:\b)(?:(?P<mode>resource|data) +"(?P<type>[a-z0-9_]{1,120})" +"(?P<name>[^"\n]*)"|locals) *\{"#
 );
 
 /// What an argument's expression uses.

@@ -55,6 +55,8 @@ pub struct Location {
     /// The snippet shows an argument, not the block's first line.
     pub points_at_argument: bool,
     pub has_snippet: bool,
+    /// Such as `on main.tf line 12`.
+    pub place: Option<String>,
 }
 
 impl Location {
@@ -216,7 +218,9 @@ fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
         .collect();
     location.points_at_argument = snippet.first().is_some_and(|line| line.contains(" = "));
     if span.is_some() {
-        detail = &after_snippet[snippet.iter().map(|line| line.len()).sum()..];
+        // A summary may run over several paragraphs, up to the location.
+        let after = &after_snippet[snippet.iter().map(|line| line.len()).sum()..];
+        detail = if detail.trim().is_empty() { after } else { detail };
     }
     // Outside a box, what follows a message that says it all is the reporter's prose.
     let is_title = summary.len() < 90 && !summary.trim_end_matches([':', ' ', '\n']).contains(": ");
@@ -250,6 +254,7 @@ fn location(text: &str) -> (Location, Option<std::ops::Range<usize>>) {
         span = Some(span.map_or(range.clone(), |with| with.start.min(range.start)..range.end.max(with.end)));
         let word = |name: &str| on.name(name).map(|found| found.as_str());
         location.has_snippet = true;
+        location.place = on[0].trim().split([',', ':']).next().map(str::to_owned);
         location.block = word("block").map(str::to_owned);
         match (word("block"), word("type"), word("name")) {
             (Some(mode @ ("resource" | "data" | "ephemeral")), Some(resource_type), Some(name))

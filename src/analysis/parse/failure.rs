@@ -31,6 +31,7 @@ pattern!(QUOTED_MESSAGE = r#"(?-u)[mM]essage"?[=:] ?"((?u:[^"\\]|\\.){8,})"#);
 pattern!(
     INNER_START = r"(?-u)Error [0-9]{3}: |desc = |last error: |Original Error: |[mM]essage: |returned an error: |got error: "
 );
+pattern!(FOREIGN_STACK = r"(?-u) at [!-~]+ ?\((?:node:|[!-~]+\.(?:[cm]?js|ts|java):[0-9])");
 pattern!(TRAILER = r"(?i-u)[,.]?\s*(?:status code: [0-9]|request ?id[:=]|Suggestion: |Details?[=:])");
 pattern!(
     /// Signs of an API or a network, as opposed to the provider's own checks.
@@ -154,6 +155,9 @@ pub fn observe(passage: &Passage, diagnostic: &Diagnostic<'_>) -> Option<Observa
         |signals| (Kind::CoreError, signals),
     );
     // Any program can print "Error:".
+    if !diagnostic.is_framed && FOREIGN_STACK.is_match(&full) {
+        return None;
+    }
     if !diagnostic.is_framed
         && signals.is_empty()
         && operation.is_none()
@@ -171,7 +175,9 @@ pub fn observe(passage: &Passage, diagnostic: &Diagnostic<'_>) -> Option<Observa
             .captures(&full)
             .and_then(|found| Some(Provider::named(found.iter().skip(1).flatten().next()?.as_str())));
     }
-    observation.evidence.push(passage.remark(diagnostic.at, words::excerpt(&full, 300)));
+    let place =
+        location.place.as_ref().map(|place| format!(" ({})", words::excerpt(place, 200))).unwrap_or_default();
+    observation.evidence.push(passage.remark(diagnostic.at, words::excerpt(&full, 300) + &place));
     observation.symptom =
         Symptom::Failure(Failure { summary: words::excerpt(&summary, 300), error, signals });
     Some(observation)

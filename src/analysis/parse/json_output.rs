@@ -111,8 +111,9 @@ fn diagnostic(diagnostic: &Json) -> String {
     }
     if let Some(file) = field("/range/filename") {
         let context = field("/snippet/context").map(|context| format!(", in {context}")).unwrap_or_default();
+        let line = diagnostic.pointer("/range/start/line").and_then(Json::as_u64).unwrap_or(1);
         let code = field("/snippet/code").unwrap_or_default().replace('\n', " ");
-        text.push_str(&format!("  on {} line 1{context}:\n   1: {code}\n", file.replace(' ', "_")));
+        text.push_str(&format!("  on {} line {line}{context}:\n   1: {code}\n", file.replace(' ', "_")));
     }
     format!("{}\n\n{}\n", text.trim_end(), field("/detail").unwrap_or_default())
 }

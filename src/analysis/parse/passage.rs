@@ -25,6 +25,10 @@ impl Passage {
         }
     }
 
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

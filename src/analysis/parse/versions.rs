@@ -10,11 +10,11 @@ const MAX_PROVIDERS: usize = 500;
 
 pattern!(
     CORE = r#"(?i-u)\b(terraform|opentofu|tofu)(?:[ _](?:core |cli )?versions?[\s:*="`]*v?|\s+v|-version[:=] ?| )"#,
-    r"([01]\.[0-9]{1,2}\.[0-9]{1,2}(?:-[a-z]+[0-9.]*)?)\b",
+    r"([01]\.[0-9]{1,2}\.[0-9]{1,2}(?:-(?:alpha|beta|rc|dev|pre)\.?[0-9]{0,8})?)\b",
 );
 pattern!(
     PROVIDER = r#"(?-u)(?:(?:provider |Installing |Installed |previously-installed )(?:[\w.-]+/)?(?P<namespace>[\w-]+)/|provider\.|terraform-provider-)"#,
-    r#"(?P<name>[a-z][a-z0-9-]*)(?:\s+v|_v|: version = "~> )(?P<version>[0-9]+\.[0-9]+\.[0-9]+(?:-[a-z]+[0-9.]*)?)"#,
+    r#"(?P<name>[a-z][a-z0-9-]*)(?:\s+v|_v|: version = "~> )(?P<version>[0-9]+\.[0-9]+\.[0-9]+(?:-(?:alpha|beta|rc|dev|pre)\.?[0-9]{0,8})?)"#,
     r"|providers/[\w.-]+/(?P<folder_namespace>[\w-]+)/(?P<folder_name>[\w-]+)/(?P<folder_version>[0-9]+\.[0-9]+\.[0-9]+)/",
 );
 pattern!(

@@ -61,6 +61,16 @@ pub fn read(text: &str, mut at: usize, literals: &mut Vec<Literal>) -> usize {
                 literals.push(Literal { range: range.clone(), form: Form::Quoted });
                 text.ceil_char_boundary(range.end + 1)
             }
+            // A connection string's way of quoting.
+            [b'{', ..]
+                if text[..start].ends_with('=')
+                    && let Some(end) = after(rest, 0, 200)
+                        .find(['}', '"', ' '])
+                        .filter(|&end| rest[end..].starts_with('}')) =>
+            {
+                literals.push(Literal { range: start + 1..start + end, form: Form::Quoted });
+                return start + end;
+            }
             _ if rest.starts_with("map[string]interface {}{") => {
                 nested(text, start + "map[string]interface {}".len(), literals)
             }

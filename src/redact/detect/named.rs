@@ -49,7 +49,10 @@ impl<'t> Detector<'t> {
             return;
         };
         let in_query = before(text, name.start, 1).ends_with(['?', '&']);
-        let kind = match names::role(&text[name.clone()]) {
+        let own_role = names::role(&text[name.clone()]);
+        let enclosing =
+            (own_role == Some(Role::Value)).then(|| self.siblings.enclosing_name(name.start)).flatten();
+        let kind = match enclosing.map_or(own_role, names::role) {
             Some(Role::Secret(kind)) => kind,
             Some(Role::Identifier | Role::Project) => SecretKind::CloudId,
             Some(Role::Value) if self.siblings.make_value_secret(&name) => SecretKind::Secret,
@@ -66,9 +69,18 @@ impl<'t> Detector<'t> {
             }
             _ => literals::read(text, value_at, &mut values),
         };
-        // `auth { … }` and `"signature": {…}` hold settings. Their fields speak for themselves.
+        // `auth { … }` and `"signature": {…}` hold settings. Their fields speak for themselves,
+        // but there a long random one is no mere id or hash.
         let is_object = values.iter().any(|value| value.form == Form::Field);
         if is_object && !names::holds_secrets(&text[name.clone()]) {
+            let is_long_hex =
+                |value: &str| value.len() >= 32 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+            found.extend(
+                values
+                    .into_iter()
+                    .map(|value| (value.range, kind))
+                    .filter(|(range, _)| is_long_hex(&text[range.clone()])),
+            );
             return;
         }
         if kind != SecretKind::CloudId {
@@ -82,7 +94,9 @@ impl<'t> Detector<'t> {
             };
             let value = &text[range.clone()];
             let is_wanted = match kind {
-                SecretKind::CloudId => is_identifier(&text[name.clone()], value) || is_uuid(value),
+                SecretKind::CloudId => {
+                    is_identifier(enclosing.unwrap_or(&text[name.clone()]), value) || is_uuid(value)
+                }
                 // A signed request's parts are found one by one, and an ARN only points at a secret.
                 _ => {
                     !value.starts_with("AWS4-HMAC")
@@ -205,6 +219,15 @@ fn bare_value(text: &str, name: &Range<usize>, link: Link, line: Range<usize>) -
         Link::Tight if word.ends_with("/aws4_request") => word.find('/')?,
         Link::Colon if starts_line && is_header => rest.len(),
         Link::Colon | Link::Spaced if starts_line && is_alone => word.len(),
+        // A passphrase, as opposed to a sentence about one.
+        Link::Colon
+            if starts_line
+                && rest.split(' ').count() <= 4
+                && !rest.contains([':', '#', '('])
+                && rest.contains(|c: char| c.is_ascii_digit() || "!$%&*@".contains(c)) =>
+        {
+            rest.len()
+        }
         Link::Colon
             if !text[..line.start].ends_with(' ') && lead.ends_with(['[', '{', ' ']) && word.len() >= 4 =>
         {

@@ -4,7 +4,7 @@ use super::before;
 use crate::redact::SecretKind;
 
 /// Every name that [`role`] knows holds one of these.
-pub const STEMS: [&str; 39] = [
+pub const STEMS: [&str; 41] = [
     "pass",
     "pwd",
     "secret",
@@ -18,7 +18,9 @@ pub const STEMS: [&str; 39] = [
     "salt",
     "_pat",
     "_pin",
-    "_pw",
+    "pw",
+    "secure",
+    "default",
     "hmac",
     "bearer",
     "jwt",
@@ -188,9 +190,7 @@ pub fn role(name: &str) -> Option<Role> {
     let telling = words.iter().rposition(|word| !NEUTRAL_ENDINGS.contains(word)).map_or(0, |last| last + 1);
     let secret = Some(Role::Secret(SecretKind::Secret));
     match (&words[..telling], &words[telling..]) {
-        ([.., last], _) if PASSWORDS.contains(last) || last.ends_with("password") => {
-            Some(Role::Secret(SecretKind::Password))
-        }
+        ([.., last], _) if is_password(last) => Some(Role::Secret(SecretKind::Password)),
         ([.., first, "token"], _) if HARMLESS_TOKENS.contains(first) => None,
         ([.., last], _) if SECRETS.contains(last) || last.ends_with("token") || last.ends_with("secret") => {
             secret
@@ -198,7 +198,7 @@ pub fn role(name: &str) -> Option<Role> {
         ([.., qualifier, "key"], _) if KEY_QUALIFIERS.contains(qualifier) => secret,
         (["key"], ["material" | "pem", ..])
         | ([.., "connection"], ["string"])
-        | ([.., "sensitive"], [_, ..]) => secret,
+        | ([.., "sensitive" | "secure"], [_, ..]) => secret,
         ([.., "secret", "id"] | [.., "webhook", "url"] | [.., "auth", "code"], [])
             if !name.starts_with("Secret") =>
         {
@@ -206,17 +206,25 @@ pub fn role(name: &str) -> Option<Role> {
         }
         // In capitals it is an environment variable, and those hold no map keys.
         ([_, .., "key"], []) if name.ends_with("_KEY") && !words.contains(&"public") => secret,
+        // For AWS this is a secret's name; for Consul and Nomad, as a UUID, the secret itself.
+        (["secret", "id"], []) => Some(Role::Identifier),
         ([.., owner, "id"], []) if ID_OWNERS.contains(owner) => Some(Role::Identifier),
         ([.., "subscription" | "tenant" | "appid" | "oid"], []) => Some(Role::Identifier),
         ([.., "project"] | [.., "project", "id" | "number"] | [.., "billing", "account"], []) => {
             Some(Role::Project)
         }
-        _ if words.last() == Some(&"value") => Some(Role::Value),
+        _ if words.last() == Some(&"value") || name == "default" => Some(Role::Value),
         _ if matches!(words[..], ["data" | "payload"] | ["string" | "binary", "data"] | ["data", "json"]) => {
             Some(Role::Data)
         }
         _ => None,
     }
+}
+
+/// Also run together with another word, as in `bindpass` and `rootpw`.
+fn is_password(word: &str) -> bool {
+    const OTHER_WORDS: [&str; 6] = ["bypass", "compass", "surpass", "encompass", "overpass", "multipass"];
+    PASSWORDS.iter().any(|ending| word.ends_with(ending)) && !OTHER_WORDS.contains(&word)
 }
 
 pub fn is_secret(name: &str) -> bool {

@@ -148,7 +148,11 @@ fn account_numbers(text: &str, found: &mut Found) {
         let is_amount = lead.ends_with("IntVal(")
             || lead.strip_suffix('.').is_some_and(|whole| whole.ends_with(|c: char| c.is_ascii_digit()))
             || names::name_before(text, run.start).is_some_and(names::is_quantity);
-        if !ends_uuid && !is_amount && text[run.clone()].bytes().any(|digit| digit != b'0') {
+        if !ends_uuid
+            && !is_amount
+            && !lead.ends_with("project ")
+            && text[run.clone()].bytes().any(|digit| digit != b'0')
+        {
             found.push((run, SecretKind::AwsAccountId));
         }
     }

@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{after, before, names};
+use super::names::{self, Role};
+use super::{after, before};
 
 const OBJECT_REACH: usize = 300;
+const BLOCK_REACH: usize = 600;
 const DOCUMENT_REACH: usize = 6000;
 
 /// `"name": "DB_PASSWORD"`, `Tags.1.Key=token`, `<Name>secret</Name>`
@@ -40,6 +42,32 @@ pub struct Siblings<'t> {
 impl<'t> Siblings<'t> {
     pub fn new(text: &'t str) -> Self {
         Self { text, secret_documents: OnceCell::new() }
+    }
+
+    /// The telling name of the block, object or element around a `value` or a `default`.
+    pub fn enclosing_name(&self, at: usize) -> Option<&'t str> {
+        let earlier = before(self.text, at, BLOCK_REACH);
+        let mut depth = 0;
+        let opener = earlier
+            .strip_suffix('<')
+            .map(str::trim_end)
+            .filter(|tag| tag.ends_with('>'))
+            .map(str::len)
+            .or_else(|| {
+                memchr::memrchr2_iter(b'{', b'}', earlier.as_bytes()).find(|&brace| {
+                    depth += if earlier.as_bytes()[brace] == b'}' { 1 } else { -1 };
+                    depth < 0
+                })
+            })?;
+        let head = earlier[..opener]
+            .rsplit(['\n', ',', '{', '<'])
+            .next()
+            .filter(|head| !head.starts_with('/') && head.len() < 200)?;
+        let mut labels = head.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+        labels.find(|label| {
+            label.len() >= 3
+                && matches!(names::role(label), Some(Role::Secret(_) | Role::Identifier | Role::Project))
+        })
     }
 
     pub fn make_value_secret(&self, name: &Range<usize>) -> bool {

@@ -103,7 +103,15 @@ impl Cluster {
             .arg(self.path())
             .args(["-p", &PORT.to_string()]);
         // An error's detail may quote a row.
-        for setting in ["listen_addresses=", "fsync=on", "log_error_verbosity=terse", "log_checkpoints=off"] {
+        for setting in [
+            "listen_addresses=",
+            "fsync=on",
+            "shared_buffers=256MB",
+            "max_wal_size=2GB",
+            "random_page_cost=1.5",
+            "log_error_verbosity=terse",
+            "log_checkpoints=off",
+        ] {
             postgres.args(["-c", setting]);
         }
         postgres

@@ -3,15 +3,16 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 
 use crate::analysis::{Analysis, Verdict};
 use crate::store::lists::ListedReport;
 use crate::store::reports::Status;
 use crate::store::{GroupId, PartNumber, ReportId};
-use crate::triage::ReportView;
+use crate::triage::{Known, ReportView};
 use crate::web::caller::BaseUrl;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct ReportDocument {
     id: ReportId,
     pub url: String,
@@ -23,19 +24,22 @@ pub struct ReportDocument {
     status: Status,
     error: Option<String>,
     group_ids: Vec<GroupId>,
+    /// An `Analysis`. With `verdict_only`, its last findings are `VerdictFinding`s, and it may lack fields.
+    #[schema(value_type = Option<Object>)]
     analysis: Option<Value>,
     /// Not in lists.
     #[serde(flatten)]
     details: Option<Details>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct Details {
     notices: Vec<String>,
     parts: Vec<PartDocument>,
+    known: Vec<Known>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct PartDocument {
     number: PartNumber,
     name: Option<String>,
@@ -44,6 +48,7 @@ struct PartDocument {
 
 impl ReportDocument {
     pub fn of(view: ReportView, base: &BaseUrl) -> Self {
+        let group_ids = view.group_ids();
         let parts = view.parts.into_iter().map(|part| PartDocument {
             number: part.number,
             name: part.name,
@@ -57,10 +62,10 @@ impl ReportDocument {
             title: view.title,
             status: view.status,
             error: view.error,
-            group_ids: view.group_ids,
+            group_ids,
             analysis: (view.status == Status::Done)
                 .then(|| with_verdicts(view.analysis.as_ref(), &view.verdicts)),
-            details: Some(Details { notices: view.notices, parts: parts.collect() }),
+            details: Some(Details { notices: view.notices, parts: parts.collect(), known: view.known }),
         }
     }
 

@@ -1,21 +1,78 @@
-//! The routes under `/api/v1`.
+//! The routes under `/api/v1`, and their description.
 
+mod admin;
 mod documents;
+mod export;
+mod groups;
 mod lists;
 mod reports;
 
-use axum::Router;
-use axum::routing::{get, post};
+use axum::Json;
+use axum::extract::{FromRequest, Request, State};
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa_axum::routes;
 
-use super::App;
+use super::routes::Access::{Admin, Anyone, Link, Maintainer, Receipt};
+use super::{App, Problem, Routes};
+use crate::analysis::{Analysis, VerdictFinding};
 
-pub fn routes() -> Router<App> {
-    Router::new()
-        .route("/reports", get(lists::reports).post(reports::submit))
-        .route("/reports/{id}", get(reports::show).delete(reports::delete))
-        .route("/reports/{id}/text", get(reports::text))
-        .route("/reports/{id}/files", post(reports::add))
-        .route("/reports/{id}/originals", get(reports::originals))
-        .route("/reports/{id}/originals/{upload}", get(reports::original))
-        .route("/groups", get(lists::groups))
+pub fn add(routes: Routes) -> Routes {
+    routes
+        .api(Anyone, routes!(reports::submit))
+        .api(Link, routes!(reports::show))
+        .api(Link, routes!(reports::text))
+        .api(Receipt, routes!(reports::add))
+        .api(Receipt, routes!(reports::delete))
+        .api(Maintainer, routes!(reports::originals))
+        .api(Maintainer, routes!(reports::original))
+        .api(Maintainer, routes!(lists::reports))
+        .api(Maintainer, routes!(lists::groups))
+        .api(Maintainer, routes!(lists::facets))
+        .api(Maintainer, routes!(lists::days))
+        .api(Maintainer, routes!(export::export))
+        .api(Maintainer, routes!(groups::show))
+        .api(Maintainer, routes!(groups::change))
+        .api(Maintainer, routes!(groups::note))
+        .api(Maintainer, routes!(groups::merge))
+        .api(Maintainer, routes!(groups::unmerge))
+        .api(Maintainer, routes!(groups::split))
+        .api(Maintainer, routes!(groups::link))
+        .api(Maintainer, routes!(groups::unlink))
+        .api(Maintainer, routes!(admin::changelogs))
+        .api(Admin, routes!(admin::import_changelog))
+        .api(Admin, routes!(admin::tokens))
+        .api(Admin, routes!(admin::create_token))
+        .api(Admin, routes!(admin::revoke_token))
+        .api(Admin, routes!(admin::create_sign_in_link))
+        .api(Admin, routes!(admin::access_log))
+        .get(Anyone, "/api/v1/openapi.json", async |State(app): State<App>| {
+            Json(app.description.as_ref().clone())
+        })
+}
+
+#[derive(OpenApi)]
+#[openapi(components(schemas(Analysis, VerdictFinding)))]
+struct Head;
+
+pub fn describe(operations: utoipa::openapi::OpenApi) -> serde_json::Value {
+    let mut description = Head::openapi().merge_from(operations);
+    let components = description.components.get_or_insert_default();
+    components.add_security_scheme("bearer", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    serde_json::json!(description)
+}
+
+/// A JSON body, under any content type. The parser's message would quote it.
+struct Body<T>(T);
+
+impl<T: serde::de::DeserializeOwned> FromRequest<App> for Body<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &App) -> Result<Self, Problem> {
+        let bytes = axum::body::to_bytes(request.into_body(), 1 << 20).await;
+        let body = bytes.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        body.map(Self).ok_or_else(|| {
+            Problem::invalid("The body is not the JSON that /api/v1/docs describes, or is larger than 1 MiB.")
+        })
+    }
 }

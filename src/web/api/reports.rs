@@ -5,18 +5,44 @@ use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use serde::Serialize;
 use tokio_util::io::{ReaderStream, SyncIoBridge};
 
 use super::documents::ReportDocument;
+use super::lists::List;
 use crate::intake::{ReceiptKey, Source};
+use crate::store::credentials::Maintainer;
 use crate::store::reports::Status;
 use crate::store::{ReportId, UploadId};
-use crate::triage::{Caller, Maintainer};
+use crate::triage::Caller;
 use crate::web::caller::{BaseUrl, Id};
-use crate::web::submission::Received;
+use crate::web::submission::{JsonBody, Received};
 use crate::web::{App, Problem};
 
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct Original {
+    url: String,
+    size: i64,
+    expires_at: chrono::DateTime<chrono::Utc>,
+}
+
+#[derive(utoipa::ToSchema)]
+#[expect(dead_code, reason = "it only describes the form, which is read as a stream")]
+struct FormBody {
+    text: Option<String>,
+    title: Option<String>,
+    /// Words to hide in what is sent in clear, separated by commas.
+    hide: Option<String>,
+    /// The SHA-256 of a receipt key of the sender's own, in hexadecimal.
+    receipt_hash: Option<String>,
+    #[schema(format = Binary)]
+    file: Option<Vec<String>>,
+}
+
+/// Submit a report
+///
+/// Under any content type but JSON and multipart, the body is the file itself.
+#[utoipa::path(post, path = "/api/v1/reports", request_body(content((JsonBody = "application/json"), (FormBody = "multipart/form-data"), (String = "application/octet-stream"))), responses((status = 201, description = "Analysed", body = ReportDocument), (status = 202, description = "Queued", body = ReportDocument)))]
 pub async fn submit(
     State(app): State<App>,
     caller: Caller,
@@ -36,6 +62,8 @@ pub async fn submit(
     Ok((status, [(header::LOCATION, format!("/api/v1/reports/{id}"))], Json(document)).into_response())
 }
 
+/// Read a report, as far as the caller may see it
+#[utoipa::path(get, path = "/api/v1/reports/{id}", params(("id" = uuid::Uuid, Path)), responses((status = 200, description = "The report", body = ReportDocument)))]
 pub async fn show(
     State(app): State<App>,
     Id(id): Id<ReportId>,
@@ -45,12 +73,16 @@ pub async fn show(
     Ok(Json(ReportDocument::of(app.view(id, &caller).await?, &base)))
 }
 
+/// Read the redacted text of the parts that the caller may see
+#[utoipa::path(get, path = "/api/v1/reports/{id}/text", params(("id" = uuid::Uuid, Path)), responses((status = 200, description = "The text", body = String)))]
 pub async fn text(State(app): State<App>, Id(id): Id<ReportId>, caller: Caller) -> Result<Response, Problem> {
     let view = app.view(id, &caller).await?;
     Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], Body::from_stream(app.service.text(view)))
         .into_response())
 }
 
+/// Add to a report
+#[utoipa::path(post, path = "/api/v1/reports/{id}/files", params(("id" = uuid::Uuid, Path)), request_body(content((JsonBody = "application/json"), (FormBody = "multipart/form-data"), (String = "application/octet-stream"))), responses((status = 202, description = "Queued", body = ReportDocument)))]
 pub async fn add(
     State(app): State<App>,
     Id(id): Id<ReportId>,
@@ -62,6 +94,8 @@ pub async fn add(
     Ok((StatusCode::ACCEPTED, Json(ReportDocument::of(app.view(id, &caller).await?, &base))).into_response())
 }
 
+/// Delete a report, as its author or a maintainer
+#[utoipa::path(delete, path = "/api/v1/reports/{id}", params(("id" = uuid::Uuid, Path)), responses((status = 204, description = "Deleted")))]
 pub async fn delete(
     State(app): State<App>,
     Id(id): Id<ReportId>,
@@ -71,26 +105,29 @@ pub async fn delete(
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// List the uploads that are still kept
+#[utoipa::path(get, path = "/api/v1/reports/{id}/originals", params(("id" = uuid::Uuid, Path)), responses((status = 200, description = "All of them", body = List<Original>)))]
 pub async fn originals(
     State(app): State<App>,
     Id(id): Id<ReportId>,
-    _: Maintainer,
     base: BaseUrl,
-) -> Result<Json<serde_json::Value>, Problem> {
+) -> Result<Json<List<Original>>, Problem> {
     let uploads = app.service.database.uploads(id).await?.into_iter().filter(|upload| !upload.is_paste);
     let items = uploads.map(|upload| {
         let url = format!("{}/api/v1/reports/{id}/originals/{}", base.0, upload.id);
-        json!({ "url": url, "name": upload.name, "size": upload.size, "expires_at": upload.expires_at })
+        Original { url, size: upload.size, expires_at: upload.expires_at }
     });
-    Ok(Json(json!({ "items": items.collect::<Vec<_>>(), "next": null })))
+    Ok(List::whole(items.collect()))
 }
 
+/// Download an upload as it was sent, which is logged
+#[utoipa::path(get, path = "/api/v1/reports/{id}/originals/{upload}", params(("id" = uuid::Uuid, Path), ("upload" = uuid::Uuid, Path)), responses((status = 200, description = "The file", body = String, content_type = "application/octet-stream")))]
 pub async fn original(
     State(app): State<App>,
     Id((id, upload)): Id<(ReportId, UploadId)>,
     maintainer: Maintainer,
 ) -> Result<Response, Problem> {
-    let spool = app.service.original(id, upload, maintainer).await?.ok_or_else(Problem::not_found)?;
+    let spool = app.service.original(id, upload, &maintainer).await?.ok_or_else(Problem::not_found)?;
     let (reader, writer) = tokio::io::duplex(64 << 10);
     let mut writer = SyncIoBridge::new(writer);
     tokio::task::spawn_blocking(move || {

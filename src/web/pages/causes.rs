@@ -7,24 +7,26 @@ use strum::IntoEnumIterator;
 use super::markup;
 use crate::analysis::Cause;
 use crate::analysis::causes::Rule;
-use crate::web::caller::Id;
+use crate::web::caller::{Id, Visitor};
 
 #[derive(Template, WebTemplate)]
 #[template(path = "causes.html")]
 pub struct Index {
+    visitor: Visitor,
     rules: Vec<&'static Rule>,
 }
 
 #[derive(Template, WebTemplate)]
 #[template(path = "cause.html")]
 pub struct Help {
+    visitor: Visitor,
     rule: &'static Rule,
 }
 
-pub async fn index() -> Index {
-    Index { rules: Cause::iter().map(Cause::rule).collect() }
+pub async fn index(visitor: Visitor) -> Index {
+    Index { visitor, rules: Cause::iter().map(Cause::rule).collect() }
 }
 
-pub async fn show(Id(cause): Id<Cause>) -> Help {
-    Help { rule: cause.rule() }
+pub async fn show(Id(cause): Id<Cause>, visitor: Visitor) -> Help {
+    Help { visitor, rule: cause.rule() }
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use askama::Template;
 use askama_web::WebTemplate;
-use axum::extract::{Request, State};
+use axum::extract::{Query, Request, State};
 use axum::http::header;
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 
 use crate::intake::{Keys, ReceiptKey};
-use crate::triage::Caller;
-use crate::web::caller::BaseUrl;
+use crate::triage::examples;
+use crate::web::caller::{BaseUrl, Visitor};
 use crate::web::rate_limit::Allowance;
 use crate::web::submission::Received;
 use crate::web::{App, Problem};
@@ -18,6 +18,7 @@ use crate::web::{App, Problem};
 #[derive(Template, WebTemplate)]
 #[template(path = "form.html")]
 pub struct Form {
+    visitor: Visitor,
     base: String,
     keys: Arc<Keys>,
     retention_days: u64,
@@ -27,25 +28,36 @@ pub struct Form {
     hide: String,
 }
 
-pub async fn show(State(app): State<App>, BaseUrl(base): BaseUrl) -> Result<Form, Problem> {
+#[derive(Default, serde::Deserialize)]
+pub struct Start {
+    example: Option<String>,
+}
+
+pub async fn show(
+    State(app): State<App>,
+    visitor: Visitor,
+    BaseUrl(base): BaseUrl,
+    Query(start): Query<Start>,
+) -> Result<Form, Problem> {
     Ok(Form {
+        visitor,
         base,
         keys: app.service.keys.keys()?,
         retention_days: app.service.retention.as_secs() / 86_400,
         error: None,
         title: String::new(),
-        text: String::new(),
+        text: start.example.and_then(|name| examples::text(&name)).unwrap_or_default(),
         hide: String::new(),
     })
 }
 
 pub async fn submit(
     State(app): State<App>,
-    caller: Caller,
+    visitor: Visitor,
     base: BaseUrl,
     request: Request,
 ) -> Result<Response, Problem> {
-    let allowance = Allowance::of(&app, &caller, &request);
+    let allowance = Allowance::of(&app, &visitor.caller, &request);
     let mut received = Received::default();
     // The body is read before the limit is applied, so that a refusal can give back what was typed.
     let read = received.read_body(&app, request).await;
@@ -64,8 +76,13 @@ pub async fn submit(
         Ok(id) => Ok(Redirect::to(&format!("/reports/{id}/receipt/{}", key.as_str())).into_response()),
         Err(problem) => {
             let text = String::from_utf8_lossy(&typed_text).into_owned();
-            let form =
-                Form { error: Some(problem.detail), title, text, hide, ..show(State(app), base).await? };
+            let form = Form {
+                error: Some(problem.detail),
+                title,
+                text,
+                hide,
+                ..show(State(app), visitor, base, Query::default()).await?
+            };
             Ok((
                 problem.status,
                 AppendHeaders(problem.retry_after.map(|seconds| (header::RETRY_AFTER, seconds))),

@@ -1,4 +1,6 @@
-//! Splits text into the pieces that a template marks up. The template escapes each of them.
+//! Small helpers for the templates, which escape all that these give.
+
+use chrono::{DateTime, Utc};
 
 /// Each piece of a sentence, and whether it stood in backticks.
 pub fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
@@ -21,4 +23,18 @@ pub fn marked<'v>(value: &'v str, other: &str) -> (&'v str, &'v str, &'v str) {
 
 pub fn words(name: impl ToString) -> String {
     name.to_string().replace('_', " ")
+}
+
+pub fn in_url(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+pub fn ago(at: &DateTime<Utc>) -> String {
+    match (Utc::now() - *at).num_minutes() {
+        ..1 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2880 => format!("{} h ago", minutes / 60),
+        minutes @ 2880..43_200 => format!("{} days ago", minutes / 1440),
+        _ => at.format("%Y-%m-%d").to_string(),
+    }
 }

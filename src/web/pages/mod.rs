@@ -1,45 +1,67 @@
 //! The pages. All of them work without JavaScript.
 
+mod api_docs;
 mod causes;
-mod dashboard;
+mod charts;
 mod form;
+mod group;
+mod lists;
 mod markup;
+mod overview;
 mod report;
+mod settings;
 mod sign_in;
 mod text;
 
 use askama::Template;
 use askama_web::WebTemplate;
-use axum::Router;
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
 
-use super::{App, Problem};
+use super::caller::Visitor;
+use super::routes::Access::{Admin, Anyone, Link, Maintainer, Receipt};
+use super::{Problem, Routes};
 
-pub fn routes() -> Router<App> {
-    Router::new()
-        .route("/", get(form::show).post(form::submit))
-        .route("/reports/{id}", get(report::show))
-        .route("/reports/{id}/parts/{part}", get(text::show))
-        .route("/reports/{id}/receipt/{key}", get(report::receipt).post(report::add))
-        .route("/reports/{id}/receipt/{key}/parts/{part}", get(text::show_to_author))
-        .route("/reports/{id}/receipt/{key}/delete", post(report::delete))
-        .route("/dashboard", get(dashboard::show))
-        .route("/causes", get(causes::index))
-        .route("/causes/{cause}", get(causes::show))
-        .route("/sign-in/{token}", get(sign_in::sign_in))
-        .route("/sign-out", post(sign_in::sign_out))
+pub fn add(routes: Routes) -> Routes {
+    routes
+        .get(Anyone, "/", form::show)
+        .post(Anyone, "/", form::submit)
+        .get(Link, "/reports/{id}", report::show)
+        .get(Link, "/reports/{id}/parts/{part}", text::show)
+        .get(Receipt, "/reports/{id}/receipt/{key}", report::receipt)
+        .post(Receipt, "/reports/{id}/receipt/{key}", report::add)
+        .get(Receipt, "/reports/{id}/receipt/{key}/parts/{part}", text::show_to_author)
+        .post(Receipt, "/reports/{id}/receipt/{key}/delete", report::delete)
+        .post(Maintainer, "/reports/{id}/delete", report::delete_as_maintainer)
+        .get(Anyone, "/causes", causes::index)
+        .get(Anyone, "/causes/{cause}", causes::show)
+        .get(Anyone, "/api/v1/docs", api_docs::show)
+        .get(Anyone, "/sign-in", sign_in::show)
+        .get(Anyone, "/sign-in/github", sign_in::start)
+        .get(Anyone, "/sign-in/github/callback", sign_in::finish)
+        .get(Anyone, "/sign-in/{token}", sign_in::use_link)
+        .post(Maintainer, "/sign-out", sign_in::sign_out)
+        .get(Maintainer, "/dashboard", overview::show)
+        .get(Maintainer, "/reports", lists::reports)
+        .get(Maintainer, "/groups", lists::groups)
+        .get(Maintainer, "/groups/{id}", group::show)
+        .post(Maintainer, "/groups/{id}", group::edit)
+        .get(Admin, "/settings", settings::show)
+        .post(Admin, "/settings/access", settings::grant)
+        .post(Admin, "/settings/tokens/{id}/revoke", settings::revoke)
+        .post(Admin, "/settings/changelog", settings::import)
+        .get(Admin, "/settings/log", settings::log)
 }
 
 #[derive(Template, WebTemplate)]
 #[template(path = "message.html")]
 struct Message<'m> {
+    visitor: Visitor,
     heading: &'m str,
     text: &'m str,
 }
 
 pub fn error(problem: &Problem) -> Response {
-    let heading =
-        if problem.status == axum::http::StatusCode::UNAUTHORIZED { "Sign in" } else { problem.title() };
-    (problem.status, Message { heading, text: &problem.detail }).into_response()
+    let heading = if problem.status == StatusCode::UNAUTHORIZED { "Sign in" } else { problem.title() };
+    (problem.status, Message { visitor: Visitor::stranger(), heading, text: &problem.detail }).into_response()
 }

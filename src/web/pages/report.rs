@@ -5,33 +5,37 @@ use askama_web::WebTemplate;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::{Message, markup};
+use super::{Message, charts, markup};
 use crate::analysis::{Analysis, Finding, Missing, Verdict};
 use crate::intake::ReceiptKey;
 use crate::store::ReportId;
-use crate::store::access::Access;
+use crate::store::groups::Group;
+use crate::store::log::{About, LogEntry};
 use crate::store::parts::Readers;
 use crate::store::reports::Status;
 use crate::store::uploads::Upload;
-use crate::triage::{Caller, ReportView};
-use crate::web::caller::{BaseUrl, Id};
+use crate::triage::{Caller, Known, ReportView};
+use crate::web::caller::{BaseUrl, Id, Visitor};
 use crate::web::{App, Problem};
 
 #[derive(Template, WebTemplate)]
 #[template(path = "report.html")]
 pub struct ReportPage {
+    visitor: Visitor,
     report: ReportView,
+    public_url: String,
+    issue_text: String,
     /// This page's own path, which links to the text start with.
     path: String,
     receipt: Option<Receipt>,
     originals: Vec<Upload>,
-    accesses: Vec<Access>,
+    accesses: Vec<LogEntry>,
+    groups: Vec<Group>,
+    similar: Vec<Group>,
 }
 
 struct Receipt {
     key: ReceiptKey,
-    public_url: String,
-    issue_text: String,
     age_recipient: String,
 }
 
@@ -45,6 +49,41 @@ struct IssueText<'t> {
 }
 
 impl ReportPage {
+    fn new(report: ReportView, visitor: Visitor, base: &BaseUrl) -> anyhow::Result<Self> {
+        let path = format!("/reports/{}", report.id);
+        let public_url = format!("{}{path}", base.0);
+        let issue_text = report.public.as_ref().map(|public| {
+            IssueText { analysis: public.analysis.as_ref(), verdicts: &public.verdicts, url: &public_url }
+                .render()
+        });
+        let issue_text = issue_text.transpose()?.unwrap_or_default();
+        Ok(Self {
+            visitor,
+            report,
+            public_url,
+            issue_text,
+            path,
+            receipt: None,
+            originals: Vec::new(),
+            accesses: Vec::new(),
+            groups: Vec::new(),
+            similar: Vec::new(),
+        })
+    }
+
+    fn known(&self, finding: &Finding) -> Option<&Known> {
+        self.report.known.iter().find(|known| known.fingerprint == finding.fingerprint.as_str())
+    }
+
+    /// The tracker's name, and the address of its form. That holds no more than a verdict does.
+    fn new_issue(&self, finding: &Finding) -> Option<(String, String)> {
+        let tracker = finding.tracker(self.report.analysis.as_ref()?.terraform.as_ref())?;
+        let subject = finding.resource_type.iter().map(|name| format!("{name}: ")).collect::<String>();
+        let [title, body] = [&format!("{subject}{}", finding.kind.label()), &self.issue_text]
+            .map(|text| markup::in_url(text));
+        Some((tracker.clone(), format!("https://github.com/{tracker}/issues/new?title={title}&body={body}")))
+    }
+
     fn findings(&self, are_noise: bool) -> Vec<&Finding> {
         self.report
             .analysis
@@ -75,20 +114,21 @@ impl ReportPage {
 pub async fn show(
     State(app): State<App>,
     Id(id): Id<ReportId>,
-    caller: Caller,
+    visitor: Visitor,
+    base: BaseUrl,
 ) -> Result<ReportPage, Problem> {
-    let report = app.view(id, &caller).await?;
-    let mut page = ReportPage {
-        report,
-        path: format!("/reports/{id}"),
-        receipt: None,
-        originals: Vec::new(),
-        accesses: Vec::new(),
-    };
+    let mut page = ReportPage::new(app.view(id, &visitor.caller).await?, visitor, &base)?;
     if page.report.audience == Readers::Maintainers {
-        page.originals = app.service.database.uploads(id).await?;
+        let database = &app.service.database;
+        page.originals = database.uploads(id).await?;
         page.originals.retain(|upload| !upload.is_paste);
-        page.accesses = app.service.database.accesses(id).await?;
+        page.accesses = database.log_entries(About::Report(id), None).await?;
+        let ids = page.report.group_ids();
+        page.groups = database.groups(&ids).await?;
+        if let Some(&first) = ids.first() {
+            page.similar = database.similar_groups(first).await?;
+            page.similar.retain(|group| !ids.contains(&group.id));
+        }
     }
     Ok(page)
 }
@@ -96,26 +136,25 @@ pub async fn show(
 pub async fn receipt(
     State(app): State<App>,
     Id((id, key)): Id<(ReportId, ReceiptKey)>,
+    visitor: Visitor,
     base: BaseUrl,
 ) -> Result<ReportPage, Problem> {
     let report = app.view(id, &Caller::Holder(key.clone())).await?;
     if report.audience != Readers::Author {
         return Err(Problem::not_found());
     }
-    let public_url = format!("{}/reports/{id}", base.0);
-    let issue_text = report.public.as_ref().map(|public| {
-        IssueText { analysis: public.analysis.as_ref(), verdicts: &public.verdicts, url: &public_url }
-            .render()
-    });
-    let issue_text = issue_text.transpose().map_err(anyhow::Error::from)?.unwrap_or_default();
     let path = receipt_path(id, &key);
-    let receipt = Receipt {
-        key,
-        public_url,
-        issue_text,
-        age_recipient: app.service.keys.keys()?.age_recipient.clone(),
-    };
-    Ok(ReportPage { report, path, receipt: Some(receipt), originals: Vec::new(), accesses: Vec::new() })
+    let receipt = Some(Receipt { key, age_recipient: app.service.keys.keys()?.age_recipient.clone() });
+    Ok(ReportPage { path, receipt, ..ReportPage::new(report, visitor, &base)? })
+}
+
+pub async fn delete_as_maintainer(
+    State(app): State<App>,
+    Id(id): Id<ReportId>,
+    caller: Caller,
+) -> Result<Redirect, Problem> {
+    app.delete(id, &caller).await?;
+    Ok(Redirect::to("/reports"))
 }
 
 pub async fn add(
@@ -132,8 +171,12 @@ pub async fn delete(
     Id((id, key)): Id<(ReportId, ReceiptKey)>,
 ) -> Result<Response, Problem> {
     app.delete(id, &Caller::Holder(key)).await?;
-    Ok(Message { heading: "Deleted", text: "The report, its text and its files are deleted." }
-        .into_response())
+    Ok(Message {
+        visitor: Visitor::stranger(),
+        heading: "Deleted",
+        text: "The report, its text and its files are deleted.",
+    }
+    .into_response())
 }
 
 pub fn receipt_path(id: ReportId, key: &ReceiptKey) -> String {

@@ -7,14 +7,16 @@ use serde::Deserialize;
 
 use super::report::receipt_path;
 use crate::intake::ReceiptKey;
+use crate::store::parts::Readers;
 use crate::store::{PartNumber, ReportId};
 use crate::triage::{Caller, TextPage};
-use crate::web::caller::Id;
+use crate::web::caller::{Id, Visitor};
 use crate::web::{App, Problem};
 
 #[derive(Template, WebTemplate)]
 #[template(path = "text.html")]
 pub struct Viewer {
+    visitor: Visitor,
     page: TextPage,
     report_path: String,
 }
@@ -29,11 +31,12 @@ pub async fn show(
     State(app): State<App>,
     Id((id, part)): Id<(ReportId, PartNumber)>,
     Query(position): Query<Position>,
-    caller: Caller,
+    visitor: Visitor,
 ) -> Result<Viewer, Problem> {
     Ok(Viewer {
-        page: page(&app, id, part, &position, &caller).await?,
+        page: page(&app, id, part, &position, &visitor.caller).await?,
         report_path: format!("/reports/{id}"),
+        visitor,
     })
 }
 
@@ -42,7 +45,11 @@ pub async fn show_to_author(
     Id((id, key, part)): Id<(ReportId, ReceiptKey, PartNumber)>,
     Query(position): Query<Position>,
 ) -> Result<Viewer, Problem> {
+    if app.view(id, &Caller::Holder(key.clone())).await?.audience != Readers::Author {
+        return Err(Problem::not_found());
+    }
     Ok(Viewer {
+        visitor: Visitor::stranger(),
         report_path: receipt_path(id, &key),
         page: page(&app, id, part, &position, &Caller::Holder(key)).await?,
     })

@@ -71,3 +71,8 @@ pub fn filler(bytes: usize) -> String {
         "2026-03-02T10:00:00.000Z [TRACE] dag/walk: vertex \"root\" is waiting for \"provider (close)\"\n";
     line.repeat(bytes / line.len() + 1)
 }
+
+/// With what `terraform version` prints for the provider `acme`.
+pub fn with_version(error: &str, version: &str) -> String {
+    format!("Terraform v1.9.2\n+ provider example.com/acme/acme v{version}\n\n{error}")
+}

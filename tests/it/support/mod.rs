@@ -2,6 +2,7 @@ pub mod fakes;
 pub mod fixtures;
 pub mod packing;
 mod server;
+pub mod stub;
 pub mod terraform;
 
 use std::io::Write;

@@ -183,6 +183,27 @@ impl Server {
         link[link.find("/sign-in/").unwrap()..].trim().to_owned()
     }
 
+    /// A new session's cookie.
+    pub fn session(&self) -> String {
+        self.get(&self.sign_in_path()).header("set-cookie").split(';').next().unwrap().to_owned()
+    }
+
+    /// As an admin.
+    #[track_caller]
+    pub fn call(&self, method: Method, path: &str, body: Value) -> Answer {
+        Answer::of(self.request(method, path).bearer_auth(ADMIN).json(&body))
+    }
+
+    pub fn new_token(&self, name: &str, role: &str) -> String {
+        string(
+            &self
+                .call(Method::POST, "/api/v1/tokens", json!({ "name": name, "role": role }))
+                .expect(201)
+                .json()["token"],
+        )
+        .to_owned()
+    }
+
     pub fn database_url(&self) -> String {
         format!("postgres:///postgres?user=tftriage&host={}", self.data.join("postgres").display())
     }

@@ -1,0 +1,3 @@
+//! Everything that talks to a forge.
+
+pub mod oauth;

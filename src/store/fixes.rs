@@ -1,0 +1,81 @@
+//! The entries of providers' changelogs.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{Database, Transaction};
+use crate::analysis::changelog::{self, Entry};
+use crate::analysis::{Finding, version};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Fix {
+    pub version: String,
+    pub text: String,
+    pub url: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Changelog {
+    pub provider: String,
+    pub entry_count: i64,
+    pub latest_version: String,
+}
+
+/// Replaces all that is known of the provider.
+pub async fn replace(transaction: &mut Transaction, provider: &str, entries: &[Entry]) -> sqlx::Result<()> {
+    let rows = entries.iter().map(|entry| {
+        json!({
+            "provider": provider, "version": entry.version.as_str(), "version_key": entry.version.key(),
+            "is_bug_fix": entry.is_bug_fix, "text": entry.text, "url": entry.url,
+            "resource_types": entry.resource_types, "words": entry.words,
+        })
+    });
+    sqlx::query!(
+        "WITH old AS (DELETE FROM fixes WHERE provider = $1) INSERT INTO fixes SELECT * FROM jsonb_populate_recordset(NULL::fixes, $2)",
+        provider,
+        rows.collect::<Value>(),
+    )
+    .execute(&mut **transaction)
+    .await
+    .map(drop)
+}
+
+impl Database {
+    pub async fn changelogs(&self) -> sqlx::Result<Vec<Changelog>> {
+        sqlx::query_as!(
+            Changelog,
+            r#"SELECT provider, count(*) AS "entry_count!", (array_agg(version ORDER BY version_key DESC))[1] AS "latest_version!"
+               FROM fixes GROUP BY provider ORDER BY provider"#
+        )
+        .fetch_all(&self.pool)
+        .await
+    }
+
+    /// For each finding, up to three later entries about it: bug fixes first, and then the nearest to its version.
+    pub async fn fixes(&self, findings: &[&Finding]) -> sqlx::Result<Vec<Vec<Fix>>> {
+        let wanted = findings.iter().map(|finding| {
+            json!({
+                "resource_types": finding.resource_type.iter().map(|name| name.trim_start_matches("data.")).collect::<Vec<_>>(),
+                "words": changelog::telling_words(finding),
+                "version_key": version::key_of(finding.provider_version.as_deref()),
+            })
+        });
+        let rows = sqlx::query!(
+            r#"SELECT wanted.ordinality AS "place!", fix.version, fix.text, fix.url
+               FROM jsonb_populate_recordset(NULL::fixes, $1) WITH ORDINALITY AS wanted, LATERAL (
+                   SELECT version, text, url FROM fixes
+                   WHERE resource_types && wanted.resource_types AND words && wanted.words AND version_key > coalesce(wanted.version_key, 0)
+                   ORDER BY is_bug_fix DESC, CASE WHEN wanted.version_key IS NULL THEN -version_key ELSE version_key END LIMIT 3
+               ) AS fix"#,
+            wanted.collect::<Value>(),
+        );
+        let rows = rows.fetch_all(&self.pool).await?;
+        let of = |place| {
+            let rows = rows.iter().filter(|row| row.place == place);
+            rows.map(|row| Fix { version: row.version.clone(), text: row.text.clone(), url: row.url.clone() })
+                .collect()
+        };
+        Ok((1..).take(findings.len()).map(of).collect())
+    }
+}

@@ -1,0 +1,110 @@
+//! Files an analysed report under its groups, and under what lists filter on.
+
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use super::reports::Outcome;
+use super::{Lock, ReportId, Transaction, words};
+use crate::analysis::{Analysis, Finding, version};
+
+/// The findings whose summaries are searched.
+const SEARCHED_FINDINGS: usize = 20;
+
+fn grouped(analysis: &Analysis) -> impl Iterator<Item = &Finding> {
+    analysis.findings.iter().filter(|finding| !finding.noise)
+}
+
+pub(super) async fn replace(
+    transaction: &mut Transaction,
+    id: ReportId,
+    position: i64,
+    outcome: &Outcome,
+) -> sqlx::Result<()> {
+    let Outcome { analysis, public_view, author_view, excerpts, title, .. } = outcome;
+    // Each view's findings get a group, so that having one tells nothing about the other parts.
+    let views = [public_view, author_view].into_iter().flatten().filter_map(|view| view.analysis.as_ref());
+    let (fingerprints, causes): (Vec<&str>, Vec<&str>) = views
+        .chain([analysis])
+        .flat_map(grouped)
+        .map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause)))
+        .unzip();
+    let described: Vec<_> = grouped(analysis).take(SEARCHED_FINDINGS).flat_map(descriptions).collect();
+    let texts = described.iter().map(String::as_str).chain(excerpts.iter().map(|excerpt| excerpt.as_str()));
+
+    Lock::Grouping.share(transaction).await?;
+    sqlx::query!(
+        "WITH unlisted AS (DELETE FROM listings WHERE position = $3),
+         indexed AS (
+             INSERT INTO report_words VALUES ($3, array_to_tsvector($4)) ON CONFLICT (position) DO UPDATE SET words = excluded.words
+         )
+         INSERT INTO groups (fingerprint, found_cause)
+         SELECT DISTINCT fingerprint, cause FROM unnest($1::text[], $2::text[]) AS found (fingerprint, cause)
+         WHERE NOT EXISTS (SELECT FROM groups WHERE fingerprint = found.fingerprint)
+         ORDER BY fingerprint ON CONFLICT DO NOTHING",
+        &fingerprints as _,
+        &causes as _,
+        position,
+        &words::to_index(texts.chain(title.as_ref().map(|title| title.as_str()))),
+    )
+    .execute(&mut **transaction)
+    .await?;
+    sqlx::query!(
+        "INSERT INTO listings
+         SELECT $2, rank, new.fingerprint, home.id, root.id, new.kind, provider, resource_type,
+             coalesce(root.corrected_cause, new.cause), provider_version, provider_key, terraform_version, terraform_key
+         FROM jsonb_populate_recordset(NULL::listings, $3) AS new
+         LEFT JOIN groups AS home ON home.id = coalesce(
+             (SELECT group_id FROM pins WHERE report_id = $1 AND fingerprint = new.fingerprint),
+             (SELECT id FROM groups WHERE fingerprint = new.fingerprint))
+         LEFT JOIN groups AS root ON root.id = coalesce(home.root_id, home.id)",
+        id.0,
+        position,
+        rows(analysis),
+    )
+    .execute(&mut **transaction)
+    .await
+    .map(drop)
+}
+
+fn rows(analysis: &Analysis) -> serde_json::Value {
+    let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
+    let subject = &analysis.subject;
+    let row = |rank: usize, finding: Option<&Finding>| {
+        let (provider, resource_type, provider_version) = finding
+            .map_or((&subject.provider, &subject.resource_type, &subject.provider_version), |finding| {
+                (&finding.provider, &finding.resource_type, &finding.provider_version)
+            });
+        json!({
+            "rank": rank,
+            "fingerprint": finding.map(|finding| &finding.fingerprint),
+            "kind": finding.map(|finding| finding.kind),
+            "cause": finding.map(|finding| finding.cause),
+            "provider": provider.as_deref().map(indexable),
+            "resource_type": resource_type.as_deref().map(indexable),
+            "provider_version": provider_version,
+            "provider_key": version::key_of(provider_version.as_deref()),
+            "terraform_version": terraform,
+            "terraform_key": version::key_of(terraform),
+        })
+    };
+    let mut seen = FxHashSet::default();
+    let distinct = analysis.findings.iter().enumerate();
+    let distinct = distinct
+        .filter(|(_, finding)| !finding.noise && seen.insert((&finding.fingerprint, &finding.resource_type)));
+    let rows: Vec<_> = distinct.map(|(rank, finding)| row(rank, Some(finding))).collect();
+    if rows.is_empty() { json!([row(0, None)]) } else { rows.into() }
+}
+
+/// An index entry has a limit.
+fn indexable(name: &str) -> &str {
+    &name[..name.floor_char_boundary(200)]
+}
+
+fn descriptions(finding: &Finding) -> impl Iterator<Item = String> {
+    let message = finding.error.iter().map(ToString::to_string);
+    let crash = finding.stack.iter().filter_map(|stack| stack.message.clone());
+    [finding.summary.clone(), finding.attributes.join(" "), finding.cause.to_string()]
+        .into_iter()
+        .chain(message.chain(crash))
+        .chain(finding.provider.clone())
+}

@@ -1,0 +1,57 @@
+//! The figures of groups and days. They are recounted from the listings, so an error cannot build up.
+
+use chrono::NaiveDate;
+
+use super::{Database, Lock};
+
+pub struct DayCount {
+    pub day: NaiveDate,
+    pub report_count: i64,
+}
+
+impl Database {
+    /// Runs before summaries are read, and in the background so that little is left for then.
+    pub async fn refresh_summaries(&self) -> sqlx::Result<()> {
+        let is_due = sqlx::query_scalar!(
+            r#"SELECT EXISTS (SELECT FROM stale_summaries)
+                   OR EXISTS (SELECT FROM groups WHERE this_week + last_week > 0 AND counted_on < current_date) AS "due!""#
+        );
+        if !is_due.fetch_one(&self.pool).await? {
+            return Ok(());
+        }
+        let mut transaction = self.begin().await?;
+        Lock::Summaries.take(&mut transaction).await?;
+        let stale = sqlx::query!(
+            r#"WITH taken AS (DELETE FROM stale_summaries RETURNING group_id, day)
+               SELECT ARRAY(SELECT DISTINCT day FROM taken WHERE day IS NOT NULL) AS "days!",
+                   ARRAY(SELECT group_id FROM taken WHERE group_id IS NOT NULL
+                       UNION SELECT id FROM groups WHERE this_week + last_week > 0 AND counted_on < current_date) AS "groups!""#
+        )
+        .fetch_one(&mut *transaction)
+        .await?;
+        sqlx::query!(
+            "INSERT INTO day_counts
+             SELECT day, (SELECT count(*) FROM reports WHERE position >= first_position(day) AND position < first_position(day + 1))
+             FROM unnest($1::date[]) AS day
+             ON CONFLICT (day) DO UPDATE SET report_count = excluded.report_count",
+            &stale.days,
+        )
+        .execute(&mut *transaction)
+        .await?;
+        sqlx::query_file!("src/store/summarise_groups.sql", &stale.groups).execute(&mut *transaction).await?;
+        transaction.commit().await
+    }
+
+    /// Up to today, the oldest first.
+    pub async fn day_counts(&self, days: i32) -> sqlx::Result<Vec<DayCount>> {
+        self.refresh_summaries().await?;
+        sqlx::query_as!(
+            DayCount,
+            r#"SELECT current_date - ago AS "day!", coalesce(report_count, 0) AS "report_count!"
+               FROM generate_series(0, $1 - 1) AS ago LEFT JOIN day_counts ON day = current_date - ago ORDER BY ago DESC"#,
+            days,
+        )
+        .fetch_all(&self.pool)
+        .await
+    }
+}

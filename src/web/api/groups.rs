@@ -1,0 +1,136 @@
+//! Reading and changing one group. Each change answers with the group to look at next.
+
+use axum::Json;
+use axum::extract::{Query, State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Body;
+use crate::store::credentials::Maintainer;
+use crate::store::groups::{Group, Issue};
+use crate::store::log::{About, LogEntry};
+use crate::store::{GroupId, ReportId};
+use crate::triage::decide::{Change, Edit};
+use crate::web::caller::Id;
+use crate::web::{App, Problem};
+
+type Answer = Result<Json<GroupDocument>, Problem>;
+
+#[derive(Serialize, ToSchema)]
+pub struct GroupDocument {
+    #[serde(flatten)]
+    group: Group,
+    merged_group_ids: Vec<GroupId>,
+    issues: Vec<Issue>,
+    /// Notes and changes: the newest 100.
+    history: Vec<LogEntry>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Note {
+    text: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Merge {
+    into: GroupId,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Split {
+    reports: Vec<ReportId>,
+}
+
+#[derive(Deserialize, IntoParams)]
+pub struct Linked {
+    url: String,
+}
+
+/// Read a group
+#[utoipa::path(get, path = "/api/v1/groups/{id}", operation_id = "show_group", params(("id" = i64, Path)), responses((status = 200, description = "The group", body = GroupDocument)))]
+pub async fn show(State(app): State<App>, Id(id): Id<GroupId>) -> Answer {
+    let database = &app.service.database;
+    Ok(Json(GroupDocument {
+        group: database.group(id).await?.ok_or_else(Problem::not_found)?,
+        merged_group_ids: database.merged_groups(id).await?.iter().map(|group| group.id).collect(),
+        issues: database.issues(id).await?,
+        history: database.log_entries(About::Group(id), None).await?,
+    }))
+}
+
+async fn edit(app: App, id: GroupId, maintainer: Maintainer, edit: Edit) -> Answer {
+    let next = app.service.edit_group(id, edit, &maintainer.name).await?;
+    show(State(app), Id(next)).await
+}
+
+/// Set a group's status, workaround, cause or owner
+#[utoipa::path(patch, path = "/api/v1/groups/{id}", params(("id" = i64, Path)), request_body = Change, responses((status = 200, description = "The group", body = GroupDocument)))]
+pub async fn change(
+    State(app): State<App>,
+    Id(id): Id<GroupId>,
+    maintainer: Maintainer,
+    Body(change): Body<Change>,
+) -> Answer {
+    edit(app, id, maintainer, Edit::Change(change)).await
+}
+
+/// Add a note, which only maintainers see
+#[utoipa::path(post, path = "/api/v1/groups/{id}/notes", params(("id" = i64, Path)), request_body = Note, responses((status = 200, description = "The group", body = GroupDocument)))]
+pub async fn note(
+    State(app): State<App>,
+    Id(id): Id<GroupId>,
+    maintainer: Maintainer,
+    Body(note): Body<Note>,
+) -> Answer {
+    edit(app, id, maintainer, Edit::Note(note.text)).await
+}
+
+/// Merge a group, with its future reports, into another
+#[utoipa::path(post, path = "/api/v1/groups/{id}/merge", params(("id" = i64, Path)), request_body = Merge, responses((status = 200, description = "The other group", body = GroupDocument)))]
+pub async fn merge(
+    State(app): State<App>,
+    Id(id): Id<GroupId>,
+    maintainer: Maintainer,
+    Body(merge): Body<Merge>,
+) -> Answer {
+    edit(app, id, maintainer, Edit::MergeInto(merge.into)).await
+}
+
+/// Take a merged group out again
+#[utoipa::path(delete, path = "/api/v1/groups/{id}/merge", params(("id" = i64, Path)), responses((status = 200, description = "The group", body = GroupDocument)))]
+pub async fn unmerge(State(app): State<App>, Id(id): Id<GroupId>, maintainer: Maintainer) -> Answer {
+    edit(app, id, maintainer, Edit::Unmerge).await
+}
+
+/// Move some of a group's reports to a new group
+#[utoipa::path(post, path = "/api/v1/groups/{id}/split", params(("id" = i64, Path)), request_body = Split, responses((status = 200, description = "The new group", body = GroupDocument)))]
+pub async fn split(
+    State(app): State<App>,
+    Id(id): Id<GroupId>,
+    maintainer: Maintainer,
+    Body(split): Body<Split>,
+) -> Answer {
+    edit(app, id, maintainer, Edit::Split(split.reports)).await
+}
+
+/// Link an issue
+#[utoipa::path(post, path = "/api/v1/groups/{id}/issues", params(("id" = i64, Path)), request_body = Issue, responses((status = 200, description = "The group", body = GroupDocument)))]
+pub async fn link(
+    State(app): State<App>,
+    Id(id): Id<GroupId>,
+    maintainer: Maintainer,
+    Body(issue): Body<Issue>,
+) -> Answer {
+    edit(app, id, maintainer, Edit::Link(issue)).await
+}
+
+/// Unlink an issue
+#[utoipa::path(delete, path = "/api/v1/groups/{id}/issues", params(("id" = i64, Path), Linked), responses((status = 200, description = "The group", body = GroupDocument)))]
+pub async fn unlink(
+    State(app): State<App>,
+    Id(id): Id<GroupId>,
+    maintainer: Maintainer,
+    Query(issue): Query<Linked>,
+) -> Answer {
+    edit(app, id, maintainer, Edit::Unlink(issue.url)).await
+}

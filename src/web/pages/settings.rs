@@ -1,0 +1,125 @@
+//! The admins' pages.
+
+use askama::Template;
+use askama_web::WebTemplate;
+use axum::Form;
+use axum::extract::{Multipart, Query, State};
+use axum::response::{IntoResponse, Redirect, Response};
+use serde::Deserialize;
+
+use super::markup;
+use crate::store::credentials::{ApiToken, Maintainer, Role};
+use crate::store::fixes::Changelog;
+use crate::store::log::{About, LogEntry};
+use crate::triage::Refusal;
+use crate::web::caller::{BaseUrl, Id, Visitor};
+use crate::web::{App, Problem};
+
+#[derive(Template, WebTemplate)]
+#[template(path = "settings.html")]
+pub struct SettingsPage {
+    visitor: Visitor,
+    tokens: Vec<ApiToken>,
+    changelogs: Vec<Changelog>,
+    has_oauth: bool,
+    outcome: Option<Result<String, String>>,
+}
+
+#[derive(Template, WebTemplate)]
+#[template(path = "log.html")]
+pub struct LogPage {
+    visitor: Visitor,
+    entries: Vec<LogEntry>,
+}
+
+#[derive(Deserialize)]
+pub struct Grant {
+    name: String,
+    role: Role,
+    what: Granted,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Granted {
+    Link,
+    Token,
+}
+
+#[derive(Deserialize)]
+pub struct LogQuery {
+    cursor: Option<i64>,
+}
+
+pub async fn show(State(app): State<App>, visitor: Visitor) -> Result<SettingsPage, Problem> {
+    let database = &app.service.database;
+    let (tokens, changelogs) = (database.api_tokens().await?, database.changelogs().await?);
+    Ok(SettingsPage { visitor, tokens, changelogs, has_oauth: app.settings.oauth.is_some(), outcome: None })
+}
+
+/// Not a redirect, since a new secret can be shown only now.
+async fn show_outcome(
+    app: App,
+    visitor: Visitor,
+    outcome: Result<String, Refusal>,
+) -> Result<Response, Problem> {
+    let outcome = outcome.map_err(Problem::from);
+    let status = outcome.as_ref().err().map(|problem| problem.status).unwrap_or_default();
+    let page = SettingsPage {
+        outcome: Some(outcome.map_err(|problem| problem.detail)),
+        ..show(State(app), visitor).await?
+    };
+    Ok((status, page).into_response())
+}
+
+pub async fn grant(
+    State(app): State<App>,
+    visitor: Visitor,
+    admin: Maintainer,
+    BaseUrl(base): BaseUrl,
+    Form(grant): Form<Grant>,
+) -> Result<Response, Problem> {
+    let admin = app.admin(&admin);
+    let outcome = match grant.what {
+        Granted::Token => admin
+            .create_token(&grant.name, grant.role)
+            .await
+            .map(|token| format!("Copy the token now. It cannot be shown again: `{token}`")),
+        Granted::Link => admin
+            .create_sign_in_link(&grant.name, grant.role)
+            .await
+            .map(|path| format!("This link works once, within a day: `{base}{path}`")),
+    };
+    show_outcome(app, visitor, outcome).await
+}
+
+pub async fn revoke(State(app): State<App>, Id(id): Id<i64>, admin: Maintainer) -> Result<Redirect, Problem> {
+    app.admin(&admin).revoke_token(id).await?;
+    Ok(Redirect::to("/settings"))
+}
+
+pub async fn import(
+    State(app): State<App>,
+    visitor: Visitor,
+    admin: Maintainer,
+    mut form: Multipart,
+) -> Result<Response, Problem> {
+    let (mut provider, mut file) = (String::new(), Vec::new());
+    while let Some(field) = form.next_field().await? {
+        match field.name() {
+            Some("provider") => provider = field.text().await?,
+            _ => file = field.bytes().await?.into(),
+        }
+    }
+    let outcome = app.admin(&admin).import_changelog(&provider, &file).await;
+    show_outcome(app, visitor, outcome.map(|count| format!("Imported {count} entries that name a resource.")))
+        .await
+}
+
+pub async fn log(
+    State(app): State<App>,
+    visitor: Visitor,
+    Query(query): Query<LogQuery>,
+) -> Result<LogPage, Problem> {
+    Ok(LogPage { visitor, entries: app.service.database.log_entries(About::Site, query.cursor).await? })
+}
