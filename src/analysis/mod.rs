@@ -31,7 +31,7 @@ pub use model::{Advice, Analysis, Evidence, Finding};
 pub use reader::{Reader, Reading};
 pub use verdict::{Verdict, VerdictFinding};
 pub use version::Version;
-pub use vocabulary::{Cause, Kind, Missing, Owner};
+pub use vocabulary::{Cause, Confidence, Kind, Missing, Owner};
 
 /// Raised whenever the same text may give another result, so that stored reports can be redone.
 const ANALYSER_VERSION: u32 = 1;

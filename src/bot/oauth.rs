@@ -1,21 +1,19 @@
 //! Signing in with GitHub: the code flow with PKCE, and who is let in.
 
 use std::str::FromStr;
-use std::time::Duration;
 
 use anyhow::Context;
 use base64::Engine;
-use reqwest::{Client, StatusCode, header};
+use reqwest::{StatusCode, header};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use super::forge::Forge;
 use crate::store::credentials::{Maintainer, Role};
 
 pub struct OAuth {
     pub client_id: String,
     pub client_secret: String,
-    pub web_url: String,
-    pub api_url: String,
     /// The first that fits gives the role.
     pub admitted: Vec<(Members, Role)>,
 }
@@ -61,7 +59,7 @@ struct User {
 }
 
 impl OAuth {
-    pub fn authorize_url(&self, redirect: &str, state: &str, verifier: &str) -> String {
+    pub fn authorize_url(&self, forge: &Forge, redirect: &str, state: &str, verifier: &str) -> String {
         let challenge = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(Sha256::digest(verifier));
         let mut query = form_urlencoded::Serializer::new(String::new());
         query.extend_pairs([
@@ -73,20 +71,20 @@ impl OAuth {
             ("code_challenge", &challenge),
             ("code_challenge_method", "S256"),
         ]);
-        format!("{}/login/oauth/authorize?{}", self.web_url, query.finish())
+        format!("{}/login/oauth/authorize?{}", forge.web_url, query.finish())
     }
 
     /// `None` for someone who is not admitted. The user's token is used for this alone, and not kept.
     pub async fn identify(
         &self,
+        forge: &Forge,
         redirect: &str,
         code: &str,
         verifier: &str,
     ) -> anyhow::Result<Option<Maintainer>> {
-        let client = Client::builder().user_agent("tftriage").redirect(reqwest::redirect::Policy::none());
-        let client = client.timeout(Duration::from_secs(20)).build()?;
+        let client = &forge.client;
         let exchange = client
-            .post(format!("{}/login/oauth/access_token", self.web_url))
+            .post(format!("{}/login/oauth/access_token", forge.web_url))
             .header(header::ACCEPT, "application/json")
             .form(&[
                 ("client_id", self.client_id.as_str()),
@@ -99,7 +97,7 @@ impl OAuth {
         // A refusal comes with the status 200.
         let answer: serde_json::Value = exchange.send().await?.error_for_status()?.json().await?;
         let token = answer["access_token"].as_str().context("the code was refused")?;
-        let get = |path: String| client.get(format!("{}{path}", self.api_url)).bearer_auth(token).send();
+        let get = |path: String| client.get(format!("{}{path}", forge.api_url)).bearer_auth(token).send();
         let user: User = get("/user".to_owned()).await?.error_for_status()?.json().await?;
 
         let is_active = async |path: String| -> anyhow::Result<bool> {

@@ -5,10 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
+use super::progress;
 use super::serve::DEFAULT_ADDRESS;
-use super::settings::Site;
+use super::settings::{ForgeSettings, Site};
+use crate::bot::Bot;
 use crate::store::credentials::Role;
 use crate::store::embedded::IfRunning;
+use crate::store::repositories::RepositoryName;
 use crate::triage::admin::Admin;
 
 #[derive(clap::Subcommand)]
@@ -67,6 +70,13 @@ pub enum Import {
         provider: String,
         file: PathBuf,
     },
+    /// Read a repository's issues into the dashboard; run it again to go on or to update
+    Issues {
+        #[arg(value_name = "OWNER/REPO")]
+        repository: RepositoryName,
+        #[command(flatten)]
+        forge: ForgeSettings,
+    },
 }
 
 #[tokio::main]
@@ -98,6 +108,21 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
             admin
                 .revoke_token(token.context("no token has that name; `tftriage tokens list` shows them")?.id)
                 .await?;
+        }
+        Command::Import { what: Import::Issues { repository, forge }, site } => {
+            let bot = Bot::new(
+                site.service(database.clone())?,
+                forge.client()?,
+                None,
+                site.public_url.clone().unwrap_or_default(),
+            );
+            let bar = progress::spinner(format!("Reading {repository}"));
+            let imported = bot.import(repository, |seen, read| {
+                progress::count(&bar, seen, format!("{seen} issues seen, {read} read"))
+            });
+            let (seen, read) = imported.await.context("the import stopped; run it again to go on")?;
+            bar.finish_and_clear();
+            println!("Of {seen} issues, {read} were new or had changed.");
         }
         Command::Import { what: Import::Changelog { provider, file }, .. } => {
             let content = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;

@@ -2,9 +2,11 @@
 
 mod admin;
 mod analyze;
+mod audit;
 mod explain;
 mod input;
 mod keys;
+mod progress;
 mod redact;
 mod render;
 mod serve;
@@ -32,6 +34,8 @@ enum Command {
     Analyze(analyze::Arguments),
     /// Print a file with its secrets replaced by placeholders, offline
     Redact(redact::Arguments),
+    /// Write one Markdown report on a repository's issues, with no server and no writes
+    Audit(audit::Arguments),
     /// Explain a cause, or list them all
     Explain(explain::Arguments),
     /// Redact files, encrypt them to a service and send them as one report
@@ -49,6 +53,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Submit(arguments) => submit::run(&arguments),
+        Command::Audit(arguments) => audit::run(arguments),
         Command::Keys(arguments) => keys::run(arguments),
         Command::Admin(command) => admin::run(command),
         Command::Routes => {

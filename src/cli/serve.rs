@@ -12,12 +12,11 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use super::input::Patterns;
-use super::settings::{Forge, SignIn, Site};
-use crate::store::Blobs;
+use super::settings::{ForgeSettings, SignIn, Site};
+use crate::bot::Bot;
 use crate::store::credentials::{Maintainer, Role};
 use crate::store::embedded::IfRunning;
-use crate::triage::{self, Service};
+use crate::triage;
 use crate::web;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
@@ -36,13 +35,11 @@ pub struct Arguments {
     /// Anonymous submissions a minute per client; 0 for no limit
     #[arg(long, value_name = "N", env = "TFTRIAGE_RATE_LIMIT", default_value_t = 30)]
     rate_limit: u32,
-    /// For how many days uploaded originals are kept sealed; 0 to keep none
-    #[arg(long, value_name = "DAYS", env = "TFTRIAGE_RETENTION_DAYS", default_value_t = 30)]
-    retention_days: u16,
+    /// The secret that the forge signs its deliveries with
+    #[arg(long, value_name = "SECRET", env = "TFTRIAGE_WEBHOOK_SECRET", hide_env_values = true)]
+    webhook_secret: Option<String>,
     #[command(flatten)]
-    patterns: Patterns,
-    #[command(flatten)]
-    forge: Forge,
+    forge: ForgeSettings,
     #[command(flatten)]
     sign_in: SignIn,
     /// Serve the bundled examples, from a data folder of their own beside the real one
@@ -74,33 +71,22 @@ fn start_logging() {
 }
 
 async fn serve(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments {
-        listen,
-        mut site,
-        admin_token,
-        rate_limit,
-        retention_days,
-        patterns,
-        forge,
-        sign_in,
-        demo,
-    } = arguments;
-    let oauth = sign_in.oauth(&forge)?;
+    let Arguments { listen, mut site, admin_token, rate_limit, webhook_secret, forge, sign_in, demo } =
+        arguments;
+    let oauth = sign_in.oauth()?;
     if demo {
         site.data_dir.path = std::path::absolute(&site.data_dir.path)?.with_added_extension("demo");
         site.database_url = None;
     }
     let is_first_start = site.data_dir.require().is_err();
-    let rules = patterns.rules()?;
+    // A pattern that does not compile stops the start before anything is made.
+    site.patterns.rules()?;
     let listener = TcpListener::bind(&listen)
         .await
         .with_context(|| format!("cannot listen on {listen}; choose another address with --listen"))?;
     site.data_dir.create()?;
     let (database, _embedded) = site.database(IfRunning::Refuse).await?;
-    let blobs = Blobs::in_folder(&site.data_dir.path.join("blobs"))?;
-    let retention = Duration::from_hours(24 * u64::from(retention_days));
-    let service = Arc::new(Service::new(database, blobs, site.data_dir.keys()?, rules, retention));
-
+    let service = site.service(database)?;
     if demo && is_first_start {
         service.submit_examples().await?;
     }
@@ -126,16 +112,29 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         None => println!("For another sign-in link, run: tftriage sign-in-link"),
     }
 
+    let bot = Arc::new(Bot::new(
+        Arc::clone(&service),
+        forge.client()?,
+        webhook_secret,
+        site.public_url.clone().unwrap_or(address),
+    ));
     let settings = web::Settings {
         public_url: site.public_url,
         admin_token: admin_token.filter(|token| !token.is_empty()),
         rate_limit,
         oauth,
     };
-    let app = web::router(Arc::clone(&service), settings).into_make_service_with_connect_info::<SocketAddr>();
+    let app = web::router(Arc::clone(&service), Arc::clone(&bot), settings)
+        .into_make_service_with_connect_info::<SocketAddr>();
     let server = axum::serve(listener, app).with_graceful_shutdown(stop.clone().cancelled_owned());
-    let running =
-        async { tokio::join!(server.into_future(), triage::run_jobs(Arc::clone(&service), stop.clone())).0 };
+    let running = async {
+        tokio::join!(
+            server.into_future(),
+            triage::run_jobs(Arc::clone(&service), stop.clone()),
+            bot.run(stop.clone())
+        )
+        .0
+    };
     let overdue = async {
         stop.cancelled().await;
         tokio::time::sleep(DRAIN).await;

@@ -3,14 +3,19 @@
 use std::fs;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 
+use super::input::Patterns;
+use crate::bot::forge::Forge;
 use crate::bot::oauth::{Members, OAuth};
 use crate::intake::KeyFolder;
 use crate::store::credentials::Role;
 use crate::store::embedded::{Embedded, IfRunning};
-use crate::store::{ConnectOptions, Database};
+use crate::store::{Blobs, ConnectOptions, Database};
+use crate::triage::Service;
 
 #[derive(clap::Args)]
 pub struct DataDir {
@@ -59,9 +64,20 @@ pub struct Site {
     /// The address at which users reach the service, if it is behind a proxy
     #[arg(long, value_name = "URL", env = "TFTRIAGE_PUBLIC_URL", value_parser = parse_base_url)]
     pub public_url: Option<String>,
+    /// For how many days uploaded originals are kept sealed; 0 to keep none
+    #[arg(long, value_name = "DAYS", env = "TFTRIAGE_RETENTION_DAYS", default_value_t = 30)]
+    retention_days: u16,
+    #[command(flatten)]
+    pub patterns: Patterns,
 }
 
 impl Site {
+    pub fn service(&self, database: Database) -> anyhow::Result<Arc<Service>> {
+        let blobs = Blobs::in_folder(&self.data_dir.path.join("blobs"))?;
+        let retention = Duration::from_hours(24 * u64::from(self.retention_days));
+        Ok(Arc::new(Service::new(database, blobs, self.data_dir.keys()?, self.patterns.rules()?, retention)))
+    }
+
     /// The embedded Postgres, if there is one, stops when it is dropped.
     pub async fn database(&self, if_running: IfRunning) -> anyhow::Result<(Database, Option<Embedded>)> {
         if let Some(url) = self.database_url.as_deref().filter(|url| !url.is_empty()) {
@@ -80,28 +96,23 @@ impl Site {
 }
 
 #[derive(clap::Args)]
-pub struct Forge {
-    /// The API of GitHub, GitHub Enterprise, Gitea or Forgejo
+pub struct ForgeSettings {
+    /// The API of GitHub, GitHub Enterprise (https://HOST/api/v3), Gitea or Forgejo (https://HOST/api/v1)
     #[arg(
         long,
         value_name = "URL",
         env = "TFTRIAGE_GITHUB_API_URL",
-        default_value = "https://api.github.com",
-        global = true
+        default_value = "https://api.github.com"
     )]
-    pub github_api_url: reqwest::Url,
+    github_api_url: reqwest::Url,
+    /// A token for that API, for running without a GitHub App
+    #[arg(long, value_name = "TOKEN", env = "TFTRIAGE_GITHUB_TOKEN", hide_env_values = true)]
+    github_token: Option<String>,
 }
 
-impl Forge {
-    pub fn api_url(&self) -> String {
-        self.github_api_url.as_str().trim_end_matches('/').to_owned()
-    }
-
-    /// GitHub's API is on a host of its own; the others' is under a path.
-    pub fn web_url(&self) -> String {
-        let api = self.api_url();
-        api.rsplit_once("/api/v")
-            .map_or_else(|| api.replacen("://api.", "://", 1), |(site, _)| site.to_owned())
+impl ForgeSettings {
+    pub fn client(&self) -> anyhow::Result<Forge> {
+        Forge::new(&self.github_api_url, self.github_token.clone())
     }
 }
 
@@ -127,7 +138,7 @@ pub struct SignIn {
 }
 
 impl SignIn {
-    pub fn oauth(self, forge: &Forge) -> anyhow::Result<Option<OAuth>> {
+    pub fn oauth(self) -> anyhow::Result<Option<OAuth>> {
         let Some((client_id, client_secret)) = self.oauth_client_id.zip(self.oauth_client_secret) else {
             return Ok(None);
         };
@@ -139,13 +150,7 @@ impl SignIn {
             !admitted.is_empty(),
             "nobody could sign in with GitHub; set TFTRIAGE_MAINTAINERS or TFTRIAGE_ADMINS"
         );
-        Ok(Some(OAuth {
-            client_id,
-            client_secret,
-            web_url: forge.web_url(),
-            api_url: forge.api_url(),
-            admitted,
-        }))
+        Ok(Some(OAuth { client_id, client_secret, admitted }))
     }
 }
 

@@ -14,6 +14,7 @@ use reqwest::blocking::{Client, RequestBuilder, Response};
 use sealer::Sealer;
 use serde::Deserialize;
 
+use super::progress::spinner;
 use super::settings::parse_base_url;
 use super::{input, render};
 use crate::analysis::Analysis;
@@ -136,12 +137,6 @@ fn file_name(path: &Path, offline: &Offline) -> Option<Redacted> {
     path.file_name()
         .filter(|name| *name != "-")
         .map(|name| Redacted::line(&name.to_string_lossy(), &offline.rules))
-}
-
-fn spinner(message: String) -> ProgressBar {
-    let bar = ProgressBar::new_spinner().with_message(message);
-    bar.enable_steady_tick(Duration::from_millis(120));
-    bar
 }
 
 fn send(request: RequestBuilder) -> anyhow::Result<Response> {

@@ -20,4 +20,5 @@ pub use keys::{KeyFolder, Keys};
 pub use limits::{Budget, MAX_FILES, MAX_UNPACKED_BYTES};
 pub use sealing::SealingKey;
 pub use spool::{Source, Spool, SpoolWriter};
+pub use text::decode;
 pub use unpack::{Notice, Part, Sink, plain_text, unpack};

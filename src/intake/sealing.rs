@@ -3,8 +3,10 @@
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
+use age::secrecy::ExposeSecret;
 use age::stream::{StreamReader, StreamWriter};
 use age::x25519::Identity;
+use aws_lc_rs::hmac;
 
 /// Its public half is never published, so nothing sealed with it can be submitted as a report.
 #[derive(Clone)]
@@ -22,6 +24,12 @@ impl SealingKey {
 
     pub fn unseal(&self, sealed: &[u8]) -> io::Result<Vec<u8>> {
         age::decrypt(&*self.0, sealed).map_err(io::Error::other)
+    }
+
+    /// Tells whether a text has changed. Without the key, it cannot confirm a guess at the text.
+    pub fn keyed_hash(&self, text: &[u8]) -> String {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, self.0.to_string().expose_secret().as_bytes());
+        hex::encode(&hmac::sign(&key, text).as_ref()[..16])
     }
 
     pub(super) fn writer<W: Write>(&self, output: W) -> io::Result<StreamWriter<W>> {

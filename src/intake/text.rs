@@ -62,3 +62,11 @@ pub fn is_binary(start: &str) -> bool {
     let (length, odd) = (sample.clone().count(), sample.filter(is_odd).count());
     odd * 5 > length
 }
+
+/// A small file as text.
+pub fn decode(file: &[u8]) -> String {
+    let mut decoded = Vec::new();
+    // Reading from memory cannot fail.
+    DecodeReaderBytes::new(file).read_to_end(&mut decoded).ok();
+    String::from_utf8_lossy(&decoded).into_owned()
+}

@@ -87,6 +87,8 @@ impl Editor {
                ), pinned AS (
                    INSERT INTO pins SELECT DISTINCT chosen.id, fingerprint, new.id FROM chosen, new
                    ON CONFLICT (report_id, fingerprint) DO UPDATE SET group_id = excluded.group_id
+               ), relinked AS (
+                   UPDATE group_issues SET group_id = new.id FROM new WHERE (report_id, group_id) IN (SELECT DISTINCT ON (id) id, home_id FROM chosen)
                ), moved AS (
                    UPDATE listings SET home_id = new.id FROM new WHERE group_id = $1 AND position IN (SELECT position FROM chosen)
                )

@@ -11,13 +11,17 @@ use super::groups::Tally;
 use super::lists::Selection;
 use super::search::Listed;
 
-pub const COUNTED: usize = 1000;
+const COUNTED: usize = 1000;
+/// Each match of a search among the reports may take many rows to find.
+const COUNTED_IN_SEARCH: usize = 200;
 
 /// Each list has the most frequent first.
 #[derive(Serialize, ToSchema)]
 pub struct Facets {
-    /// How many rows were counted. If that is 1,000, there may be more.
+    /// How many rows were counted: at most 1,000, or 200 in a search among reports.
     pub counted: usize,
+    /// The list goes on past them.
+    pub is_partial: bool,
     pub providers: Vec<Tally>,
     pub resource_types: Vec<Tally>,
     pub causes: Vec<Tally>,
@@ -45,14 +49,23 @@ impl Database {
             }
         };
         self.refresh_summaries().await?;
-        let mut sql = Selection { cursor: None, ..selection.clone() }.query(listed, columns, COUNTED as i64);
-        let rows: Vec<Row> = sql.build_query_as().persistent(false).fetch_all(&self.pool).await?;
+        let limit = if listed == Listed::Reports && !selection.search.is_empty() {
+            COUNTED_IN_SEARCH
+        } else {
+            COUNTED
+        };
+        let mut sql =
+            Selection { cursor: None, ..selection.clone() }.query(listed, columns, limit as i64 + 1);
+        let mut rows: Vec<Row> = sql.build_query_as().persistent(false).fetch_all(&self.pool).await?;
+        let is_partial = rows.len() > limit;
+        rows.truncate(limit);
         let pairs = rows.iter().filter_map(|row| Some((&row.providers, row.cause.as_ref()?)));
         let pairs = pairs.flat_map(|(providers, cause)| {
             providers.iter().map(move |provider| format!("{provider} {cause}"))
         });
         Ok(Facets {
             counted: rows.len(),
+            is_partial,
             providers: tally(rows.iter().flat_map(|row| &row.providers)),
             resource_types: tally(rows.iter().flat_map(|row| &row.resource_types)),
             causes: tally(rows.iter().flat_map(|row| &row.cause)),

@@ -77,6 +77,9 @@ pub struct Issue {
     pub url: String,
     /// Reporters of this bug are sent to a public issue.
     pub is_public: bool,
+    /// Known where the bot reads the issue.
+    #[serde(default)]
+    pub is_open: Option<bool>,
 }
 
 /// The group of a report's findings with one fingerprint.
@@ -84,6 +87,7 @@ pub struct Membership {
     pub fingerprint: String,
     pub group: GroupId,
     pub decisions: Decisions,
+    /// Those that a maintainer linked, and then the oldest.
     pub public_issues: Vec<String>,
 }
 
@@ -151,8 +155,8 @@ impl Database {
     pub async fn issues(&self, id: GroupId) -> sqlx::Result<Vec<Issue>> {
         sqlx::query_as!(
             Issue,
-            r#"SELECT url, bool_or(is_public) AS "is_public!" FROM group_issues
-               WHERE group_id IN (SELECT id FROM groups WHERE id = $1 OR root_id = $1) GROUP BY url ORDER BY url"#,
+            r#"SELECT url, bool_or(is_public) AS "is_public!", bool_or(is_open) AS is_open FROM group_issues
+               WHERE group_id IN (SELECT id FROM groups WHERE id = $1 OR root_id = $1) GROUP BY url ORDER BY length(url), url LIMIT 50"#,
             id.0,
         )
         .fetch_all(&self.pool)
@@ -169,8 +173,9 @@ impl Database {
             r#"SELECT wanted AS "fingerprint!", root.id AS "group: GroupId",
                    jsonb_build_object('status', root.status, 'fixed_in', root.fixed_in, 'workaround', root.workaround,
                        'corrected_cause', root.corrected_cause, 'corrected_owner', root.corrected_owner) AS "decisions!: Json<Decisions>",
-                   ARRAY(SELECT DISTINCT url FROM group_issues WHERE is_public
-                       AND group_id IN (SELECT id FROM groups WHERE id = root.id OR root_id = root.id) ORDER BY url LIMIT 5) AS "public_issues!"
+                   ARRAY(SELECT url FROM group_issues LEFT JOIN reports ON reports.id = report_id
+                       WHERE is_public AND group_id = ANY(root.id || ARRAY(SELECT id FROM groups WHERE root_id = root.id))
+                       GROUP BY url ORDER BY min(coalesce(position, 0)), url LIMIT 3) AS "public_issues!"
                FROM unnest($2::text[]) WITH ORDINALITY AS listed (wanted, place)
                JOIN groups AS home ON home.id = coalesce(
                    (SELECT group_id FROM pins WHERE report_id = $1 AND fingerprint = wanted),

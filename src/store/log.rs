@@ -26,6 +26,7 @@ pub enum Action {
     CreatedToken,
     RevokedToken,
     ImportedChangelog,
+    ConfiguredBot,
 }
 
 #[derive(Clone, Copy)]

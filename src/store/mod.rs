@@ -15,8 +15,10 @@ pub mod log;
 pub mod parts;
 mod rates;
 pub mod reports;
+pub mod repositories;
 pub mod search;
 pub mod summaries;
+pub mod threads;
 pub mod uploads;
 mod words;
 
@@ -70,6 +72,7 @@ enum Lock {
     /// Shared to file a report under its groups, and taken to change those.
     Grouping = 1,
     Summaries = 2,
+    Bot = 3,
 }
 
 impl Lock {

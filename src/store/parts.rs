@@ -103,6 +103,13 @@ impl NewParts {
     }
 }
 
+pub async fn delete(transaction: &mut Transaction, report: ReportId) -> sqlx::Result<()> {
+    sqlx::query!("DELETE FROM parts WHERE report_id = $1", report.0)
+        .execute(&mut **transaction)
+        .await
+        .map(drop)
+}
+
 impl Database {
     /// The parts that these readers may read.
     pub async fn parts(&self, report: ReportId, readers: Readers) -> sqlx::Result<Vec<Part>> {

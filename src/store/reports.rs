@@ -69,6 +69,7 @@ pub struct Outcome {
 pub async fn insert(
     transaction: &mut Transaction,
     id: ReportId,
+    created_at: Option<DateTime<Utc>>,
     title: Option<&Redacted>,
     receipt: ReceiptHash,
     sealed_words: Option<&[u8]>,
@@ -76,12 +77,12 @@ pub async fn insert(
     sqlx::query!(
         "WITH report AS (
              INSERT INTO reports (id, position, status, title, receipt_hash, sealed_words)
-             VALUES ($1, first_position(now()) + nextval('report_numbers'), 'queued', $2, $3, $4) RETURNING position
+             VALUES ($1, first_position(greatest(least($5, now()), '2000-01-01')) + nextval('report_numbers'), 'queued', $2, $3, $4) RETURNING position
          )
          INSERT INTO listings (position, rank) SELECT position, 0 FROM report",
         id.0,
         title.map(Redacted::as_str),
-        &receipt.0[..],sealed_words,
+        &receipt.0[..],sealed_words,created_at,
     )
     .execute(&mut **transaction)
     .await?;

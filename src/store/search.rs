@@ -138,6 +138,10 @@ fn text_query(term: &str) -> Option<Test> {
 }
 
 impl Search {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Appends ` AND …` for each term.
     pub(super) fn restrict(&self, sql: &mut QueryBuilder<Postgres>, listed: Listed) {
         for Term { is_negated, tests } in &self.0 {

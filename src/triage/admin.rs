@@ -1,7 +1,5 @@
 //! What admins do, on the settings page, through the API or from the command line.
 
-use std::io::Read;
-
 use super::Refusal;
 use crate::analysis::changelog;
 use crate::store::credentials::{Maintainer, Purpose, Role};
@@ -28,11 +26,8 @@ impl Admin<'_> {
         if file.len() > MAX_CHANGELOG_BYTES {
             return Err(Refusal::Invalid("The changelog is larger than 16 MiB."));
         }
-        let mut decoded = Vec::new();
-        encoding_rs_io::DecodeReaderBytes::new(file)
-            .read_to_end(&mut decoded)
-            .map_err(anyhow::Error::from)?;
-        let entries = changelog::entries(&provider, &String::from_utf8_lossy(&decoded));
+
+        let entries = changelog::entries(&provider, &crate::intake::decode(file));
         if entries.is_empty() {
             return Err(Refusal::Invalid(
                 "No entry names a resource of this provider. Check the provider's name, and that this is its CHANGELOG.md.",

@@ -74,21 +74,49 @@ impl Assembly {
         inputs: &[Input<'_>],
         max_bytes: u64,
     ) -> Result<(), (usize, IntakeError)> {
+        self.read_each(service, inputs, max_bytes, |_, _, error| Err(error))
+    }
+
+    /// An input that cannot be read becomes a notice.
+    pub fn read_what_can_be(&mut self, service: &Service, inputs: &[Input<'_>]) -> Result<(), IntakeError> {
+        let outcome = self.read_each(service, inputs, MAX_UNPACKED_BYTES, |assembly, input, error| {
+            match error {
+                IntakeError::Io(_) => return Err(error),
+                IntakeError::Empty => {}
+                _ => assembly
+                    .note_in_public(format!("The {} was left out. {error}", input.name.unwrap_or("text"))),
+            }
+            Ok(())
+        });
+        outcome.map_err(|(_, error)| error)
+    }
+
+    fn read_each(
+        &mut self,
+        service: &Service,
+        inputs: &[Input<'_>],
+        max_bytes: u64,
+        on_error: impl Fn(&mut Self, &Input<'_>, IntakeError) -> Result<(), IntakeError>,
+    ) -> Result<(), (usize, IntakeError)> {
         let keys = service.keys.keys().map_err(|error| (0, io::Error::other(error).into()))?;
         let pipeline = Pipeline::new(&keys.keyring, &service.rules, max_bytes)
             .after_files(self.parts.len().min(MAX_FILES));
         for (index, input) in inputs.iter().enumerate() {
             self.earlier_ciphertexts =
                 self.parts.iter().map(|(number, ..)| number.ciphertext()).max().unwrap_or(0);
-            let notices = pipeline
-                .run(input.source, input.name, input.clear_rules, self)
-                .map_err(|error| (index, error))?;
-            notices.into_iter().for_each(|notice| self.note(notice));
+            match pipeline.run(input.source, input.name, input.clear_rules, self) {
+                Ok(notices) => notices.into_iter().for_each(|notice| self.note(notice)),
+                Err(error) => on_error(self, input, error).map_err(|error| (index, error))?,
+            }
         }
         Ok(())
     }
 
-    pub fn note(&mut self, notice: Notice) {
+    pub fn note_in_public(&mut self, text: String) {
+        self.note(Notice { text, is_confidential: false });
+    }
+
+    fn note(&mut self, notice: Notice) {
         if !self.notices.contains(&notice) {
             self.notices.push(notice);
         }

@@ -1,6 +1,6 @@
 //! Removing what is no longer to be kept.
 
-use super::{Caller, Service};
+use super::Service;
 use crate::store::ReportId;
 use crate::store::log::{About, Action};
 
@@ -25,9 +25,9 @@ impl Service {
         Ok(self.database.forget_expired_credentials().await?)
     }
 
-    /// Deletes a report with its text and its originals. The caller must be allowed to.
-    pub async fn delete(&self, id: ReportId, caller: &Caller) -> anyhow::Result<()> {
-        self.database.log(caller.name(), Action::DeletedReport, About::Report(id), "").await?;
+    /// Deletes a report with its text and its originals. The actor must be allowed to.
+    pub async fn delete(&self, id: ReportId, actor: &str) -> anyhow::Result<()> {
+        self.database.log(actor, Action::DeletedReport, About::Report(id), "").await?;
         self.database.delete_report(id).await?;
         // A group's summary holds words of its latest report.
         self.database.refresh_summaries().await?;

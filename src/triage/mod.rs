@@ -6,6 +6,8 @@ pub mod decide;
 pub mod examples;
 mod expire;
 mod known;
+pub mod markdown;
+mod mirror;
 mod offline;
 mod ordered;
 pub mod pipeline;
@@ -18,6 +20,7 @@ mod view;
 use std::time::Duration;
 
 pub use known::Known;
+pub use mirror::Mirrored;
 pub use offline::{Analysed, Offline};
 pub use refusal::Refusal;
 pub use runner::run_jobs;

@@ -80,7 +80,7 @@ impl Service {
         let upload_ids = self.store_originals(kept, assembled.is_none()).await?;
         let title = assembled.as_ref().map_or(&prepared.title, |(outcome, _)| &outcome.title).as_ref();
         let mut transaction = self.database.begin().await?;
-        reports::insert(&mut transaction, id, title, receipt, prepared.sealed_words.as_deref()).await?;
+        reports::insert(&mut transaction, id, None, title, receipt, prepared.sealed_words.as_deref()).await?;
         let Some((outcome, parts)) = assembled else {
             self.queue(transaction, id, &upload_ids, &prepared).await?;
             return Ok(id);

@@ -27,7 +27,7 @@ pub enum Caller {
 
 impl Caller {
     /// For the access log.
-    pub(super) fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         match self {
             Self::Stranger | Self::Holder(_) => "receipt",
             Self::Maintainer(maintainer) => &maintainer.name,

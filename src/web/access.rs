@@ -29,7 +29,7 @@ impl App {
 
     pub async fn delete(&self, id: ReportId, caller: &Caller) -> Result<(), Problem> {
         self.require(id, caller, |audience| audience >= Readers::Author).await?;
-        Ok(self.service.delete(id, caller).await?)
+        Ok(self.service.delete(id, caller.name()).await?)
     }
 
     async fn require(

@@ -64,6 +64,11 @@ impl Visitor {
         if let Caller::Maintainer(maintainer) = &self.caller { Some(maintainer) } else { None }
     }
 
+    /// Ties a round trip through another site to this session, without showing that site the CSRF token.
+    pub fn state(&self) -> String {
+        hex::encode(&Sha256::digest(&self.csrf)[..16])
+    }
+
     pub fn is_admin(&self) -> bool {
         self.maintainer().is_some_and(|maintainer| maintainer.role == Role::Admin)
     }

@@ -11,6 +11,7 @@ mod problem;
 mod rate_limit;
 mod routes;
 mod submission;
+mod webhook;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use problem::Problem;
 use routes::{Access, Routes};
 use tower_http::catch_panic::CatchPanicLayer;
 
+use crate::bot::Bot;
 use crate::bot::oauth::OAuth;
 use crate::triage::Service;
 
@@ -39,6 +41,7 @@ pub struct Settings {
 #[derive(Clone)]
 pub struct App {
     service: Arc<Service>,
+    bot: Arc<Bot>,
     settings: Arc<Settings>,
     /// The API's, in OpenAPI.
     description: Arc<serde_json::Value>,
@@ -46,6 +49,7 @@ pub struct App {
 
 pub fn routes() -> Routes {
     pages::add(api::add(Routes::default()))
+        .post(Access::Signed, "/webhooks/github", webhook::receive)
         .get(Access::Anyone, "/keys/age", age_key)
         .get(Access::Anyone, "/keys/pgp", pgp_key)
         .get(Access::Anyone, "/static/{*path}", assets::serve)
@@ -53,10 +57,10 @@ pub fn routes() -> Routes {
         .get(Access::Anyone, "/readyz", ready)
 }
 
-pub fn router(service: Arc<Service>, settings: Settings) -> Router {
+pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Router {
     let routes = routes();
     let description = Arc::new(api::describe(routes.description.clone()));
-    let app = App { service, settings: Arc::new(settings), description };
+    let app = App { service, bot, settings: Arc::new(settings), description };
     routes
         .into_router(&app)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))

@@ -130,8 +130,9 @@ impl IntoResponse for Problem {
 
 /// Also replaces the framework's own error texts, which quote the request.
 pub async fn present(request: Request, next: Next) -> Response {
-    let is_for_programs =
-        ["/api/", "/keys/", "/readyz"].iter().any(|prefix| request.uri().path().starts_with(prefix));
+    let is_for_programs = ["/api/", "/keys/", "/readyz", "/webhooks/", "/metrics"]
+        .iter()
+        .any(|prefix| request.uri().path().starts_with(prefix));
     let response = next.run(request).await;
     let is_page = response
         .headers()

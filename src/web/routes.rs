@@ -26,6 +26,8 @@ pub enum Access {
     Link,
     /// Whoever has the report's receipt. The handler checks it against the report.
     Receipt,
+    /// Whoever has the webhook's secret. The handler checks the signature.
+    Signed,
     Maintainer,
     Admin,
 }
@@ -113,7 +115,7 @@ async fn admit(
     let (mut head, body) = request.into_parts();
     let visitor = Visitor::identify(&head, &app).await?;
     let needed = match access {
-        Access::Anyone | Access::Link | Access::Receipt => None,
+        Access::Anyone | Access::Link | Access::Receipt | Access::Signed => None,
         Access::Maintainer => Some(Role::Maintainer),
         Access::Admin => Some(Role::Admin),
     };

@@ -96,6 +96,11 @@ await inChromium(async (page) => {
   await page.locator(".evidence a").first().click();
   await check(page, "text");
 
+  await follow("Bot");
+  await page.getByText("What the bot says").click();
+  await check(page, "bot");
+  await follow("Set-up");
+  await check(page, "bot-setup");
   await follow("Settings");
   await page.getByLabel("Name").fill("nightly export");
   await press("Make an API token");

@@ -13,7 +13,8 @@ use crate::support::stub::{self, fields, reply};
 use crate::support::{ADMIN, Answer, Server, items, output, string, text, tftriage};
 
 /// Written apart from the service's own table, so that a new route fails here until its access is stated.
-const STATED: [(&str, &str); 5] = [
+const STATED: [(&str, &str); 6] = [
+("signed", "POST /webhooks/github"),
     (
         "anyone",
         "GET /; POST /; GET /causes; GET /causes/{cause}; GET /api/v1/docs; GET /api/v1/openapi.json; POST /api/v1/reports;
@@ -33,13 +34,13 @@ const STATED: [(&str, &str); 5] = [
          GET /api/v1/groups; GET /api/v1/groups/{id}; PATCH /api/v1/groups/{id}; POST /api/v1/groups/{id}/notes;
          POST /api/v1/groups/{id}/merge; DELETE /api/v1/groups/{id}/merge; POST /api/v1/groups/{id}/split;
          POST /api/v1/groups/{id}/issues; DELETE /api/v1/groups/{id}/issues; GET /api/v1/facets/{list}; GET /api/v1/days;
-         GET /api/v1/export/{list}/{format}; GET /api/v1/changelogs",
+         GET /api/v1/export/{list}/{format}; GET /api/v1/changelogs; GET /bot; POST /bot/repositories; POST /bot/retry",
     ),
     (
         "admin",
         "GET /settings; GET /settings/log; POST /settings/access; POST /settings/tokens/{id}/revoke; POST /settings/changelog;
          PUT /api/v1/changelogs/{provider}; GET /api/v1/tokens; POST /api/v1/tokens; DELETE /api/v1/tokens/{id};
-         POST /api/v1/sign-in-links; GET /api/v1/access-log",
+         POST /api/v1/sign-in-links; GET /api/v1/access-log; GET /settings/bot; GET /settings/bot/created",
     ),
 ];
 
@@ -97,6 +98,7 @@ fn every_route_has_its_stated_access_and_is_described() {
                 "receipt" => method == "DELETE" && role != "stranger",
                 "maintainer" => role != "stranger",
                 "admin" => role == "admin",
+                "signed" => false,
                 _ => template != "/sign-in/{token}",
             };
             let is_refused = matches!(status, 401 | 403) || access == "receipt" && status == 404;

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use crate::support::fakes::{null_became_empty, with_version};
+use crate::support::github::GitHub;
 use crate::support::{Server, fixtures, output, text};
 
 fn walk(script: &str, server: &str) -> Command {
@@ -68,7 +69,9 @@ fn a_dropped_trace_of_50_mb_travels_as_ciphertext_and_reaches_a_verdict() {
 #[test]
 #[ignore = "needs Chromium and `npm ci`"]
 fn a_mornings_triage() {
-    let server = Server::start();
+    let github = GitHub::start();
+    let server = github.server();
+    github.notify(&server, github.open(&fixtures::report("faulty-06")));
     for fixture in fixtures::reports().into_iter().chain(fixtures::traces()) {
         server.send(fixture.text).expect(201);
     }

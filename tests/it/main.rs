@@ -5,12 +5,15 @@
 mod access;
 mod api;
 mod bad_input;
+mod bot;
 mod browser;
 mod cli;
 mod culprits;
 mod diagnoses;
 mod embedded;
 mod encryption;
+mod forge;
+mod gitea;
 mod groups;
 mod ordinary;
 mod pages;

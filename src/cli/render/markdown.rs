@@ -4,6 +4,7 @@ use askama::Template;
 
 use crate::analysis::{Analysis, Evidence};
 use crate::triage::Analysed;
+use crate::triage::markdown::{cell, code};
 
 #[derive(Template)]
 #[template(path = "analysis.md", escape = "none")]
@@ -21,16 +22,4 @@ impl Report<'_> {
 
 pub fn report(analysed: &Analysed, heading: Option<&str>) -> askama::Result<String> {
     Report { analysed, analysis: &analysed.analysis, heading }.render()
-}
-
-/// A code span that nothing in the text can end.
-fn code(text: &(impl ToString + ?Sized)) -> String {
-    let text = text.to_string().replace(char::is_control, " ");
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let padding = if fence.len() > 1 || text.is_empty() { " " } else { "" };
-    format!("{fence}{padding}{text}{padding}{fence}")
-}
-
-fn cell(text: &str) -> String {
-    code(text).replace('|', "\\|")
 }

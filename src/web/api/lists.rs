@@ -56,7 +56,7 @@ pub async fn groups(State(app): State<App>, query: ListQuery) -> Result<Json<Lis
     Ok(List::with_next(items, next))
 }
 
-/// Count the first 1,000 of a list by provider, resource type, cause and status
+/// Count the start of a list by provider, resource type, cause and status
 #[utoipa::path(get, path = "/api/v1/facets/{list}", params(("list" = inline(Listed), Path), ListQuery), responses((status = 200, description = "The counts", body = Facets)))]
 pub async fn facets(
     State(app): State<App>,

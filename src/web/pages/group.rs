@@ -91,7 +91,11 @@ impl Fields {
             }
             "unmerge" => Edit::Unmerge,
             "split" => Edit::Split(self.all("report").filter_map(|id| id.parse().ok()).collect()),
-            "link" => Edit::Link(Issue { url: text("url"), is_public: self.get("is_public").is_some() }),
+            "link" => Edit::Link(Issue {
+                url: text("url"),
+                is_public: self.get("is_public").is_some(),
+                is_open: None,
+            }),
             "unlink" => Edit::Unlink(text("url")),
             _ => Edit::Change(Change {
                 status: self.optional("status")?.flatten(),

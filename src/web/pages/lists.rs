@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use super::{charts, markup};
-use crate::store::facets::{COUNTED, Facets};
+use crate::store::facets::Facets;
 use crate::store::groups::{Group, Tally};
 use crate::store::lists::{Cursor, ListedReport, Sort};
 use crate::store::search::Listed;

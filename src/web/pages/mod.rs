@@ -1,6 +1,7 @@
 //! The pages. All of them work without JavaScript.
 
 mod api_docs;
+mod bot;
 mod causes;
 mod charts;
 mod form;
@@ -46,6 +47,11 @@ pub fn add(routes: Routes) -> Routes {
         .get(Maintainer, "/groups", lists::groups)
         .get(Maintainer, "/groups/{id}", group::show)
         .post(Maintainer, "/groups/{id}", group::edit)
+        .get(Maintainer, "/bot", bot::show)
+        .post(Maintainer, "/bot/repositories", bot::configure)
+        .post(Maintainer, "/bot/retry", bot::retry)
+        .get(Admin, "/settings/bot", bot::setup)
+        .get(Admin, "/settings/bot/created", bot::created)
         .get(Admin, "/settings", settings::show)
         .post(Admin, "/settings/access", settings::grant)
         .post(Admin, "/settings/tokens/{id}/revoke", settings::revoke)

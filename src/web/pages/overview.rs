@@ -12,6 +12,7 @@ use crate::store::groups::Group;
 use crate::store::lists::{ListedReport, Selection, Sort};
 use crate::store::search::Listed;
 use crate::store::summaries::DayCount;
+use crate::store::threads::ThreadFilter;
 use crate::web::caller::Visitor;
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
@@ -36,6 +37,7 @@ struct Queue {
 struct Overview {
     visitor: Visitor,
     queues: Vec<Queue>,
+    with_credential: usize,
     days: Vec<DayCount>,
     facets: Facets,
     heat_map: HeatMap,
@@ -69,5 +71,7 @@ pub async fn show(State(app): State<App>, visitor: Visitor, query: ListQuery) ->
     let latest = Selection { limit: 10, ..ListQuery::default().selection()? };
     let facets = database.facets(&latest, Listed::Reports).await?;
     let (days, reports) = (database.day_counts(30).await?, database.list_reports(&latest).await?.items);
-    Ok(Overview { visitor, queues, days, heat_map: HeatMap::of(&facets), facets, reports }.into_response())
+    let with_credential = database.threads(ThreadFilter::WithCredential).await?.len();
+    Ok(Overview { visitor, with_credential, queues, days, heat_map: HeatMap::of(&facets), facets, reports }
+        .into_response())
 }

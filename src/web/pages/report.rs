@@ -13,6 +13,7 @@ use crate::store::groups::Group;
 use crate::store::log::{About, LogEntry};
 use crate::store::parts::Readers;
 use crate::store::reports::Status;
+use crate::store::threads::Thread;
 use crate::store::uploads::Upload;
 use crate::triage::{Caller, Known, ReportView};
 use crate::web::caller::{BaseUrl, Id, Visitor};
@@ -32,6 +33,7 @@ pub struct ReportPage {
     accesses: Vec<LogEntry>,
     groups: Vec<Group>,
     similar: Vec<Group>,
+    thread: Option<Thread>,
 }
 
 struct Receipt {
@@ -68,6 +70,7 @@ impl ReportPage {
             accesses: Vec::new(),
             groups: Vec::new(),
             similar: Vec::new(),
+            thread: None,
         })
     }
 
@@ -123,6 +126,7 @@ pub async fn show(
         page.originals = database.uploads(id).await?;
         page.originals.retain(|upload| !upload.is_paste);
         page.accesses = database.log_entries(About::Report(id), None).await?;
+        page.thread = database.thread_of(id).await?;
         let ids = page.report.group_ids();
         page.groups = database.groups(&ids).await?;
         if let Some(&first) = ids.first() {

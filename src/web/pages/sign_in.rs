@@ -62,7 +62,12 @@ pub async fn start(State(app): State<App>, base: BaseUrl, cookies: CookieJar) ->
     let attempt = cookie(ATTEMPT_COOKIE, format!("{state}.{verifier}"), ATTEMPT_LIFETIME, &base);
     Ok((
         cookies.add(attempt),
-        Redirect::to(&oauth.authorize_url(&format!("{}{CALLBACK}", base.0), &state, &verifier)),
+        Redirect::to(&oauth.authorize_url(
+            &app.bot.forge,
+            &format!("{}{CALLBACK}", base.0),
+            &state,
+            &verifier,
+        )),
     ))
 }
 
@@ -79,8 +84,10 @@ pub async fn finish(
     let ((_, verifier), code) = attempt
         .zip(callback.code)
         .ok_or_else(|| refused("This sign-in was cancelled, took too long, or began in another browser."))?;
-    let identified =
-        oauth.identify(&format!("{}{CALLBACK}", base.0), &code, verifier).await.map_err(|error| {
+    let identified = oauth
+        .identify(&app.bot.forge, &format!("{}{CALLBACK}", base.0), &code, verifier)
+        .await
+        .map_err(|error| {
             tracing::warn!("a sign-in with GitHub failed: {error:#}");
             refused("GitHub did not confirm this sign-in. Try again.")
         })?;

@@ -1,5 +1,6 @@
 pub mod fakes;
 pub mod fixtures;
+pub mod github;
 pub mod packing;
 mod server;
 pub mod stub;

@@ -1,0 +1,62 @@
+//! `tftriage audit`
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+
+use super::settings::ForgeSettings;
+use super::{input, progress};
+use crate::analysis::changelog;
+use crate::bot::audit;
+use crate::bot::forge::Repo;
+use crate::store::repositories::RepositoryName;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_name = "OWNER/REPO")]
+    repository: RepositoryName,
+    /// The provider's CHANGELOG.md, to find the issues that it may have fixed
+    #[arg(long, value_name = "FILE")]
+    changelog: Option<PathBuf>,
+    /// The provider's short name [default: from the repository's]
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// Read only this many of the newest issues
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    #[command(flatten)]
+    forge: ForgeSettings,
+    #[command(flatten)]
+    reading: input::Reading,
+}
+
+#[tokio::main]
+pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let name = arguments.repository.to_string();
+    let entries = |path: &PathBuf| {
+        let provider = arguments
+            .provider
+            .as_deref()
+            .or(name.split_once("/terraform-provider-").map(|(_, provider)| provider));
+        let file = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let entries = changelog::entries(
+            provider.context("give the changelog's --provider")?,
+            &crate::intake::decode(&file),
+        );
+        anyhow::ensure!(!entries.is_empty(), "no entry of the changelog names a resource of this provider");
+        Ok(entries)
+    };
+    let changelog = arguments.changelog.as_ref().map(entries).transpose()?;
+    let (forge, offline) = (arguments.forge.client()?, arguments.reading.offline()?);
+    let repo = Repo { forge: &forge, name: arguments.repository, token: forge.token.clone() };
+    let bar = progress::spinner(format!("Reading {name}"));
+    let audit = audit::run(&repo, &offline, changelog, arguments.limit.unwrap_or(u64::MAX), |count| {
+        progress::count(&bar, count, format!("{count} issues read"));
+    });
+    let audit = audit.await.with_context(|| format!("cannot read the issues of {name}"))?;
+    bar.finish_and_clear();
+    writeln!(std::io::stdout(), "{}", audit.to_string().trim_end())?;
+    Ok(ExitCode::SUCCESS)
+}

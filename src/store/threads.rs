@@ -1,0 +1,231 @@
+//! Issues as the bot knows them, and its queue.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
+
+use super::repositories::RepositoryName;
+use super::{Database, GroupId, Lock, ReportId, Transaction};
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Thread {
+    pub repository: RepositoryName,
+    pub number: i64,
+    pub report_id: Option<ReportId>,
+    pub memory: Memory,
+    /// It holds something that looks like a real key or token.
+    pub has_credential: bool,
+    pub updated_at: Option<DateTime<Utc>>,
+    pub due_at: Option<DateTime<Utc>>,
+    pub summons: i64,
+    pub tries: i32,
+    pub error: Option<String>,
+    pub visited_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub url: Option<String>,
+    /// Of the text that the report was made from. It is keyed, so it cannot confirm a guess at a secret.
+    pub content_hash: Option<String>,
+    pub comment_id: Option<i64>,
+    /// What the bot has to say, and the labels that it wants, whether or not it may write them.
+    pub comment: Option<String>,
+    pub wanted_labels: BTreeSet<String>,
+    pub labels: BTreeMap<String, Label>,
+    /// Each as its comment's id and a hash of its line.
+    pub commands_done: BTreeSet<String>,
+    pub is_ignored: bool,
+    pub duplicate_of: Option<i64>,
+    /// The group that `duplicate` merged away.
+    pub merged: Option<GroupId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    /// The bot was about to add it.
+    Adding,
+    Added,
+    /// A person added it.
+    Theirs,
+    /// A person removed it.
+    Refused,
+}
+
+#[derive(Clone, Copy)]
+pub enum ThreadFilter {
+    Latest,
+    Failed,
+    WithCredential,
+}
+
+/// One process at a time has it, which makes writes to the forge serial. It ends when dropped.
+pub struct Turn(#[expect(dead_code, reason = "it holds the lock")] Transaction);
+
+impl Database {
+    pub async fn bots_turn(&self) -> sqlx::Result<Turn> {
+        let mut transaction = self.begin().await?;
+        Lock::Bot.take(&mut transaction).await?;
+        Ok(Turn(transaction))
+    }
+
+    /// Makes a thread due, unless it has been read since it was last updated.
+    pub async fn summon(
+        &self,
+        repository: &RepositoryName,
+        number: i64,
+        updated_at: Option<DateTime<Utc>>,
+    ) -> sqlx::Result<()> {
+        sqlx::query!(
+            "INSERT INTO threads AS old (repository, number, due_at) VALUES ($1, $2, now())
+             ON CONFLICT (repository, number) DO UPDATE SET due_at = now(), summons = old.summons + 1, tries = 0
+             WHERE (old.updated_at >= $3) IS NOT TRUE",
+            repository.0,
+            number,
+            updated_at,
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    pub async fn has_due_thread(&self) -> sqlx::Result<bool> {
+        sqlx::query_scalar!(r#"SELECT EXISTS (SELECT FROM threads WHERE due_at <= now()) AS "due!""#)
+            .fetch_one(&self.pool)
+            .await
+    }
+
+    /// The try is counted first, so that one which kills the process counts too.
+    pub async fn next_thread(&self, _: &Turn) -> sqlx::Result<Option<Thread>> {
+        let thread = sqlx::query_scalar!(
+            r#"UPDATE threads SET tries = tries + 1
+               WHERE (repository, number) = (SELECT repository, number FROM threads WHERE due_at <= now() ORDER BY due_at LIMIT 1)
+               RETURNING to_jsonb(threads.*) AS "thread!: Json<Thread>""#
+        );
+        Ok(thread.fetch_optional(&self.pool).await?.map(|thread| thread.0))
+    }
+
+    /// Adds it if it is new, without making it due.
+    pub async fn thread(&self, repository: &RepositoryName, number: i64) -> sqlx::Result<Thread> {
+        let thread = sqlx::query_scalar!(
+            r#"INSERT INTO threads (repository, number) VALUES ($1, $2) ON CONFLICT (repository, number) DO UPDATE SET number = $2
+               RETURNING to_jsonb(threads.*) AS "thread!: Json<Thread>""#,
+            repository.0,
+            number,
+        );
+        Ok(thread.fetch_one(&self.pool).await?.0)
+    }
+
+    pub async fn thread_of(&self, report: ReportId) -> sqlx::Result<Option<Thread>> {
+        let thread = sqlx::query_scalar!(
+            r#"SELECT to_jsonb(threads) AS "thread!: Json<Thread>" FROM threads WHERE report_id = $1"#,
+            report.0
+        );
+        Ok(thread.fetch_optional(&self.pool).await?.map(|thread| thread.0))
+    }
+
+    /// The 30 that were visited last.
+    pub async fn threads(&self, filter: ThreadFilter) -> sqlx::Result<Vec<Thread>> {
+        let threads = sqlx::query_scalar!(
+            r#"SELECT to_jsonb(threads) AS "thread!: Json<Thread>" FROM threads
+               WHERE visited_at IS NOT NULL AND (NOT $1 OR error IS NOT NULL) AND (NOT $2 OR has_credential) ORDER BY visited_at DESC LIMIT 30"#,
+            matches!(filter, ThreadFilter::Failed),
+            matches!(filter, ThreadFilter::WithCredential),
+        );
+        Ok(threads.fetch_all(&self.pool).await?.into_iter().map(|thread| thread.0).collect())
+    }
+
+    pub async fn remember(&self, thread: &Thread) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE threads SET memory = $3, has_credential = $4, updated_at = $5, visited_at = now() WHERE repository = $1 AND number = $2",
+            thread.repository.0,
+            thread.number,
+            Json(&thread.memory) as _,
+            thread.has_credential,
+            thread.updated_at,
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    /// Ends a visit. Without a time to try again, a failure stays until someone retries it.
+    pub async fn leave_thread(
+        &self,
+        thread: &Thread,
+        error: Option<&str>,
+        again_in: Option<Duration>,
+    ) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE threads SET error = $4, visited_at = now(), tries = CASE WHEN $4::text IS NULL THEN 0 ELSE tries END,
+                 due_at = CASE WHEN summons = $3 THEN now() + make_interval(secs => $5) ELSE due_at END
+             WHERE repository = $1 AND number = $2",
+            thread.repository.0,
+            thread.number,
+            thread.summons,
+            error,
+            again_in.map(|delay| delay.as_secs_f64()),
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    pub async fn forget_thread(&self, thread: &Thread) -> sqlx::Result<()> {
+        sqlx::query!(
+            "DELETE FROM threads WHERE repository = $1 AND number = $2",
+            thread.repository.0,
+            thread.number
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    /// Links an issue to the groups of these findings of its report, and to no others.
+    pub async fn link_thread(
+        &self,
+        report: ReportId,
+        url: &str,
+        is_public: bool,
+        is_open: bool,
+        fingerprints: &[&str],
+    ) -> sqlx::Result<()> {
+        let mut transaction = self.begin().await?;
+        Lock::Grouping.share(&mut transaction).await?;
+        sqlx::query!("DELETE FROM group_issues WHERE report_id = $1", report.0)
+            .execute(&mut *transaction)
+            .await?;
+        sqlx::query!(
+            "INSERT INTO group_issues
+             SELECT DISTINCT home_id, $2, $3::boolean, id, $4::boolean FROM reports JOIN listings USING (position) WHERE id = $1 AND fingerprint = ANY($5)
+             ON CONFLICT DO NOTHING",
+            report.0,
+            url,
+            is_public,
+            is_open,
+            fingerprints as _,
+        )
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await
+    }
+}
+
+/// In the transaction that makes the report, so that a thread never gets two.
+pub async fn attach(transaction: &mut Transaction, thread: &Thread, report: ReportId) -> sqlx::Result<()> {
+    sqlx::query!(
+        "UPDATE threads SET report_id = $3 WHERE repository = $1 AND number = $2",
+        thread.repository.0,
+        thread.number,
+        report.0
+    )
+    .execute(&mut **transaction)
+    .await
+    .map(drop)
+}

@@ -1,0 +1,59 @@
+//! A report that follows a thread on a forge. Each change makes it anew, so deleted text goes here too.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+
+use super::Service;
+use super::assembly::{Assembly, Input};
+use crate::intake::{ReceiptKey, Spool};
+use crate::redact::Redacted;
+use crate::store::threads::{self, Thread};
+use crate::store::{ReportId, parts, reports};
+
+pub struct Mirrored {
+    pub title: String,
+    pub created_at: DateTime<Utc>,
+    /// Each with its name.
+    pub sources: Vec<(String, Spool)>,
+    /// About what could not be fetched.
+    pub notices: Vec<String>,
+}
+
+impl Service {
+    pub async fn mirror(self: &Arc<Self>, thread: &Thread, mirrored: Mirrored) -> anyhow::Result<ReportId> {
+        let (service, created_at) = (Arc::clone(self), mirrored.created_at);
+        // Nobody has this receipt, so no ciphertext in a thread proves an author.
+        let receipt = ReceiptKey::random().hash();
+        let work = tokio::task::spawn_blocking(move || {
+            let title = Some(Redacted::line(&mirrored.title, &service.rules))
+                .filter(|title| !title.as_str().is_empty());
+            let mut assembly = Assembly::new(&service, title.as_ref(), &receipt.0, Vec::new());
+            mirrored.notices.into_iter().for_each(|text| assembly.note_in_public(text));
+            let inputs = mirrored.sources.iter().map(|(name, source)| Input {
+                source,
+                name: Some(name),
+                clear_rules: &service.rules,
+            });
+            assembly.read_what_can_be(&service, &inputs.collect::<Vec<_>>())?;
+            anyhow::Ok(assembly.finish())
+        });
+        let (outcome, new_parts) = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
+
+        let mut transaction = self.database.begin().await?;
+        let id = match thread.report_id {
+            Some(id) if reports::lock(&mut transaction, id).await? => id,
+            _ => {
+                let id = ReportId::random();
+                reports::insert(&mut transaction, id, Some(created_at), None, receipt, None).await?;
+                threads::attach(&mut transaction, thread, id).await?;
+                id
+            }
+        };
+        parts::delete(&mut transaction, id).await?;
+        new_parts.insert(&mut transaction, id).await?;
+        reports::complete(&mut transaction, id, &outcome).await?;
+        transaction.commit().await?;
+        Ok(id)
+    }
+}
