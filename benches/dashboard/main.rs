@@ -1,6 +1,6 @@
 //! How long the dashboard's pages take with 100,000 reports, and with 1,000,000.
 
-#[expect(dead_code, unused_imports, deprecated, reason = "it is shared with the tests")]
+#[allow(dead_code, unused_imports, deprecated, reason = "it is shared with the tests")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
 

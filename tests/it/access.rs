@@ -59,7 +59,7 @@ fn every_route_has_its_stated_access_and_is_described() {
     let listed: BTreeSet<_> =
         listed.lines().map(|line| line.split_whitespace().collect::<Vec<_>>()).collect();
     let expected: BTreeSet<_> = stated().map(|(access, method, path)| vec![access, method, path]).collect();
-    assert_eq!(listed.symmetric_difference(&expected).collect::<Vec<_>>(), [&Vec::<&str>::new(); 0]);
+    assert_eq!(listed.symmetric_difference(&expected).next(), None);
 
     let server = Server::start();
     let maintainer = server.new_token("someone", "maintainer");

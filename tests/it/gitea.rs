@@ -181,7 +181,7 @@ fn the_bot_on_gitea() {
     comment_with(3, "resource_vanished");
     if let Ok(folder) = std::env::var("SCREENSHOTS") {
         let script = format!(
-            "import {{ inChromium }} from './tests/browser/support.js'; await inChromium(async (page) => {{ await page.goto('/owner/terraform-provider-acme/issues/1'); await page.screenshot({{ path: '{folder}/gitea.png' }}); }});"
+            "import {{ inChromium }} from './tests/browser/support.js'; await inChromium(async (page) => {{ await page.goto('/owner/terraform-provider-acme/issues/1'); await page.screenshot({{ path: '{folder}/gitea.png', fullPage: true }}); }});"
         );
         output(
             Command::new("node").args(["--input-type=module", "--eval", &script]).env("SERVER", &gitea.url),

@@ -78,9 +78,10 @@ pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
         Some(Spelling::Case)
     } else if equal_after(&unmarked) {
         Some(Spelling::TrailingMark)
-    } else if same_amount(one, other) || instant(one).zip(instant(other)).is_some_and(same_instant) {
-        Some(Spelling::Notation)
-    } else if equal_after(&unescaped) {
+    } else if same_amount(one, other)
+        || instant(one).zip(instant(other)).is_some_and(same_instant)
+        || equal_after(&unescaped)
+    {
         Some(Spelling::Notation)
     } else if is_number || one.starts_with(['{', '[']) || one.contains('\n') {
         None

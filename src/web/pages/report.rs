@@ -80,7 +80,12 @@ impl ReportPage {
 
     /// The tracker's name, and the address of its form. That holds no more than a verdict does.
     fn new_issue(&self, finding: &Finding) -> Option<(String, String)> {
-        let tracker = finding.tracker(self.report.analysis.as_ref()?.terraform.as_ref())?;
+        let analysis = self
+            .report
+            .analysis
+            .as_ref()
+            .filter(|analysis| !analysis.missing.contains(&Missing::ErrorOutput))?;
+        let tracker = finding.tracker(analysis.terraform.as_ref())?;
         let subject = finding.resource_type.iter().map(|name| format!("{name}: ")).collect::<String>();
         let [title, body] = [&format!("{subject}{}", finding.kind.label()), &self.issue_text]
             .map(|text| markup::in_url(text));
