@@ -4,6 +4,8 @@ CREATE TABLE repositories (
     -- Null for one that was only imported, until it sends a delivery.
     mode text,
     is_private boolean NOT NULL,
+    -- The forge's, which outlasts a change of name.
+    forge_id bigint,
     installation_id bigint,
     label_names jsonb NOT NULL DEFAULT '{}',
     caught_up_to timestamptz NOT NULL DEFAULT now()
@@ -17,7 +19,7 @@ CREATE TABLE threads (
     -- What the bot has seen and done there.
     memory jsonb NOT NULL DEFAULT '{}',
     has_credential boolean NOT NULL DEFAULT false,
-    -- The issue's own, when it was last read.
+    -- The issue's own, at the last visit that was seen through.
     updated_at timestamptz,
     due_at timestamptz,
     -- Rises with each delivery, so that one which comes during a visit leads to another.
@@ -42,7 +44,9 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_by_time ON deliveries (at);
 
 -- Set where the bot linked the issue, whose report this is.
-ALTER TABLE group_issues ADD report_id uuid REFERENCES reports ON DELETE CASCADE, ADD is_open boolean;
+ALTER TABLE group_issues ADD report_id uuid REFERENCES reports ON DELETE CASCADE, ADD is_open boolean,
+    -- A maintainer has removed the link. The row stays, so that the bot does not make it again.
+    ADD is_unlinked boolean NOT NULL DEFAULT false;
 CREATE INDEX group_issues_by_report ON group_issues (report_id);
 
 -- Received at run time, and sealed with the storage key.

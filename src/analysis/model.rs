@@ -137,3 +137,14 @@ impl Fingerprint {
         &self.0
     }
 }
+
+impl Finding {
+    /// Whether others with its fingerprint can be taken for the same bug.
+    pub fn is_certain(&self) -> bool {
+        self.cause != Cause::Undetermined && self.confidence != Confidence::Low
+    }
+
+    pub fn may_be_a_bug(&self) -> bool {
+        !matches!(self.owner, Owner::Configuration | Owner::Environment | Owner::RemoteService)
+    }
+}

@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::forge::{Issue, Repo, patiently};
 use crate::analysis::changelog::{self, Entry};
-use crate::analysis::{Cause, Confidence, Finding, Kind, Owner, Version};
+use crate::analysis::{Cause, Finding, Kind, Owner, Version};
 use crate::triage::Offline;
 use crate::triage::markdown::code;
 
@@ -70,12 +70,7 @@ pub async fn run(
             }
             match found {
                 None => audit.without_error += 1,
-                Some(found)
-                    if found.finding.cause == Cause::Undetermined
-                        || found.finding.confidence == Confidence::Low =>
-                {
-                    audit.undetermined += 1
-                }
+                Some(found) if !found.finding.is_certain() => audit.undetermined += 1,
                 Some(found) => audit.diagnosed.push(found),
             }
             audit.issue_count += 1;
@@ -104,10 +99,6 @@ impl Audited {
     fn link(&self) -> String {
         format!("[#{}]({})", self.number, self.url.replace([')', ' ', '\n', '\x1b'], ""))
     }
-
-    fn may_be_a_bug(&self) -> bool {
-        !matches!(self.finding.owner, Owner::Configuration | Owner::Environment | Owner::RemoteService)
-    }
 }
 
 impl Audit {
@@ -118,7 +109,7 @@ impl Audit {
     /// Each bug's open and closed issues, those with the most open ones first.
     fn bugs(&self) -> Vec<(Vec<&Audited>, Vec<&Audited>)> {
         let mut by_fingerprint: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for audited in self.diagnosed.iter().filter(|audited| audited.may_be_a_bug()) {
+        for audited in self.diagnosed.iter().filter(|audited| audited.finding.may_be_a_bug()) {
             by_fingerprint.entry(&audited.finding.fingerprint).or_default().push(audited);
         }
         let mut bugs: Vec<(Vec<_>, Vec<_>)> = by_fingerprint
@@ -147,11 +138,15 @@ impl Audit {
             let reported =
                 finding.provider_version.as_deref().and_then(Version::parse).map(|version| version.key());
             let entries = self.changelog.iter().flatten().filter(|entry| {
-                entry.resource_types.iter().any(|name| name == resource_type)
+                entry.is_bug_fix
+                    && entry.resource_types.iter().any(|name| name == resource_type)
                     && entry.words.iter().any(|word| words.contains(word))
                     && Some(entry.version.key()) > reported
             });
-            Some((audited, entries.max_by_key(|entry| (entry.is_bug_fix, entry.version.key()))?))
+            let has_symptom = |entry: &Entry| {
+                entry.words.iter().any(|word| changelog::symptom_words(finding).contains(&word.as_str()))
+            };
+            Some((audited, entries.max_by_key(|entry| (has_symptom(entry), entry.version.key()))?))
         });
         with_fix.collect()
     }
@@ -172,7 +167,7 @@ impl Audit {
                 {
                     Some((audited, tracker))
                 }
-                _ if !audited.may_be_a_bug() => Some((audited, "")),
+                _ if !audited.finding.may_be_a_bug() => Some((audited, "")),
                 _ => None,
             }
         });

@@ -1,10 +1,8 @@
 //! Reads a repository's issues into the dashboard, and writes nothing to the forge.
 
-use chrono::SubsecRound;
-
 use super::Bot;
+use super::diagnosis::Diagnosis;
 use super::forge::{Issue, Repo, patiently};
-use super::reading::Diagnosis;
 use crate::store::repositories::{Repository, RepositoryName};
 
 impl Bot {
@@ -15,17 +13,15 @@ impl Bot {
         progress: impl Fn(u64, u64),
     ) -> anyhow::Result<(u64, u64)> {
         let database = &self.service.database;
-        let repository = match database.repositories(Some(name)).await?.pop() {
-            Some(known) => known,
-            None => {
-                let repo = Repo { forge: &self.forge, name: name.clone(), token: self.forge.token.clone() };
-                database
-                    .meet_repository(name, patiently(async || repo.is_private().await).await?, None, None)
-                    .await?
-            }
+        let repo = match database.repositories(Some(name)).await?.pop() {
+            Some(known) => self.repo(&known).await?,
+            None => Repo { forge: &self.forge, name: name.clone(), token: self.forge.token.clone() },
         };
+        let about = patiently(async || repo.about().await).await?;
+        database.meet_repository(name, about.private, None, None).await?;
+        let repository = database.confirm_repository(name, about.id, about.private).await?;
         let (mut seen, mut read) = (0, 0);
-        let mut next = Some(self.repo(&repository).await?.first_page(None));
+        let mut next = Some(repo.first_page(None));
         while let Some(page) = next {
             // An installation's token does not outlast a long import.
             let repo = self.repo(&repository).await?;
@@ -33,7 +29,7 @@ impl Bot {
             (issues, next) = patiently(async || repo.issues(&page).await).await?;
             for issue in issues {
                 let thread = database.thread(name, issue.number).await?;
-                if thread.report_id.is_none() || thread.updated_at < Some(issue.updated_at.trunc_subsecs(6)) {
+                if thread.report_id.is_none() || thread.memory.read_as_of < Some(issue.updated_at) {
                     let comments = if issue.comments > 0 {
                         patiently(async || repo.comments(issue.number).await).await?
                     } else {

@@ -1,8 +1,8 @@
 //! Commands in comments, for people with write access.
 
 use super::Bot;
-use super::forge::{Comment, Repo};
-use super::reading::Diagnosis;
+use super::diagnosis::Diagnosis;
+use super::forge::{Comment, Repo, User};
 use crate::analysis::{Cause, Version};
 use crate::store::GroupId;
 use crate::store::groups::GroupStatus;
@@ -12,6 +12,8 @@ use crate::triage::Refusal;
 use crate::triage::decide::{Change, Edit};
 
 const MAX_COMMANDS_IN_A_COMMENT: usize = 5;
+const UNKNOWN: &str =
+    "The commands are `cause NAME`, `duplicate #N`, `fixed VERSION`, `ignore`, `unignore` and `rerun`.";
 
 /// `None` takes a decision back.
 enum Command {
@@ -22,122 +24,152 @@ enum Command {
     Rerun,
 }
 
-/// Each with its line. Quotes and code are not commands.
-fn parse(body: &str) -> Vec<(&str, Command)> {
-    let mut is_fenced = false;
-    let commands = body.lines().filter_map(|line| {
-        is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
-        let words: Vec<_> =
-            line.strip_prefix("/tftriage ").filter(|_| !is_fenced)?.split_whitespace().collect();
-        let command = match words[..] {
-            ["cause", "none"] => Command::Cause(None),
-            ["cause", name] => Command::Cause(Some(name.trim_matches('`').replace('-', "_").parse().ok()?)),
-            ["duplicate", "none"] => Command::Duplicate(None),
-            ["duplicate", number] | ["duplicate", "of", number] => {
-                Command::Duplicate(Some(number.trim_start_matches('#').parse().ok()?))
-            }
-            ["fixed", "none"] => Command::Fixed(None),
-            ["fixed", version] | ["fixed", "in", version] => Command::Fixed(Some(Version::parse(version)?)),
-            ["ignore"] => Command::Ignore(true),
-            ["unignore"] => Command::Ignore(false),
-            ["rerun"] => Command::Rerun,
-            _ => return None,
-        };
-        Some((line, command))
-    });
-    commands.take(MAX_COMMANDS_IN_A_COMMENT).collect()
+/// A command as someone gave it.
+pub(super) struct Order<'c> {
+    /// By which it is remembered, so that it runs once.
+    pub key: String,
+    user: &'c User,
+    words: Vec<&'c str>,
 }
 
-fn group_of(diagnosis: &Diagnosis) -> Option<GroupId> {
-    Some(diagnosis.known(diagnosis.findings().0.first()?)?.group_id)
+/// Quotes and code are not commands.
+fn command_lines(body: &str) -> impl Iterator<Item = &str> {
+    let mut is_fenced = false;
+    let lines = body.lines().filter(move |line| {
+        is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        !is_fenced && line.starts_with("/tftriage ")
+    });
+    lines.take(MAX_COMMANDS_IN_A_COMMENT)
+}
+
+fn parse(words: &[&str]) -> Result<Command, &'static str> {
+    Ok(match *words {
+        ["cause", "none"] => Command::Cause(None),
+        ["cause", name] => {
+            let cause = name.trim_matches('`').replace('-', "_").parse();
+            Command::Cause(Some(cause.map_err(|_| "That is no cause; `tftriage explain` lists them.")?))
+        }
+        ["duplicate", "none"] => Command::Duplicate(None),
+        ["duplicate", number] | ["duplicate", "of", number] => {
+            Command::Duplicate(Some(number.trim_start_matches('#').parse().map_err(|_| UNKNOWN)?))
+        }
+        ["fixed", "none"] => Command::Fixed(None),
+        ["fixed", version] | ["fixed", "in", version] => {
+            Command::Fixed(Some(Version::parse(version).ok_or("Write the version as 5.1.0.")?))
+        }
+        ["ignore"] => Command::Ignore(true),
+        ["unignore"] => Command::Ignore(false),
+        ["rerun"] => Command::Rerun,
+        _ => return Err(UNKNOWN),
+    })
 }
 
 impl Bot {
-    /// Each command runs once. Returns whether any did.
-    pub(super) async fn obey(
-        &self,
-        repo: &Repo<'_>,
-        repository: &Repository,
-        thread: &mut Thread,
-        comments: &[&Comment],
-        diagnosis: &Diagnosis,
-    ) -> anyhow::Result<bool> {
-        let mut has_obeyed = false;
-        for comment in comments {
-            let Some(user) = &comment.user else { continue };
-            for (line, command) in parse(comment.body()) {
-                let key = format!("{} {}", comment.id, self.service.keys.sealing.keyed_hash(line.as_bytes()));
-                if thread.memory.commands_done.contains(&key) {
-                    continue;
-                }
-                if repo.may_write(user).await? {
-                    let edit = self.edit_for(command, repo, repository, thread, diagnosis).await?;
-                    let actor = format!(
-                        "{} (on {}#{})",
-                        user.login.replace('\0', ""),
-                        thread.repository,
-                        thread.number
-                    );
-                    if let Some((group, edit)) = edit
-                        && let Err(Refusal::Internal(error)) =
-                            self.service.edit_group(group, edit, &actor).await
-                    {
-                        return Err(error);
-                    }
-                    has_obeyed = true;
-                }
-                thread.memory.commands_done.insert(key);
-                self.service.database.remember(thread).await?;
-            }
-        }
-        Ok(has_obeyed)
+    pub(super) fn new_orders<'c>(&self, thread: &Thread, comments: &[&'c Comment]) -> Vec<Order<'c>> {
+        let orders = comments.iter().filter_map(|&comment| Some((comment, comment.user.as_ref()?)));
+        let orders = orders.flat_map(|(comment, user)| {
+            command_lines(comment.body()).map(move |line| Order {
+                key: format!("{} {}", comment.id, self.service.keys.sealing.keyed_hash(line.as_bytes())),
+                user,
+                words: line.split_whitespace().skip(1).collect(),
+            })
+        });
+        orders.filter(|order| !thread.memory.commands_done.contains(&order.key)).collect()
     }
 
-    /// Changes the thread's memory, and gives what is to change in a group.
-    async fn edit_for(
+    /// Returns whether it was carried out. Someone without write access gets no answer.
+    pub(super) async fn obey(
         &self,
-        command: Command,
+        order: &Order<'_>,
         repo: &Repo<'_>,
         repository: &Repository,
         thread: &mut Thread,
         diagnosis: &Diagnosis,
-    ) -> anyhow::Result<Option<(GroupId, Edit)>> {
-        let (group, memory) = (group_of(diagnosis), &mut thread.memory);
-        let change = match command {
-            Command::Cause(cause) => Change { corrected_cause: Some(cause), ..Change::default() },
-            Command::Fixed(version) => Change {
-                status: Some(if version.is_some() { GroupStatus::Fixed } else { GroupStatus::Confirmed }),
-                fixed_in: Some(version.map(|version| version.as_str().to_owned())),
-                ..Change::default()
-            },
-            Command::Duplicate(Some(number)) if i64::from(number) != thread.number => {
-                let twin = match repo.issue(number.into()).await {
-                    Ok(twin) if !twin.is_pull_request() => self.import_issue(repo, repository, &twin).await?,
-                    Err(error) if error.may_pass() => return Err(error.into()),
-                    _ => return Ok(None),
-                };
-                // A group of undetermined findings holds all sorts of bugs.
-                let certain = |diagnosis: &Diagnosis| {
-                    group_of(diagnosis).filter(|_| !diagnosis.certain_fingerprints().is_empty())
-                };
-                let merge = certain(diagnosis).zip(certain(&twin)).filter(|(own, other)| own != other);
-                (memory.duplicate_of, memory.merged) =
-                    (Some(number.into()), merge.map(|(own, _)| own).or(memory.merged));
-                return Ok(merge.map(|(own, other)| (own, Edit::MergeInto(other))));
+    ) -> anyhow::Result<bool> {
+        let actor =
+            format!("{} (on {}#{})", order.user.login.replace('\0', ""), thread.repository, thread.number);
+        let memory = &mut thread.memory;
+        let outcome = match (repo.may_write(order.user).await?, parse(&order.words)) {
+            (Some(false), _) => return Ok(false),
+            (None, _) => Err(Refusal::Invalid("The bot's token may not ask who has write access.")),
+            (_, Err(reason)) => Err(Refusal::Invalid(reason)),
+            (_, Ok(Command::Cause(cause))) => {
+                self.change(diagnosis, Change { corrected_cause: Some(cause), ..Change::default() }, &actor)
+                    .await
             }
-            Command::Duplicate(_) => {
+            (_, Ok(Command::Fixed(version))) => {
+                let status =
+                    Some(if version.is_some() { GroupStatus::Fixed } else { GroupStatus::Confirmed });
+                let fixed_in = Some(version.map(|version| version.as_str().to_owned()));
+                self.change(diagnosis, Change { status, fixed_in, ..Change::default() }, &actor).await
+            }
+            (_, Ok(Command::Duplicate(Some(number)))) => {
+                self.join_twin(number.into(), repo, repository, thread, diagnosis, &actor).await
+            }
+            (_, Ok(Command::Duplicate(None))) => {
                 memory.duplicate_of = None;
-                return Ok(memory.merged.take().map(|merged| (merged, Edit::Unmerge)));
+                match memory.merged.take() {
+                    Some(merged) => self.service.edit_group(merged, Edit::Unmerge, &actor).await.map(drop),
+                    None => Ok(()),
+                }
             }
-            Command::Ignore(is_ignored) => {
+            (_, Ok(Command::Ignore(is_ignored))) => {
                 memory.is_ignored = is_ignored;
-                return Ok(None);
+                Ok(())
             }
-            Command::Rerun => {
+            (_, Ok(Command::Rerun)) => {
                 (memory.content_hash, memory.comment_id, memory.is_ignored) = (None, None, false);
-                return Ok(None);
+                Ok(())
             }
         };
-        Ok(group.map(|group| (group, Edit::Change(change))))
+        thread.memory.command_refusal = match outcome {
+            Err(Refusal::Internal(error)) => return Err(error),
+            outcome => outcome.err().map(|refusal| refusal.to_string()),
+        };
+        Ok(thread.memory.command_refusal.is_none())
     }
+
+    async fn change(&self, diagnosis: &Diagnosis, change: Change, actor: &str) -> Result<(), Refusal> {
+        let (finding, report, mut group) = diagnosis
+            .main_bug()
+            .ok_or(Refusal::Invalid("The issue holds no error that it could be about."))?;
+        // A group of undetermined findings holds all sorts of bugs, and would go on collecting them.
+        if finding.cause == Cause::Undetermined
+            && self.service.database.group(group).await?.is_some_and(|group| group.fingerprint.is_some())
+        {
+            group = self.service.edit_group(group, Edit::Split(vec![report]), actor).await?;
+        }
+        self.service.edit_group(group, Edit::Change(change), actor).await.map(drop)
+    }
+
+    async fn join_twin(
+        &self,
+        number: i64,
+        repo: &Repo<'_>,
+        repository: &Repository,
+        thread: &mut Thread,
+        diagnosis: &Diagnosis,
+        actor: &str,
+    ) -> Result<(), Refusal> {
+        let twin = match repo.issue(number).await {
+            Ok(twin) if !twin.is_pull_request() && number != thread.number => {
+                self.import_issue(repo, repository, &twin).await?
+            }
+            Err(error) if !error.is_gone() => return Err(anyhow::Error::from(error).into()),
+            _ => return Err(Refusal::Invalid("There is no other issue with that number.")),
+        };
+        if let Some((own, other)) =
+            certain_group(diagnosis).zip(certain_group(&twin)).filter(|(own, other)| own != other)
+        {
+            self.service.edit_group(own, Edit::MergeInto(other), actor).await?;
+            thread.memory.merged = Some(own);
+        }
+        thread.memory.duplicate_of = Some(number);
+        Ok(())
+    }
+}
+
+fn certain_group(diagnosis: &Diagnosis) -> Option<GroupId> {
+    let (finding, _, group) = diagnosis.main_bug()?;
+    finding.is_certain().then_some(group)
 }

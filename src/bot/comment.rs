@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use super::reading::Diagnosis;
-use crate::analysis::{Cause, Confidence, Finding, Kind, Missing, Owner, VerdictFinding};
+use super::diagnosis::Diagnosis;
+use crate::analysis::{Cause, Confidence, Finding, Kind, Missing, VerdictFinding};
 use crate::store::threads::Thread;
 use crate::triage::Known;
 use crate::triage::markdown::{cell, code};
@@ -44,11 +44,9 @@ fn hedge(confidence: &Confidence) -> &'static str {
 
 impl<'c> Said<'c> {
     fn new(finding: &'c Finding, diagnosis: &'c Diagnosis, thread: &Thread) -> Self {
-        let is_certain = finding.cause != Cause::Undetermined && finding.confidence != Confidence::Low;
-        let known = diagnosis.known(finding).filter(|known| is_certain || known.fixed_in.is_some());
+        let known = diagnosis.known(finding).filter(|known| finding.is_certain() || known.fixed_in.is_some());
         // Two people whose credentials expired have no bug in common.
-        let may_be_a_bug = needs_explaining(finding.kind)
-            || !matches!(finding.owner, Owner::Configuration | Owner::Environment | Owner::RemoteService);
+        let may_be_a_bug = needs_explaining(finding.kind) || finding.may_be_a_bug();
         let first = known
             .and_then(|known| known.issues.first())
             .filter(|&first| Some(first) != thread.memory.url.as_ref());
@@ -65,7 +63,7 @@ impl<'c> Said<'c> {
 
     fn is_worth_saying(&self) -> bool {
         let is_known = |known: &Known| {
-            known.fixed_in.is_some() || known.workaround.is_some() || !known.may_be_fixed_in.is_empty()
+            known.fixed_in.is_some() || known.workaround.is_some() || known.likely_fix().is_some()
         };
         self.is_diagnosed() || self.twin.is_some() || self.known.is_some_and(is_known)
     }

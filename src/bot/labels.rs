@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Bot;
+use super::diagnosis::Diagnosis;
 use super::forge::{Issue, Repo};
-use super::reading::Diagnosis;
 use crate::analysis::{Cause, Confidence, Owner};
 use crate::store::repositories::Repository;
 use crate::store::threads::{Label, Thread};

@@ -8,6 +8,7 @@ pub mod audit;
 mod backlog;
 mod commands;
 mod comment;
+mod diagnosis;
 pub mod forge;
 mod labels;
 mod links;

@@ -82,6 +82,10 @@ impl Bot {
         }
         let (database, started) = (&self.service.database, Utc::now());
         let repo = self.repo(repository).await?;
+        // No delivery need say that it has become private.
+        if repo.about().await?.private {
+            database.meet_repository(&repository.name, true, None, None).await?;
+        }
         let mut next = Some(repo.first_page(Some(repository.caught_up_to - CLOCK_SLACK)));
         while let Some(page) = next {
             let issues;

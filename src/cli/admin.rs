@@ -111,7 +111,7 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
         }
         Command::Import { what: Import::Issues { repository, forge }, site } => {
             let bot = Bot::new(
-                site.service(database.clone())?,
+                site.service(database.clone()).await?,
                 forge.client()?,
                 None,
                 site.public_url.clone().unwrap_or_default(),

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use age::secrecy::ExposeSecret;
+
 use super::input;
 use super::settings::DataDir;
 
@@ -22,11 +24,17 @@ enum Action {
     Rotate,
     /// Publish an existing age identity or PGP secret key; its passphrase goes in TFTRIAGE_KEY_PASSPHRASE
     Import { file: PathBuf },
+    /// Print all private keys on one line, for TFTRIAGE_KEYS; makes them if there are none
+    Export,
 }
 
 pub fn run(Arguments { action, data_dir }: Arguments) -> anyhow::Result<ExitCode> {
     let imported = match &action {
         Action::Import { file } => Some(input::keyring(std::slice::from_ref(file))?),
+        Action::Export => {
+            println!("{}", data_dir.keys()?.export()?.expose_secret());
+            return Ok(ExitCode::SUCCESS);
+        }
         Action::List | Action::Rotate => data_dir.require().map(|()| None)?,
     };
     let folder = data_dir.keys()?;

@@ -6,6 +6,7 @@ mod audit;
 mod explain;
 mod input;
 mod keys;
+mod lifecycle;
 mod progress;
 mod redact;
 mod render;
@@ -44,6 +45,8 @@ enum Command {
     Keys(keys::Arguments),
     #[command(flatten)]
     Admin(admin::Command),
+    #[command(flatten)]
+    Lifecycle(lifecycle::Command),
     /// List the service's routes, and who may use each
     Routes,
 }
@@ -56,6 +59,7 @@ pub fn run() -> ExitCode {
         Command::Audit(arguments) => audit::run(arguments),
         Command::Keys(arguments) => keys::run(arguments),
         Command::Admin(command) => admin::run(command),
+        Command::Lifecycle(command) => lifecycle::run(command),
         Command::Routes => {
             let listed =
                 crate::web::routes().list.iter().try_for_each(|route| writeln!(std::io::stdout(), "{route}"));

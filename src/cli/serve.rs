@@ -1,12 +1,14 @@
 //! `tftriage serve`
 
 use std::io::IsTerminal;
-use std::net::SocketAddr;
+use std::net::IpAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use ipnet::IpNet;
+use metrics_exporter_prometheus::PrometheusBuilder;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -45,10 +47,35 @@ pub struct Arguments {
     /// Serve the bundled examples, from a data folder of their own beside the real one
     #[arg(long, env = "TFTRIAGE_DEMO")]
     demo: bool,
+    /// What this process does. A worker answers only /healthz, /readyz and /metrics
+    #[arg(long, value_enum, env = "TFTRIAGE_ROLE", default_value_t = Duty::Both)]
+    role: Duty,
+    /// The addresses or networks of the proxies whose X-Forwarded-For is believed, with commas
+    #[arg(long, value_name = "CIDR", env = "TFTRIAGE_TRUSTED_PROXIES", value_delimiter = ',', value_parser = parse_network)]
+    trusted_proxies: Vec<IpNet>,
+    /// How long a client may take for a request's head, or pause in its body
+    #[arg(long, value_name = "SECONDS", env = "TFTRIAGE_CLIENT_TIMEOUT", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    client_timeout: u16,
+    /// error, warn, or info, which has a line for each request
+    #[arg(long, value_name = "LEVEL", env = "TFTRIAGE_LOG_LEVEL", default_value = "info")]
+    log_level: tracing::Level,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Duty {
+    Web,
+    Worker,
+    Both,
+}
+
+fn parse_network(text: &str) -> Result<IpNet, &'static str> {
+    text.parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        .map_err(|_| "give an address, or a network such as 10.0.0.0/8")
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    start_logging();
+    start_logging(arguments.log_level);
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(serve(arguments));
     // An analysis that is still running has gone back to the queue.
@@ -56,14 +83,18 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
-fn start_logging() {
+/// For a person on a terminal, and otherwise as JSON.
+fn start_logging(level: tracing::Level) {
     // Libraries log what they read, which would be report text.
-    let filter = EnvFilter::new("off,tftriage=info");
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
+    let logger = tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::new(format!("off,tftriage={level}")))
         .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .init();
+        .with_target(false);
+    if std::io::stderr().is_terminal() {
+        logger.init()
+    } else {
+        logger.json().flatten_event(true).with_span_list(false).init()
+    }
     // So does the message of a panic over a string.
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!(location = panic.location().map(tracing::field::display), "panic")
@@ -71,22 +102,26 @@ fn start_logging() {
 }
 
 async fn serve(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments { listen, mut site, admin_token, rate_limit, webhook_secret, forge, sign_in, demo } =
+    let Arguments { listen, mut site, admin_token, rate_limit, webhook_secret, forge, sign_in, demo, .. } =
         arguments;
+    let metrics = PrometheusBuilder::new()
+        .set_buckets(&[0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0])?
+        .install_recorder()?;
+    // Bad settings stop the start before anything is made.
+    site.check()?;
+    let forge = forge.client()?;
     let oauth = sign_in.oauth()?;
     if demo {
         site.data_dir.path = std::path::absolute(&site.data_dir.path)?.with_added_extension("demo");
-        site.database_url = None;
+        (site.database_url, site.blob_url) = (None, None);
     }
     let is_first_start = site.data_dir.require().is_err();
-    // A pattern that does not compile stops the start before anything is made.
-    site.patterns.rules()?;
     let listener = TcpListener::bind(&listen)
         .await
         .with_context(|| format!("cannot listen on {listen}; choose another address with --listen"))?;
     site.data_dir.create()?;
     let (database, _embedded) = site.database(IfRunning::Refuse).await?;
-    let service = site.service(database)?;
+    let service = site.service(database).await?;
     if demo && is_first_start {
         service.submit_examples().await?;
     }
@@ -114,7 +149,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
 
     let bot = Arc::new(Bot::new(
         Arc::clone(&service),
-        forge.client()?,
+        forge,
         webhook_secret,
         site.public_url.clone().unwrap_or(address),
     ));
@@ -123,24 +158,31 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         admin_token: admin_token.filter(|token| !token.is_empty()),
         rate_limit,
         oauth,
+        trusted_proxies: arguments.trusted_proxies,
+        metrics: metrics.clone(),
+        is_worker_only: arguments.role == Duty::Worker,
     };
-    let app = web::router(Arc::clone(&service), Arc::clone(&bot), settings)
-        .into_make_service_with_connect_info::<SocketAddr>();
-    let server = axum::serve(listener, app).with_graceful_shutdown(stop.clone().cancelled_owned());
-    let running = async {
-        tokio::join!(
-            server.into_future(),
-            triage::run_jobs(Arc::clone(&service), stop.clone()),
-            bot.run(stop.clone())
-        )
-        .0
+    let router = web::router(Arc::clone(&service), Arc::clone(&bot), settings);
+    let serving =
+        web::serve(listener, router, Duration::from_secs(arguments.client_timeout.into()), stop.clone());
+    let working = async {
+        if arguments.role != Duty::Web {
+            tokio::join!(triage::run_jobs(service, stop.clone()), bot.run(stop.clone()));
+        }
     };
+    // Samples pile up until this is called.
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(Duration::from_secs(5)).await;
+            metrics.run_upkeep();
+        }
+    });
     let overdue = async {
         stop.cancelled().await;
         tokio::time::sleep(DRAIN).await;
     };
     tokio::select! {
-        served = running => served?,
+        _ = async { tokio::join!(serving, working) } => {}
         () = overdue => tracing::warn!("some requests did not finish in time"),
     }
     Ok(())

@@ -15,7 +15,7 @@ use crate::intake::KeyFolder;
 use crate::store::credentials::Role;
 use crate::store::embedded::{Embedded, IfRunning};
 use crate::store::{Blobs, ConnectOptions, Database};
-use crate::triage::Service;
+use crate::triage::{Room, Service};
 
 #[derive(clap::Args)]
 pub struct DataDir {
@@ -28,6 +28,9 @@ pub struct DataDir {
         global = true
     )]
     pub path: PathBuf,
+    /// What `tftriage keys export` prints, in place of the keys in the data folder
+    #[arg(long, value_name = "KEYS", env = "TFTRIAGE_KEYS", hide_env_values = true, global = true)]
+    keys: Option<String>,
 }
 
 impl DataDir {
@@ -42,7 +45,7 @@ impl DataDir {
     /// An administrative command in the wrong folder must not quietly start a new installation.
     pub fn require(&self) -> anyhow::Result<()> {
         anyhow::ensure!(
-            self.path.join("keys").is_dir(),
+            self.path.join("keys").is_dir() || self.keys.is_some(),
             "{} is no tftriage data folder; give the server's --data-dir",
             self.path.display()
         );
@@ -50,7 +53,16 @@ impl DataDir {
     }
 
     pub fn keys(&self) -> anyhow::Result<KeyFolder> {
-        KeyFolder::open(&self.path.join("keys"))
+        self.keys.as_deref().map_or_else(|| KeyFolder::open(&self.path.join("keys")), KeyFolder::from_bundle)
+    }
+
+    /// Keys that were there are moved aside, never deleted.
+    pub fn replace_keys(&self, bundle: &str) -> anyhow::Result<()> {
+        let (keys, folder) = (KeyFolder::from_bundle(bundle)?, self.path.join("keys"));
+        if folder.exists() {
+            fs::rename(&folder, self.path.join(format!("keys-until-{}", chrono::Utc::now().timestamp())))?;
+        }
+        keys.copy_to(&folder)
     }
 }
 
@@ -67,31 +79,73 @@ pub struct Site {
     /// For how many days uploaded originals are kept sealed; 0 to keep none
     #[arg(long, value_name = "DAYS", env = "TFTRIAGE_RETENTION_DAYS", default_value_t = 30)]
     retention_days: u16,
+    /// s3://BUCKET/PREFIX for the sealed uploads, with the usual AWS_ variables [default: the data folder]
+    #[arg(long, value_name = "URL", env = "TFTRIAGE_BLOB_URL")]
+    pub blob_url: Option<reqwest::Url>,
+    /// Refuse reports once the database and the uploads take this many MiB
+    #[arg(long, value_name = "MIB", env = "TFTRIAGE_QUOTA_MIB")]
+    quota_mib: Option<u32>,
+    /// Refuse large reports while this many are waiting
+    #[arg(long, value_name = "N", env = "TFTRIAGE_MAX_QUEUE", default_value_t = 1000)]
+    max_queue: u32,
     #[command(flatten)]
     pub patterns: Patterns,
 }
 
 impl Site {
-    pub fn service(&self, database: Database) -> anyhow::Result<Arc<Service>> {
-        let blobs = Blobs::in_folder(&self.data_dir.path.join("blobs"))?;
-        let retention = Duration::from_hours(24 * u64::from(self.retention_days));
-        Ok(Arc::new(Service::new(database, blobs, self.data_dir.keys()?, self.patterns.rules()?, retention)))
+    /// Reads the settings that can be wrong, and makes nothing.
+    pub fn check(&self) -> anyhow::Result<()> {
+        self.patterns.rules()?;
+        self.data_dir.keys.as_deref().map(KeyFolder::from_bundle).transpose()?;
+        self.blob_url.as_ref().map(Blobs::in_bucket).transpose().map(drop)
     }
 
-    /// The embedded Postgres, if there is one, stops when it is dropped.
+    pub fn blobs(&self) -> anyhow::Result<Blobs> {
+        self.blob_url
+            .as_ref()
+            .map_or_else(|| Blobs::in_folder(&self.data_dir.path.join("blobs")), Blobs::in_bucket)
+    }
+
+    pub async fn service(&self, database: Database) -> anyhow::Result<Arc<Service>> {
+        let retention = Duration::from_hours(24 * u64::from(self.retention_days));
+        let room = Room {
+            max_queue: self.max_queue.into(),
+            quota_bytes: self.quota_mib.map(|mib| i64::from(mib) << 20),
+            folders: [self.data_dir.path.clone(), std::env::temp_dir()],
+            usage: Default::default(),
+        };
+        let service = Service::new(
+            database,
+            self.blobs()?,
+            self.data_dir.keys()?,
+            self.patterns.rules()?,
+            retention,
+            room,
+        );
+        service.check_keys().await?;
+        Ok(Arc::new(service))
+    }
+
+    /// Migrated. The embedded Postgres, if there is one, stops when it is dropped.
     pub async fn database(&self, if_running: IfRunning) -> anyhow::Result<(Database, Option<Embedded>)> {
+        let (database, embedded) = self.connect(if_running).await?;
+        database.migrate().await?;
+        Ok((database, embedded))
+    }
+
+    pub async fn connect(&self, if_running: IfRunning) -> anyhow::Result<(Database, Option<Embedded>)> {
         if let Some(url) = self.database_url.as_deref().filter(|url| !url.is_empty()) {
             let options: ConnectOptions = url
                 .parse()
                 .ok()
                 .context("DATABASE_URL is not of the form postgres://USER:PASSWORD@HOST/DATABASE")?;
-            return Ok((Database::open(options).await?, None));
+            return Ok((Database::connect(options).await?, None));
         }
         if if_running == IfRunning::Join {
             self.data_dir.require()?;
         }
         let embedded = Embedded::start(&self.data_dir.path, if_running).await?;
-        Ok((Database::open(embedded.options()).await?, Some(embedded)))
+        Ok((Database::connect(embedded.options()).await?, Some(embedded)))
     }
 }
 

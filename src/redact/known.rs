@@ -19,11 +19,11 @@ const PIECE: usize = *SPREAD_LENGTHS.start() + 1 - STRIDE;
 pub struct KnownValues {
     distinct: FxHashSet<Arc<str>>,
     /// In lower case.
-    spellings: FxHashMap<String, Known>,
+    spellings: FxHashMap<Box<str>, Known>,
 }
 
 /// With its spelling, if no other case is to be removed.
-type Known = (SecretKind, Option<String>);
+type Known = (SecretKind, Option<Box<str>>);
 
 impl KnownValues {
     /// Hits of one value come to share it, since they may be kept for the second reading.
@@ -39,10 +39,11 @@ impl KnownValues {
             for spelling in hit.spellings().into_iter().chain(decoded).chain(password) {
                 if SPREAD_LENGTHS.contains(&spelling.len()) {
                     // A word in another case may well be just a word.
-                    let exact = (!spelling.contains(|c: char| c.is_ascii_digit())).then(|| spelling.clone());
+                    let exact = (!spelling.contains(|c: char| c.is_ascii_digit()))
+                        .then(|| Box::from(spelling.as_str()));
                     let known = self
                         .spellings
-                        .entry(spelling.to_ascii_lowercase())
+                        .entry(spelling.to_ascii_lowercase().into())
                         .or_insert((hit.kind, exact.clone()));
                     known.1.take_if(|other| exact.as_ref() != Some(other));
                 }
@@ -52,6 +53,7 @@ impl KnownValues {
     }
 
     pub fn into_spread(self) -> Spread {
+        drop(self.distinct);
         let mut values: Vec<_> = self.spellings.into_iter().collect();
         values.sort_unstable();
         let (mut starts, mut pieces) = (Filter::default(), Filter::default());
@@ -65,7 +67,7 @@ impl KnownValues {
 
 /// An automaton over a million values would take gigabytes, so this is a sorted list behind filters.
 pub struct Spread {
-    values: Vec<(String, Known)>,
+    values: Vec<(Box<str>, Known)>,
     /// Each value's first eight bytes.
     starts: Filter,
     /// The pieces of those. Wherever a value stands, one of them is at a multiple of the stride.
@@ -98,7 +100,7 @@ impl Spread {
         }
     }
 
-    fn longest_prefix(&self, mut text: &[u8]) -> Option<&(String, Known)> {
+    fn longest_prefix(&self, mut text: &[u8]) -> Option<&(Box<str>, Known)> {
         while text.len() >= *SPREAD_LENGTHS.start() {
             let after = self
                 .values

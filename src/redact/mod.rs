@@ -28,6 +28,13 @@ use crate::unwrap::{Block, Blocks, Damage, Line, Unwrapped};
 /// How many distinct values of each kind were removed.
 pub type Counts = BTreeMap<SecretKind, u64>;
 
+#[derive(Default)]
+pub struct Removed {
+    /// With the values that were placeholders already.
+    pub ever: Counts,
+    pub now: Counts,
+}
+
 /// Hits kept from the first reading spare the second its detectors. Past this many it runs them.
 const MAX_REMEMBERED_HITS: usize = 500_000;
 
@@ -212,7 +219,7 @@ impl Redactor {
         apart.redact(searched).original
     }
 
-    pub fn into_counts(self) -> Counts {
-        self.placeholders.into_counts()
+    pub fn into_removed(self) -> Removed {
+        self.placeholders.into_removed()
     }
 }

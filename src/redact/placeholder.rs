@@ -3,6 +3,7 @@
 //! They are numbered in order of appearance, so they say nothing about the value.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
 use std::net::Ipv6Addr;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -11,7 +12,7 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scan::Hit;
-use super::{Counts, SecretKind};
+use super::{Removed, SecretKind};
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("«([a-z_]{1,20})-([0-9]{1,9})(~[0-9]{1,9})?»").expect("a valid pattern"));
@@ -31,19 +32,25 @@ pub fn without_variants(text: &str) -> std::borrow::Cow<'_, str> {
     PLACEHOLDER.replace_all(text, "«$1-$2»")
 }
 
-struct Assigned {
+#[derive(Clone, Copy)]
+struct Placeholder {
     kind: SecretKind,
-    number: u64,
-    spellings: u64,
+    number: u32,
+    spelling: u32,
 }
+
+/// Stands for a value, of which there may be a million. It never leaves memory.
+type Digest = [u64; 2];
 
 #[derive(Default)]
 pub(super) struct Placeholders {
-    by_folded_value: FxHashMap<String, Assigned>,
-    by_spelling: FxHashMap<(bool, String), String>,
-    last_numbers: BTreeMap<SecretKind, u64>,
-    earlier: FxHashSet<(SecretKind, u64)>,
-    counts: Counts,
+    hashers: [RandomState; 2],
+    /// That of the value's latest spelling.
+    by_folded_value: FxHashMap<Digest, Placeholder>,
+    by_spelling: FxHashMap<Digest, Placeholder>,
+    last_numbers: BTreeMap<SecretKind, u32>,
+    earlier: FxHashSet<(SecretKind, u32)>,
+    removed: Removed,
 }
 
 impl Placeholders {
@@ -54,7 +61,7 @@ impl Placeholders {
                 let last = self.last_numbers.entry(kind).or_default();
                 *last = (*last).max(number);
                 if self.earlier.len() < super::known::MAX_DISTINCT && self.earlier.insert((kind, number)) {
-                    *self.counts.entry(kind).or_default() += 1;
+                    *self.removed.ever.entry(kind).or_default() += 1;
                 }
             }
         }
@@ -63,28 +70,29 @@ impl Placeholders {
     pub fn assign(&mut self, hit: &Hit) -> String {
         let spelling = hit.spellings().pop().unwrap_or_default();
         // URL encoding may be the very difference that a finding is about.
-        let written = (hit.value.contains('%'), spelling.clone());
-        if let Some(placeholder) = self.by_spelling.get(&written) {
-            return placeholder.clone();
-        }
-        let folded =
-            spelling.parse::<Ipv6Addr>().map_or_else(|_| spelling.to_lowercase(), |ip| ip.to_string());
-        let assigned = self.by_folded_value.entry(folded).or_insert_with(|| {
-            *self.counts.entry(hit.kind).or_default() += 1;
-            let number = self.last_numbers.entry(hit.kind).or_default();
-            *number += 1;
-            Assigned { kind: hit.kind, number: *number, spellings: 0 }
+        let is_encoded = hit.value.contains('%');
+        let written = self.hashers.each_ref().map(|hasher| hasher.hash_one((is_encoded, &spelling)));
+        let Placeholder { kind, number, spelling } = *self.by_spelling.entry(written).or_insert_with(|| {
+            let folded =
+                spelling.parse::<Ipv6Addr>().map_or_else(|_| spelling.to_lowercase(), |ip| ip.to_string());
+            let folded = self.hashers.each_ref().map(|hasher| hasher.hash_one(&folded));
+            let latest = self.by_folded_value.entry(folded).or_insert_with(|| {
+                *self.removed.ever.entry(hit.kind).or_default() += 1;
+                *self.removed.now.entry(hit.kind).or_default() += 1;
+                let number = self.last_numbers.entry(hit.kind).or_default();
+                *number += 1;
+                Placeholder { kind: hit.kind, number: *number, spelling: 0 }
+            });
+            latest.spelling += 1;
+            *latest
         });
-        assigned.spellings += 1;
-        let placeholder = match assigned.spellings {
-            1 => format!("«{}-{}»", assigned.kind, assigned.number),
-            variant => format!("«{}-{}~{variant}»", assigned.kind, assigned.number),
-        };
-        self.by_spelling.insert(written, placeholder.clone());
-        placeholder
+        match spelling {
+            1 => format!("«{kind}-{number}»"),
+            _ => format!("«{kind}-{number}~{spelling}»"),
+        }
     }
 
-    pub fn into_counts(self) -> Counts {
-        self.counts
+    pub fn into_removed(self) -> Removed {
+        self.removed
     }
 }

@@ -2,12 +2,15 @@
 
 use std::io::{Read, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::TryStreamExt;
+use object_store::aws::AmazonS3Builder;
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::prefix::PrefixStore;
+use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::io::AsyncWriteExt;
 
 use super::UploadId;
@@ -18,12 +21,27 @@ const PIECE_BYTES: u64 = 1 << 20;
 #[derive(Clone)]
 pub struct Blobs {
     store: Arc<dyn ObjectStore>,
+    folder: Option<std::path::PathBuf>,
 }
 
 impl Blobs {
     pub fn in_folder(folder: &std::path::Path) -> anyhow::Result<Self> {
         std::fs::create_dir_all(folder)?;
-        Ok(Self { store: Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)) })
+
+        Ok(Self {
+            store: Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)),
+            folder: Some(folder.to_owned()),
+        })
+    }
+
+    /// `s3://BUCKET/PREFIX`, with the endpoint and the credentials in the usual `AWS_` variables.
+    pub fn in_bucket(url: &reqwest::Url) -> anyhow::Result<Self> {
+        anyhow::ensure!(url.scheme() == "s3", "the blob store's address must start with s3://");
+        // A request waits for these tries. Longer outages are for the job queue to ride out.
+        let retry =
+            RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(15), ..RetryConfig::default() };
+        let bucket = AmazonS3Builder::from_env().with_url(url.as_str()).with_retry(retry).build()?;
+        Ok(Self { store: Arc::new(PrefixStore::new(bucket, url.path())), folder: None })
     }
 
     pub async fn put(&self, id: UploadId, spool: &Spool) -> anyhow::Result<()> {
@@ -32,7 +50,10 @@ impl Blobs {
         loop {
             let mut piece = Vec::new();
             if sealed.by_ref().take(PIECE_BYTES).read_to_end(&mut piece)? == 0 {
-                return Ok(writer.shutdown().await?);
+                return Ok(writer.shutdown().await.map_err(|error| object_store::Error::Generic {
+                    store: "blob",
+                    source: error.into(),
+                })?);
             }
             writer.put(piece.into()).await?;
         }
@@ -48,6 +69,10 @@ impl Blobs {
     }
 
     pub async fn delete(&self, id: UploadId) -> anyhow::Result<()> {
+        // A process that is killed while it writes leaves this, which the store does not show.
+        if let Some(folder) = &self.folder {
+            tokio::fs::remove_file(folder.join(format!("{}#1", path(id)))).await.ok();
+        }
         match self.store.delete(&path(id)).await {
             Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
             Err(error) => Err(error.into()),

@@ -105,21 +105,29 @@ impl Editor {
 
     pub async fn link(&mut self, issue: &Issue) -> sqlx::Result<()> {
         sqlx::query!(
-            "INSERT INTO group_issues VALUES ($1, $2, $3) ON CONFLICT (group_id, url) DO UPDATE SET is_public = $3",
+            "INSERT INTO group_issues VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
             self.id.0,
             issue.url,
             issue.is_public
         )
         .execute(&mut *self.transaction)
-        .await
-        .map(drop)
+        .await?;
+        self.overrule_links(&issue.url, issue.is_public, false).await
     }
 
     pub async fn unlink(&mut self, url: &str) -> sqlx::Result<()> {
+        self.overrule_links(url, false, true).await
+    }
+
+    /// Without a report, a link is no longer the bot's to change.
+    async fn overrule_links(&mut self, url: &str, is_public: bool, is_unlinked: bool) -> sqlx::Result<()> {
         sqlx::query!(
-            "DELETE FROM group_issues WHERE url = $2 AND group_id IN (SELECT id FROM groups WHERE id = $1 OR root_id = $1)",
+            "UPDATE group_issues SET report_id = NULL, is_public = $3, is_unlinked = $4
+             WHERE url = $2 AND group_id IN (SELECT id FROM groups WHERE id = $1 OR root_id = $1)",
             self.id.0,
-            url
+            url,
+            is_public,
+            is_unlinked,
         )
         .execute(&mut *self.transaction)
         .await

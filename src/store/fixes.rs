@@ -13,6 +13,8 @@ pub struct Fix {
     pub version: String,
     pub text: String,
     pub url: Option<String>,
+    /// Otherwise it is a feature or another change.
+    pub is_bug_fix: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -52,29 +54,40 @@ impl Database {
         .await
     }
 
-    /// For each finding, up to three later entries about it: bug fixes first, and then the nearest to its version.
+    /// For each finding, up to three later entries about it: bug fixes first, those of its symptom above all, and then the nearest.
     pub async fn fixes(&self, findings: &[&Finding]) -> sqlx::Result<Vec<Vec<Fix>>> {
         let wanted = findings.iter().map(|finding| {
             json!({
                 "resource_types": finding.resource_type.iter().map(|name| name.trim_start_matches("data.")).collect::<Vec<_>>(),
                 "words": changelog::telling_words(finding),
+"symptoms": changelog::symptom_words(finding),
                 "version_key": version::key_of(finding.provider_version.as_deref()),
             })
         });
         let rows = sqlx::query!(
-            r#"SELECT wanted.ordinality AS "place!", fix.version, fix.text, fix.url
-               FROM jsonb_populate_recordset(NULL::fixes, $1) WITH ORDINALITY AS wanted, LATERAL (
-                   SELECT version, text, url FROM fixes
-                   WHERE resource_types && wanted.resource_types AND words && wanted.words AND version_key > coalesce(wanted.version_key, 0)
-                   ORDER BY is_bug_fix DESC, CASE WHEN wanted.version_key IS NULL THEN -version_key ELSE version_key END LIMIT 3
+            r#"SELECT place AS "place!", fix.version, fix.text, fix.url, fix.is_bug_fix
+               FROM ROWS FROM (jsonb_to_recordset($1) AS (resource_types text[], words text[], symptoms text[], version_key bigint))
+                   WITH ORDINALITY AS wanted (resource_types, words, symptoms, version_key, place),
+               LATERAL (
+                   SELECT version, text, url, is_bug_fix FROM fixes
+                   WHERE resource_types && wanted.resource_types AND words && wanted.words
+                       AND version_key > coalesce(wanted.version_key, 0)
+                   ORDER BY is_bug_fix DESC, words && symptoms DESC,
+                       CASE WHEN wanted.version_key IS NULL THEN -version_key ELSE version_key END
+                   LIMIT 3
                ) AS fix"#,
             wanted.collect::<Value>(),
         );
         let rows = rows.fetch_all(&self.pool).await?;
         let of = |place| {
             let rows = rows.iter().filter(|row| row.place == place);
-            rows.map(|row| Fix { version: row.version.clone(), text: row.text.clone(), url: row.url.clone() })
-                .collect()
+            rows.map(|row| Fix {
+                version: row.version.clone(),
+                text: row.text.clone(),
+                url: row.url.clone(),
+                is_bug_fix: row.is_bug_fix,
+            })
+            .collect()
         };
         Ok((1..).take(findings.len()).map(of).collect())
     }

@@ -156,7 +156,7 @@ impl Database {
         sqlx::query_as!(
             Issue,
             r#"SELECT url, bool_or(is_public) AS "is_public!", bool_or(is_open) AS is_open FROM group_issues
-               WHERE group_id IN (SELECT id FROM groups WHERE id = $1 OR root_id = $1) GROUP BY url ORDER BY length(url), url LIMIT 50"#,
+               WHERE NOT is_unlinked AND group_id IN (SELECT id FROM groups WHERE id = $1 OR root_id = $1) GROUP BY url ORDER BY length(url), url LIMIT 50"#,
             id.0,
         )
         .fetch_all(&self.pool)

@@ -29,6 +29,13 @@ pub struct Job {
     pub crashes: i32,
 }
 
+pub struct Queue {
+    pub name: String,
+    pub depth: i64,
+    /// Of what has waited longest.
+    pub age_seconds: f64,
+}
+
 pub async fn enqueue(transaction: &mut Transaction, report: ReportId, lane: Lane) -> sqlx::Result<i64> {
     sqlx::query_scalar!(
         "INSERT INTO jobs (report_id, lane) VALUES ($1, $2) RETURNING id",
@@ -48,6 +55,20 @@ pub async fn finish(transaction: &mut Transaction, job: &Job) -> sqlx::Result<bo
 }
 
 impl Database {
+    /// The two lanes, and the bot's.
+    pub async fn queues(&self) -> sqlx::Result<Vec<Queue>> {
+        sqlx::query_as!(
+            Queue,
+            r#"SELECT name AS "name!", count(since) AS "depth!", greatest(extract(epoch FROM now() - min(since)), 0)::float8 AS "age_seconds!"
+               FROM unnest(ARRAY['small', 'large', 'bot']) AS name
+               LEFT JOIN (SELECT lane, created_at AS since FROM jobs UNION ALL SELECT 'bot', due_at FROM threads WHERE due_at IS NOT NULL) AS waiting
+                   ON lane = name
+               GROUP BY name"#
+        )
+        .fetch_all(&self.pool)
+        .await
+    }
+
     /// The jobs of one report run one after another.
     pub async fn claim_job(&self, lane: Lane) -> sqlx::Result<Option<Job>> {
         sqlx::query_as!(
@@ -79,13 +100,14 @@ impl Database {
         .map(drop)
     }
 
-    pub async fn retry_job(&self, job: &Job, delay: Duration) -> sqlx::Result<()> {
+    pub async fn retry_job(&self, job: &Job, failures: i32, delay: Duration) -> sqlx::Result<()> {
         sqlx::query!(
-            "UPDATE jobs SET claim = NULL, failures = failures + 1, due_at = now() + make_interval(secs => $3)
+            "UPDATE jobs SET claim = NULL, failures = $4, due_at = now() + make_interval(secs => $3)
              WHERE id = $1 AND claim = $2",
             job.id,
             job.claim,
             delay.as_secs_f64(),
+            failures,
         )
         .execute(&self.pool)
         .await

@@ -3,12 +3,14 @@
 mod blobs;
 pub mod credentials;
 pub mod decisions;
+mod dump;
 pub mod embedded;
 pub mod facets;
 pub mod fixes;
 pub mod groups;
 mod ids;
 pub mod jobs;
+pub mod lineage;
 mod listings;
 pub mod lists;
 pub mod log;
@@ -17,6 +19,7 @@ mod rates;
 pub mod reports;
 pub mod repositories;
 pub mod search;
+mod secrets;
 pub mod summaries;
 pub mod threads;
 pub mod uploads;
@@ -27,9 +30,12 @@ use std::time::Duration;
 use anyhow::Context;
 pub use blobs::Blobs;
 pub use ids::{GroupId, PartNumber, ReportId, UploadId};
+use sqlx::migrate::{MigrateError, Migrator};
 pub use sqlx::postgres::PgConnectOptions as ConnectOptions;
 use sqlx::postgres::PgPoolOptions;
-use sqlx::{ConnectOptions as _, PgPool};
+use sqlx::{ConnectOptions as _, Connection, PgPool};
+
+static MIGRATOR: Migrator = sqlx::migrate!();
 
 pub type Transaction = sqlx::PgTransaction<'static>;
 
@@ -39,18 +45,45 @@ pub struct Database {
 }
 
 impl Database {
-    /// Connects and migrates.
-    pub async fn open(options: ConnectOptions) -> anyhow::Result<Self> {
-        let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(Duration::from_secs(10));
+    pub async fn connect(options: ConnectOptions) -> anyhow::Result<Self> {
+        // Only a connection that has been idle for a while is asked whether it still works.
+        let pool = PgPoolOptions::new()
+            .max_connections(16)
+            .acquire_timeout(Duration::from_secs(10))
+            .test_before_acquire(false);
+        let pool = pool.before_acquire(|connection, about| {
+            Box::pin(async move {
+                if about.idle_for < Duration::from_millis(100) {
+                    Ok(true)
+                } else {
+                    connection.ping().await.map(|()| true)
+                }
+            })
+        });
         // Postgres quotes the start of a word that is too long to index in a notice.
         let options = options.disable_statement_logging().options([
             ("client_min_messages", "warning"),
             ("timezone", "UTC"),
             ("jit", "off"),
         ]);
-        let pool = pool.connect_with(options).await.context("cannot connect to Postgres")?;
-        sqlx::migrate!().run(&pool).await.context("cannot migrate the database")?;
-        Ok(Self { pool })
+        Ok(Self { pool: pool.connect_with(options).await.context("cannot connect to Postgres")? })
+    }
+
+    /// Processes that start together take turns.
+    pub async fn migrate(&self) -> anyhow::Result<()> {
+        match MIGRATOR.run(&self.pool).await {
+            Err(MigrateError::VersionMissing(_)) => anyhow::bail!(
+                "the data is from a newer release of tftriage, and was left as it is; upgrade tftriage"
+            ),
+            migrated => migrated.context("cannot migrate the database"),
+        }
+    }
+
+    /// The database's files and the sealed uploads.
+    pub async fn stored_bytes(&self) -> sqlx::Result<i64> {
+        sqlx::query_scalar!(r#"SELECT (pg_database_size(current_database()) + coalesce(sum(size), 0))::bigint AS "bytes!" FROM uploads"#)
+            .fetch_one(&self.pool)
+            .await
     }
 
     pub async fn begin(&self) -> sqlx::Result<Transaction> {
@@ -94,4 +127,20 @@ impl Lock {
 /// Reads a column that holds one of an enum's words.
 fn word<T: std::str::FromStr<Err = strum::ParseError>>(column: &str) -> sqlx::Result<T> {
     column.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
+}
+
+/// Whether an error is that of a database, a blob store or a disk that is away or full for now.
+pub fn is_outage(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| match cause.downcast_ref() {
+        Some(sqlx::Error::Database(error)) => {
+            error.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
+        }
+        Some(other) => matches!(other, sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)),
+        None => {
+            cause.downcast_ref().is_some_and(|error| !matches!(error, object_store::Error::NotFound { .. }))
+                || cause
+                    .downcast_ref::<std::io::Error>()
+                    .is_some_and(|error| error.kind() == std::io::ErrorKind::StorageFull)
+        }
+    })
 }

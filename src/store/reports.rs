@@ -48,6 +48,7 @@ pub struct Report {
     pub title: Option<String>,
     pub receipt_hash: Vec<u8>,
     pub sealed_words: Option<Vec<u8>>,
+    pub revision: i32,
     pub notices: Vec<Notice>,
     pub analysis: Option<Analysis>,
     pub public_view: Option<View>,
@@ -114,18 +115,19 @@ pub async fn fail(transaction: &mut Transaction, id: ReportId, reason: &str) -> 
     .map(drop)
 }
 
-/// Keeps others from changing the report until the transaction ends. Returns whether it exists.
-pub async fn lock(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<bool> {
-    Ok(sqlx::query!("SELECT id FROM reports WHERE id = $1 FOR UPDATE", id.0)
+/// Keeps others from changing the report until the transaction ends. Gives its revision, if it exists.
+pub async fn lock(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<Option<i32>> {
+    // A split pins the report while it holds the lock on groups, which this transaction takes later.
+    sqlx::query_scalar!("SELECT revision FROM reports WHERE id = $1 FOR NO KEY UPDATE", id.0)
         .fetch_optional(&mut **transaction)
-        .await?
-        .is_some())
+        .await
 }
 
 /// Replaces the analysis. The report stays queued if a file has been added meanwhile.
 pub async fn complete(transaction: &mut Transaction, id: ReportId, outcome: &Outcome) -> sqlx::Result<()> {
     let report = sqlx::query!(
         "UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
+             revision = revision + 1, analyser_version = ($2::jsonb->'analyser_version')::integer,
              status = CASE WHEN EXISTS (SELECT FROM uploads WHERE report_id = $1 AND is_waiting) THEN 'queued' ELSE 'done' END
          WHERE id = $1 RETURNING position",
         id.0,
@@ -137,13 +139,16 @@ outcome.title.as_ref().map(Redacted::as_str),
     )
     .fetch_one(&mut **transaction)
     .await?;
+    if let Some(finding) = outcome.analysis.findings.first() {
+        metrics::counter!("tftriage_verdicts_total", "kind" => <&str>::from(finding.kind), "cause" => <&str>::from(finding.cause)).increment(1);
+    }
     listings::replace(transaction, id, report.position, outcome).await
 }
 
 impl Database {
     pub async fn report(&self, id: ReportId) -> sqlx::Result<Option<Report>> {
         let row = sqlx::query!(
-            r#"SELECT time_of(position) AS "created_at!", status, error, title, receipt_hash, sealed_words, notices AS "notices: Json<Vec<Notice>>",
+            r#"SELECT time_of(position) AS "created_at!", status, error, title, receipt_hash, sealed_words, revision, notices AS "notices: Json<Vec<Notice>>",
                    analysis AS "analysis: Json<Analysis>", public_view AS "public_view: Json<View>",
                    author_view AS "author_view: Json<View>"
                FROM reports WHERE id = $1"#,
@@ -160,6 +165,7 @@ impl Database {
             title: row.title,
             receipt_hash: row.receipt_hash,
             sealed_words: row.sealed_words,
+            revision: row.revision,
             notices: row.notices.0,
             analysis: row.analysis.map(|json| json.0),
             public_view: row.public_view.map(|json| json.0),

@@ -1,4 +1,4 @@
-//! The repositories that the bot knows, their deliveries, and its sealed credentials.
+//! The repositories that the bot knows, and their deliveries.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -76,7 +76,7 @@ pub struct Delivery {
 }
 
 impl Database {
-    /// The mode counts only if it has none yet.
+    /// The mode counts only if it has none yet. A delivery may be an old one, so it never makes a repository public.
     pub async fn meet_repository(
         &self,
         name: &RepositoryName,
@@ -90,7 +90,7 @@ impl Database {
                    WHERE $2 AND is_public AND report_id IN (SELECT report_id FROM threads WHERE repository = $1)
                )
                INSERT INTO repositories AS old (name, is_private, installation_id, mode) VALUES ($1, $2, $3, $4)
-               ON CONFLICT (name) DO UPDATE SET is_private = $2, installation_id = coalesce($3, old.installation_id), mode = coalesce(old.mode, $4),
+               ON CONFLICT (name) DO UPDATE SET is_private = $2 OR old.is_private, installation_id = coalesce($3, old.installation_id), mode = coalesce(old.mode, $4),
                    caught_up_to = CASE WHEN old.mode IS NULL THEN now() ELSE old.caught_up_to END
                RETURNING to_jsonb(old.*) AS "repository!: Json<Repository>""#,
             name.0,
@@ -99,6 +99,44 @@ impl Database {
             mode.map(|mode| mode.to_string()),
         );
         Ok(repository.fetch_one(&self.pool).await?.0)
+    }
+
+    /// Takes what the forge says now. A repository that was renamed brings its settings and threads along.
+    pub async fn confirm_repository(
+        &self,
+        name: &RepositoryName,
+        forge_id: i64,
+        is_private: bool,
+    ) -> sqlx::Result<Repository> {
+        let mut transaction = self.begin().await?;
+        let former = sqlx::query_scalar!(
+            "UPDATE repositories AS new SET mode = coalesce(old.mode, new.mode), label_names = old.label_names
+             FROM repositories AS old WHERE new.name = $1 AND old.name <> $1 AND old.forge_id = $2 RETURNING old.name",
+            name.0, forge_id,
+        );
+        if let Some(former) = former.fetch_optional(&mut *transaction).await? {
+            sqlx::query!("DELETE FROM threads WHERE repository = $1 AND report_id IS NULL AND number IN (SELECT number FROM threads WHERE repository = $2)", name.0, former)
+                .execute(&mut *transaction)
+                .await?;
+            sqlx::query!(
+                "WITH moved AS (DELETE FROM threads WHERE repository = $2 RETURNING *), gone AS (DELETE FROM repositories WHERE name = $2)
+                 INSERT INTO threads (repository, number, report_id, memory, has_credential, due_at)
+                 SELECT $1, number, report_id, memory, has_credential, due_at FROM moved ON CONFLICT (repository, number) DO NOTHING",
+                name.0, former,
+            )
+            .execute(&mut *transaction)
+            .await?;
+        }
+        sqlx::query!(
+            "UPDATE repositories SET forge_id = $2, is_private = $3 WHERE name = $1",
+            name.0,
+            forge_id,
+            is_private
+        )
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await?;
+        self.meet_repository(name, is_private, None, None).await
     }
 
     /// One of them, or all.
@@ -174,22 +212,5 @@ impl Database {
         )
         .fetch_all(&self.pool)
         .await
-    }
-
-    pub async fn sealed_secret(&self, name: &str) -> sqlx::Result<Option<Vec<u8>>> {
-        sqlx::query_scalar!("SELECT sealed FROM secrets WHERE name = $1", name)
-            .fetch_optional(&self.pool)
-            .await
-    }
-
-    pub async fn keep_sealed_secret(&self, name: &str, sealed: &[u8]) -> sqlx::Result<()> {
-        sqlx::query!(
-            "INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = $2",
-            name,
-            sealed
-        )
-        .execute(&self.pool)
-        .await
-        .map(drop)
     }
 }

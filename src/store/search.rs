@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use chrono::NaiveDate;
+use chrono::{Datelike, NaiveDate};
 use sqlx::{Postgres, QueryBuilder};
 use strum::EnumString;
 
@@ -86,6 +86,9 @@ impl FromStr for Search {
 fn keyed(key: &str, value: &str) -> Option<Result<Test, &'static str>> {
     const VERSION: &str = "A version is written as 5.1, >=5.0 or <5.";
     Some(match key {
+        "provider" | "type" | "resource_type" if value.contains('*') => {
+            Err("Give the whole name, or search for the word alone, as in aws_iam*.")
+        }
         "provider" => Ok(Test::Provider(value.to_owned())),
         "type" | "resource_type" => Ok(Test::ResourceType(value.to_owned())),
         "cause" => value.parse().map(Test::Cause).map_err(|_| "That cause is not one of those at /causes."),
@@ -109,7 +112,7 @@ fn keyed(key: &str, value: &str) -> Option<Result<Test, &'static str>> {
         "day" => value
             .parse()
             .ok()
-            .filter(|_| value.len() == 10)
+            .filter(|day: &NaiveDate| (2000..2200).contains(&day.year()))
             .map(Test::Day)
             .ok_or("A day is written as 2026-03-02."),
         "version" => version_keys(value).map(Test::ProviderVersion).ok_or(VERSION),

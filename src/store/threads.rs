@@ -18,6 +18,7 @@ pub struct Thread {
     pub memory: Memory,
     /// It holds something that looks like a real key or token.
     pub has_credential: bool,
+    /// The issue's own, at the last visit that was seen through.
     pub updated_at: Option<DateTime<Utc>>,
     pub due_at: Option<DateTime<Utc>>,
     pub summons: i64,
@@ -32,6 +33,9 @@ pub struct Memory {
     pub url: Option<String>,
     /// Of the text that the report was made from. It is keyed, so it cannot confirm a guess at a secret.
     pub content_hash: Option<String>,
+    /// The issue's `updated_at` when its report was last made, by a visit or by an import.
+    pub read_as_of: Option<DateTime<Utc>>,
+    pub credential_count: u64,
     pub comment_id: Option<i64>,
     /// What the bot has to say, and the labels that it wants, whether or not it may write them.
     pub comment: Option<String>,
@@ -39,6 +43,8 @@ pub struct Memory {
     pub labels: BTreeMap<String, Label>,
     /// Each as its comment's id and a hash of its line.
     pub commands_done: BTreeSet<String>,
+    /// Why the last command was not carried out.
+    pub command_refusal: Option<String>,
     pub is_ignored: bool,
     pub duplicate_of: Option<i64>,
     /// The group that `duplicate` merged away.
@@ -94,6 +100,41 @@ impl Database {
         .map(drop)
     }
 
+    /// Those of the groups' open issues that the bot looks after. They are spaced, so that new issues get their turn.
+    pub async fn summon_groups(&self, groups: &[GroupId]) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE threads SET due_at = least(due_at, now() + interval '2 seconds' * (place - 1)), summons = summons + 1, tries = 0
+             FROM (
+                 SELECT report_id AS id, row_number() OVER (ORDER BY updated_at DESC) AS place FROM threads
+                 WHERE updated_at IS NOT NULL
+                     AND report_id IN (SELECT id FROM reports JOIN listings USING (position) WHERE group_id = ANY($1))
+                     AND NOT EXISTS (SELECT FROM group_issues WHERE report_id = threads.report_id AND NOT is_open)
+             ) AS affected
+             WHERE report_id = id",
+            groups as _,
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    pub async fn flag_credential(
+        &self,
+        repository: &RepositoryName,
+        number: i64,
+        has_credential: bool,
+    ) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE threads SET has_credential = $3 WHERE repository = $1 AND number = $2",
+            repository.0,
+            number,
+            has_credential
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
     pub async fn has_due_thread(&self) -> sqlx::Result<bool> {
         sqlx::query_scalar!(r#"SELECT EXISTS (SELECT FROM threads WHERE due_at <= now()) AS "due!""#)
             .fetch_one(&self.pool)
@@ -142,11 +183,10 @@ impl Database {
 
     pub async fn remember(&self, thread: &Thread) -> sqlx::Result<()> {
         sqlx::query!(
-            "UPDATE threads SET memory = $3, has_credential = $4, updated_at = $5, visited_at = now() WHERE repository = $1 AND number = $2",
+            "UPDATE threads SET memory = $3, updated_at = $4, visited_at = now() WHERE repository = $1 AND number = $2",
             thread.repository.0,
             thread.number,
             Json(&thread.memory) as _,
-            thread.has_credential,
             thread.updated_at,
         )
         .execute(&self.pool)
@@ -187,7 +227,7 @@ impl Database {
         .map(drop)
     }
 
-    /// Links an issue to the groups of these findings of its report, and to no others.
+    /// Links an issue to the groups of these findings of its report, and to no others. A maintainer's link wins.
     pub async fn link_thread(
         &self,
         report: ReportId,
@@ -203,8 +243,7 @@ impl Database {
             .await?;
         sqlx::query!(
             "INSERT INTO group_issues
-             SELECT DISTINCT home_id, $2, $3::boolean, id, $4::boolean FROM reports JOIN listings USING (position) WHERE id = $1 AND fingerprint = ANY($5)
-             ON CONFLICT DO NOTHING",
+             SELECT DISTINCT home_id, $2, $3::boolean, id, $4::boolean FROM reports JOIN listings USING (position) WHERE id = $1 AND fingerprint = ANY($5) ON CONFLICT (group_id, url) DO UPDATE SET is_open = $4",
             report.0,
             url,
             is_public,

@@ -13,6 +13,7 @@ pub struct Upload {
     pub name: Option<String>,
     pub size: i64,
     pub is_paste: bool,
+    pub is_unread: bool,
     /// The job that it waits for.
     pub job_id: Option<i64>,
     pub sealed_words: Option<Vec<u8>>,
@@ -28,7 +29,7 @@ pub async fn attach(
     sealed_words: Option<&[u8]>,
 ) -> sqlx::Result<()> {
     sqlx::query!(
-        "UPDATE uploads SET report_id = $2, job_id = $4, sealed_words = $3 WHERE id = ANY($1)",
+        "UPDATE uploads SET report_id = $2, job_id = $4, is_unread = false, sealed_words = coalesce($3, sealed_words) WHERE id = ANY($1)",
         ids as _,
         report.0,
         sealed_words,
@@ -57,7 +58,21 @@ pub async fn retire(
     Ok(())
 }
 
+/// Keeps uploads that the service failed on for a week, in which a maintainer can retry them.
+pub async fn set_aside(transaction: &mut Transaction, ids: &[UploadId]) -> sqlx::Result<()> {
+    sqlx::query!("UPDATE uploads SET job_id = NULL, is_unread = true, expires_at = now() + interval '7 days' WHERE id = ANY($1)", ids as _)
+        .execute(&mut **transaction)
+        .await
+        .map(drop)
+}
+
 impl Database {
+    pub async fn has_upload(&self, id: UploadId) -> sqlx::Result<bool> {
+        sqlx::query_scalar!(r#"SELECT EXISTS (SELECT FROM uploads WHERE id = $1 AND (is_waiting OR expires_at > now())) AS "exists!""#, id.0)
+            .fetch_one(&self.pool)
+            .await
+    }
+
     /// Comes before the blob is written. If no report takes the upload, it expires within the hour.
     pub async fn reserve_upload(
         &self,
@@ -82,7 +97,7 @@ impl Database {
     pub async fn uploads(&self, report: ReportId) -> sqlx::Result<Vec<Upload>> {
         sqlx::query_as!(
             Upload,
-            r#"SELECT id AS "id: UploadId", name, size, is_paste, job_id, sealed_words, expires_at
+            r#"SELECT id AS "id: UploadId", name, size, is_paste, is_unread, job_id, sealed_words, expires_at
                FROM uploads WHERE report_id = $1 AND (is_waiting OR expires_at > now()) ORDER BY position"#,
             report.0,
         )

@@ -7,7 +7,7 @@ use super::Service;
 use super::pipeline::{Output, PartInfo, Pipeline};
 use crate::analysis::{Analysis, Reader, Reading, conclude};
 use crate::intake::{IntakeError, Keyring, MAX_FILES, MAX_UNPACKED_BYTES, Notice, Source, Spool};
-use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock};
+use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Removed};
 use crate::store::PartNumber;
 use crate::store::parts::{NewParts, Part, Readers};
 use crate::store::reports::{Outcome, View};
@@ -22,6 +22,13 @@ pub struct Input<'i> {
     pub clear_rules: &'i CustomRules,
 }
 
+#[derive(Clone, Copy)]
+struct Stored {
+    number: PartNumber,
+    readers: Readers,
+    is_renewed: bool,
+}
+
 pub struct Assembly {
     title: Option<Redacted>,
     receipt_hash: Vec<u8>,
@@ -29,10 +36,12 @@ pub struct Assembly {
     new_parts: NewParts,
     notices: Vec<Notice>,
     excerpts: Vec<Redacted>,
+    /// What stood unredacted in the parts in clear.
+    pub exposed: Counts,
     /// The part that is being read.
     open: Option<(PartNumber, Readers, Reader)>,
     /// While a part is read that is stored already.
-    stored: Option<(PartNumber, Readers)>,
+    stored: Option<Stored>,
     /// How many ciphertexts the sources before this one held.
     earlier_ciphertexts: i32,
 }
@@ -51,6 +60,7 @@ impl Assembly {
             new_parts: NewParts::new(service.keys.sealing.clone()),
             notices,
             excerpts: Vec::new(),
+            exposed: Counts::new(),
             open: None,
             stored: None,
             earlier_ciphertexts: 0,
@@ -59,10 +69,27 @@ impl Assembly {
 
     /// Reads a stored part's text again, so that new parts are weighed together with it.
     pub fn recall(&mut self, part: &Part, text: &Spool) -> Result<(), IntakeError> {
-        self.stored = Some((part.number, part.readers));
-        let (keyring, rules) = (Keyring::default(), CustomRules::default());
+        self.read_stored(
+            Stored { number: part.number, readers: part.readers, is_renewed: false },
+            text,
+            &CustomRules::default(),
+        )
+    }
+
+    /// The same, and makes the part anew from what the redactor leaves of it now.
+    pub fn renew(&mut self, part: &Part, text: &Spool, rules: &CustomRules) -> Result<(), IntakeError> {
+        self.new_parts.begin(
+            part.number,
+            part.name.as_ref().map(|name| Redacted::line(name, rules)).as_ref(),
+            part.readers,
+        );
+        self.read_stored(Stored { number: part.number, readers: part.readers, is_renewed: true }, text, rules)
+    }
+
+    fn read_stored(&mut self, stored: Stored, text: &Spool, rules: &CustomRules) -> Result<(), IntakeError> {
+        self.stored = Some(stored);
         // Placeholders may be longer than what they replaced.
-        let outcome = Pipeline::new(&keyring, &rules, 4 * MAX_UNPACKED_BYTES).run_text(text, self);
+        let outcome = Pipeline::new(&Keyring::default(), rules, 4 * MAX_UNPACKED_BYTES).run_text(text, self);
         self.stored = None;
         outcome
     }
@@ -168,23 +195,25 @@ impl Assembly {
 
 impl Output for Assembly {
     fn title(&mut self) -> Option<&mut Redacted> {
-        self.title.as_mut()
+        self.title.as_mut().filter(|_| self.stored.is_none_or(|stored| stored.readers == Readers::Anyone))
     }
 
     fn begin(&mut self, part: PartInfo) -> io::Result<()> {
-        let (number, readers) = self.stored.unwrap_or_else(|| {
-            let (ciphertext, readers) = part.encryption.map_or((0, Readers::Anyone), |encryption| {
-                let is_proven = encryption.receipt.is_some_and(|receipt| receipt.0[..] == self.receipt_hash);
-                let index = i32::try_from(encryption.index).unwrap_or_default();
-                (
-                    self.earlier_ciphertexts + 1 + index,
-                    if is_proven { Readers::Author } else { Readers::Maintainers },
-                )
+        let (number, readers) =
+            self.stored.map(|stored| (stored.number, stored.readers)).unwrap_or_else(|| {
+                let (ciphertext, readers) = part.encryption.map_or((0, Readers::Anyone), |encryption| {
+                    let is_proven =
+                        encryption.receipt.is_some_and(|receipt| receipt.0[..] == self.receipt_hash);
+                    let index = i32::try_from(encryption.index).unwrap_or_default();
+                    (
+                        self.earlier_ciphertexts + 1 + index,
+                        if is_proven { Readers::Author } else { Readers::Maintainers },
+                    )
+                });
+                let number = PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number));
+                self.new_parts.begin(number, part.name.as_ref(), readers);
+                (number, readers)
             });
-            let number = PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number));
-            self.new_parts.begin(number, part.name.as_ref(), readers);
-            (number, readers)
-        });
         self.open = Some((number, readers, Reader::new(number.index())));
         Ok(())
     }
@@ -197,13 +226,15 @@ impl Output for Assembly {
         if *readers == Readers::Anyone && room >= 4 {
             self.excerpts.push(block.original.head(room));
         }
-        if self.stored.is_none() { self.new_parts.push(block) } else { Ok(()) }
+        if self.stored.is_none_or(|stored| stored.is_renewed) { self.new_parts.push(block) } else { Ok(()) }
     }
 
-    fn end(&mut self, redactions: Counts) -> io::Result<()> {
-        self.parts.extend(
-            self.open.take().map(|(number, readers, reader)| (number, readers, reader.finish(redactions))),
-        );
+    fn end(&mut self, removed: Removed) -> io::Result<()> {
+        let Some((number, readers, reader)) = self.open.take() else { return Ok(()) };
+        for (kind, count) in removed.now.into_iter().filter(|_| readers == Readers::Anyone) {
+            *self.exposed.entry(kind).or_default() += count;
+        }
+        self.parts.push((number, readers, reader.finish(removed.ever)));
         Ok(())
     }
 }

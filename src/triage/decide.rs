@@ -116,6 +116,9 @@ impl Service {
         };
         log::write(&mut editor.transaction, actor, action, About::Group(id), &detail).await?;
         editor.transaction.commit().await?;
+        if !matches!(action, Action::Noted) {
+            self.database.summon_groups(&[root, next]).await?;
+        }
         Ok(next)
     }
 }

@@ -27,6 +27,12 @@ pub struct Known {
     pub may_be_fixed_in: Vec<Fix>,
 }
 
+impl Known {
+    pub fn likely_fix(&self) -> Option<&Fix> {
+        self.may_be_fixed_in.first().filter(|fix| fix.is_bug_fix)
+    }
+}
+
 impl Service {
     /// Also applies maintainers' corrections to the analysis.
     pub(super) async fn known(&self, report: ReportId, analysis: &mut Analysis) -> sqlx::Result<Vec<Known>> {

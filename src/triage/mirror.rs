@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use super::Service;
 use super::assembly::{Assembly, Input};
 use crate::intake::{ReceiptKey, Spool};
-use crate::redact::Redacted;
+use crate::redact::{Counts, Redacted};
 use crate::store::threads::{self, Thread};
 use crate::store::{ReportId, parts, reports};
 
@@ -21,7 +21,12 @@ pub struct Mirrored {
 }
 
 impl Service {
-    pub async fn mirror(self: &Arc<Self>, thread: &Thread, mirrored: Mirrored) -> anyhow::Result<ReportId> {
+    /// Also gives what stood unredacted in the thread.
+    pub async fn mirror(
+        self: &Arc<Self>,
+        thread: &Thread,
+        mirrored: Mirrored,
+    ) -> anyhow::Result<(ReportId, Counts)> {
         let (service, created_at) = (Arc::clone(self), mirrored.created_at);
         // Nobody has this receipt, so no ciphertext in a thread proves an author.
         let receipt = ReceiptKey::random().hash();
@@ -36,13 +41,14 @@ impl Service {
                 clear_rules: &service.rules,
             });
             assembly.read_what_can_be(&service, &inputs.collect::<Vec<_>>())?;
-            anyhow::Ok(assembly.finish())
+            anyhow::Ok((assembly.exposed.clone(), assembly.finish()))
         });
-        let (outcome, new_parts) = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
+        let (exposed, (outcome, new_parts)) =
+            work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
 
         let mut transaction = self.database.begin().await?;
         let id = match thread.report_id {
-            Some(id) if reports::lock(&mut transaction, id).await? => id,
+            Some(id) if reports::lock(&mut transaction, id).await?.is_some() => id,
             _ => {
                 let id = ReportId::random();
                 reports::insert(&mut transaction, id, Some(created_at), None, receipt, None).await?;
@@ -54,6 +60,6 @@ impl Service {
         new_parts.insert(&mut transaction, id).await?;
         reports::complete(&mut transaction, id, &outcome).await?;
         transaction.commit().await?;
-        Ok(id)
+        Ok((id, exposed))
     }
 }

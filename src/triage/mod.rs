@@ -2,6 +2,7 @@
 
 pub mod admin;
 mod assembly;
+pub mod backup;
 pub mod decide;
 pub mod examples;
 mod expire;
@@ -12,17 +13,21 @@ mod offline;
 mod ordered;
 pub mod pipeline;
 mod process;
+mod reanalyse;
 mod refusal;
+mod room;
 mod runner;
 mod submit;
 mod view;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use known::Known;
 pub use mirror::Mirrored;
 pub use offline::{Analysed, Offline};
 pub use refusal::Refusal;
+pub use room::Room;
 pub use runner::run_jobs;
 pub use submit::Submission;
 use tokio::sync::{Notify, Semaphore};
@@ -41,10 +46,11 @@ pub struct Service {
     rules: CustomRules,
     /// How long an uploaded original is kept.
     pub retention: Duration,
+    room: Room,
     /// Spares this process's workers the wait for their next look at the queue.
     new_job: Notify,
     /// Bounds the analyses that run within requests.
-    request_slots: Semaphore,
+    request_slots: Arc<Semaphore>,
 }
 
 impl Service {
@@ -54,6 +60,7 @@ impl Service {
         keys: KeyFolder,
         rules: CustomRules,
         retention: Duration,
+        room: Room,
     ) -> Self {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         Self {
@@ -62,9 +69,20 @@ impl Service {
             keys,
             rules,
             retention,
+            room,
             new_job: Notify::new(),
-            request_slots: Semaphore::new(2 * cores),
+            request_slots: Arc::new(Semaphore::new(2 * cores)),
         }
+    }
+
+    /// A process with other keys would store what the others cannot open.
+    pub async fn check_keys(&self) -> anyhow::Result<()> {
+        let first = self.database.first_sealed_secret("key_check", &self.keys.sealing.seal(b"")?).await?;
+        anyhow::ensure!(
+            self.keys.sealing.unseal(&first).is_ok(),
+            "this database was set up with other keys; give every process the same ones, from `tftriage keys export`"
+        );
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::pipeline::{Output, PartInfo, Pipeline};
 use crate::analysis::{Analysis, Reader, Reading, conclude};
 use crate::intake::{IntakeError, Keyring, MAX_UNPACKED_BYTES, Notice, Source};
-use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock};
+use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Removed};
 
 #[derive(Default)]
 pub struct Offline {
@@ -71,8 +71,8 @@ impl Output for Readings {
         Ok(())
     }
 
-    fn end(&mut self, redactions: Counts) -> io::Result<()> {
-        self.readings.extend(self.reader.take().map(|reader| reader.finish(redactions)));
+    fn end(&mut self, removed: Removed) -> io::Result<()> {
+        self.readings.extend(self.reader.take().map(|reader| reader.finish(removed.ever)));
         Ok(())
     }
 }
@@ -101,8 +101,8 @@ impl Output for Printer<'_> {
         self.out.write_all(block.original.as_str().as_bytes())
     }
 
-    fn end(&mut self, redactions: Counts) -> io::Result<()> {
-        for (kind, count) in redactions {
+    fn end(&mut self, removed: Removed) -> io::Result<()> {
+        for (kind, count) in removed.ever {
             *self.counts.entry(kind).or_default() += count;
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::ordered::Ordered;
 use crate::intake::{
     Budget, IntakeError, Keyring, Notice, Part, ReceiptHash, Sink, Source, plain_text, unpack,
 };
-use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Redactor, Searched, Survey};
+use crate::redact::{CustomRules, Redacted, RedactedBlock, Redactor, Removed, Searched, Survey};
 use crate::unwrap::{Block, Blocks};
 
 pub struct PartInfo {
@@ -25,7 +25,7 @@ pub struct Encryption {
 pub trait Output {
     fn begin(&mut self, part: PartInfo) -> io::Result<()>;
     fn block(&mut self, block: &RedactedBlock) -> io::Result<()>;
-    fn end(&mut self, redactions: Counts) -> io::Result<()>;
+    fn end(&mut self, removed: Removed) -> io::Result<()>;
 
     /// The report's, which loses the secrets that its parts in clear give away.
     fn title(&mut self) -> Option<&mut Redacted> {
@@ -206,6 +206,6 @@ impl Reading for SecondReading<'_> {
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {
-        Ok(self.redactor.take().map_or(Ok(()), |redactor| self.output.end(redactor.into_counts()))?)
+        Ok(self.redactor.take().map_or(Ok(()), |redactor| self.output.end(redactor.into_removed()))?)
     }
 }

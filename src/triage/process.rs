@@ -3,14 +3,15 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::Service;
 use super::assembly::{Assembly, Input, blame};
+use super::{Refusal, Service};
 use crate::intake::{IntakeError, MAX_UNPACKED_BYTES, SealingKey, Spool, SpoolWriter};
 use crate::redact::{CustomRules, Redacted};
 use crate::store::jobs::{self, Job, Lane};
 use crate::store::parts::{NewParts, Part, Readers};
 use crate::store::reports::{self, Outcome, Report};
 use crate::store::uploads::{self, Upload};
+use crate::store::{ReportId, UploadId};
 
 /// What unpacks to more than this moves to the lane for large uploads.
 pub const SMALL_BYTES: u64 = 16 << 20;
@@ -21,9 +22,13 @@ struct Waiting {
     clear_rules: CustomRules,
 }
 
+const GAVE_UP: &str = "The service failed on it several times. A maintainer can have it tried again.";
+
 enum Ending {
     Analysed(Box<(Outcome, NewParts)>),
+    /// What was sent cannot be read.
     Failed(String),
+    GaveUp,
     TooLargeForLane,
 }
 
@@ -80,27 +85,40 @@ impl Service {
     /// Ends a job that cannot be done.
     pub(super) async fn give_up(&self, job: &Job) -> anyhow::Result<()> {
         let waiting = self.uploads_of(job).await?.into_iter();
-        let reason = "The service failed on this report several times. Tell its operator, or send a smaller part of it.";
-        self.end_job(
-            job,
-            &waiting.map(|upload| upload.id).collect::<Vec<_>>(),
-            Ending::Failed(reason.to_owned()),
-        )
-        .await
+        self.end_job(job, &waiting.map(|upload| upload.id).collect::<Vec<_>>(), Ending::GaveUp).await
     }
 
-    async fn end_job(
-        &self,
-        job: &Job,
-        upload_ids: &[crate::store::UploadId],
-        ending: Ending,
-    ) -> anyhow::Result<()> {
+    /// Queues again what the service gave up on.
+    pub async fn retry(&self, id: ReportId) -> Result<(), Refusal> {
         let mut transaction = self.database.begin().await?;
-        if !reports::lock(&mut transaction, job.report).await? || !jobs::finish(&mut transaction, job).await?
+        reports::requeue(&mut transaction, id).await?.then_some(()).ok_or(Refusal::NotFound)?;
+        let unread: Vec<_> = self
+            .database
+            .uploads(id)
+            .await?
+            .into_iter()
+            .filter(|upload| upload.is_unread)
+            .map(|upload| upload.id)
+            .collect();
+        if unread.is_empty() {
+            return Err(Refusal::Invalid("Nothing in this report waits for a retry."));
+        }
+        let job = jobs::enqueue(&mut transaction, id, Lane::Large).await?;
+        uploads::attach(&mut transaction, &unread, id, Some(job), None).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    async fn end_job(&self, job: &Job, upload_ids: &[UploadId], ending: Ending) -> anyhow::Result<()> {
+        let mut transaction = self.database.begin().await?;
+        if reports::lock(&mut transaction, job.report).await?.is_none()
+            || !jobs::finish(&mut transaction, job).await?
         {
             return Ok(());
         }
-        uploads::retire(&mut transaction, upload_ids, self.retention).await?;
+        match ending {
+            Ending::GaveUp => uploads::set_aside(&mut transaction, upload_ids).await?,
+            _ => uploads::retire(&mut transaction, upload_ids, self.retention).await?,
+        }
         match ending {
             Ending::Analysed(analysed) => {
                 let (outcome, parts) = *analysed;
@@ -110,6 +128,7 @@ impl Service {
             Ending::Failed(reason) => {
                 reports::fail(&mut transaction, job.report, &reason).await?;
             }
+            Ending::GaveUp => reports::fail(&mut transaction, job.report, GAVE_UP).await?,
             Ending::TooLargeForLane => return Ok(()),
         }
         transaction.commit().await?;
@@ -117,7 +136,7 @@ impl Service {
         Ok(())
     }
 
-    async fn stored_text(&self, report: &Report, part: &Part) -> anyhow::Result<Spool> {
+    pub(super) async fn stored_text(&self, report: &Report, part: &Part) -> anyhow::Result<Spool> {
         let mut writer = SpoolWriter::new(SealingKey::ephemeral())?;
         let mut line = 1;
         while let Some(chunk) = self.database.chunk(report.id, part, line, &self.keys.sealing).await? {
@@ -136,7 +155,8 @@ impl Service {
         room: u64,
     ) -> Result<Ending, IntakeError> {
         let title = report.title.as_ref().map(|title| Redacted::line(title, &self.rules));
-        let mut assembly = Assembly::new(self, title.as_ref(), &report.receipt_hash, report.notices);
+        let notices = report.notices.into_iter().filter(|notice| !notice.text.ends_with(GAVE_UP)).collect();
+        let mut assembly = Assembly::new(self, title.as_ref(), &report.receipt_hash, notices);
         stored.iter().try_for_each(|(part, text)| assembly.recall(part, text))?;
         let inputs = waiting.iter().map(|Waiting { upload, spool, clear_rules }| Input {
             source: spool,

@@ -9,6 +9,8 @@ pub enum Refusal {
     Unreadable { code: &'static str, message: String },
     #[error("{0}")]
     Invalid(&'static str),
+    #[error("{0}")]
+    Full(&'static str),
     #[error("there is no such thing")]
     NotFound,
     #[error(transparent)]

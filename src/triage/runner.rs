@@ -6,11 +6,13 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 use super::Service;
+use crate::store::is_outage;
 use crate::store::jobs::{CLAIM, Job, Lane};
 
 const MAX_FAILURES: i32 = 6;
 /// A worker mostly dies for reasons that are not the job's, such as a deployment.
 const MAX_CRASHES: i32 = 25;
+const OUTAGE_PAUSE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_secs(1);
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(10);
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(60);
@@ -73,8 +75,13 @@ async fn run(service: &Arc<Service>, job: &Job, lane: Lane) -> anyhow::Result<()
         () = renewing => Ok(()),
     };
     if let Err(error) = outcome {
-        tracing::error!(failures = job.failures + 1, "a job failed: {error:#}");
-        service.database.retry_job(job, Duration::from_secs(2 << job.failures)).await?;
+        // An outage is not the job's fault, however long it lasts.
+        let (failures, delay) = match is_outage(&error) {
+            true => (job.failures, OUTAGE_PAUSE),
+            false => (job.failures + 1, Duration::from_secs(2 << job.failures)),
+        };
+        tracing::error!(failures, "a job failed: {error:#}");
+        service.database.retry_job(job, failures, delay).await?;
     }
     Ok(())
 }

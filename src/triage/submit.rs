@@ -64,16 +64,21 @@ impl Service {
         submission: Submission,
         receipt: ReceiptHash,
     ) -> Result<ReportId, Refusal> {
+        self.require_storage().await?;
         let service = Arc::clone(self);
-        let slot = self.request_slots.acquire().await.map_err(anyhow::Error::from)?;
+        let slot = Arc::clone(&self.request_slots).acquire_owned().await.map_err(anyhow::Error::from)?;
         let work = tokio::task::spawn_blocking(move || {
+            // It is held here, since the work goes on if the client leaves.
+            let _slot = slot;
             let prepared = service.prepare(submission)?;
             let assembled = service.assemble_at_once(&prepared, receipt)?.map(Assembly::finish);
             Ok::<_, Refusal>((prepared, assembled))
         });
         let (prepared, assembled) = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
-        drop(slot);
 
+        if assembled.is_none() {
+            self.require_queue_room().await?;
+        }
         let id = ReportId::random();
         let mut kept: Vec<_> = prepared.sources.iter().collect();
         kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
@@ -97,6 +102,8 @@ impl Service {
 
     /// Returns whether the report still exists.
     pub async fn add_to(self: &Arc<Self>, id: ReportId, submission: Submission) -> Result<bool, Refusal> {
+        self.require_storage().await?;
+        self.require_queue_room().await?;
         let service = Arc::clone(self);
         let prepared = tokio::task::spawn_blocking(move || service.prepare(submission))
             .await

@@ -6,10 +6,12 @@ mod assets;
 mod caller;
 mod headers;
 mod list_query;
+mod observe;
 mod pages;
 mod problem;
 mod rate_limit;
 mod routes;
+mod server;
 mod submission;
 mod webhook;
 
@@ -21,6 +23,8 @@ use axum::response::IntoResponse;
 use axum::{Router, middleware};
 use problem::Problem;
 use routes::{Access, Routes};
+pub use server::serve;
+use tokio::sync::Semaphore;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use crate::bot::Bot;
@@ -36,6 +40,9 @@ pub struct Settings {
     /// Anonymous submissions a minute per client; 0 for no limit.
     pub rate_limit: u32,
     pub oauth: Option<OAuth>,
+    pub trusted_proxies: Vec<ipnet::IpNet>,
+    pub metrics: metrics_exporter_prometheus::PrometheusHandle,
+    pub is_worker_only: bool,
 }
 
 #[derive(Clone)]
@@ -45,6 +52,8 @@ pub struct App {
     settings: Arc<Settings>,
     /// The API's, in OpenAPI.
     description: Arc<serde_json::Value>,
+    /// A JSON body is parsed in memory, so large ones take turns.
+    large_bodies: Arc<Semaphore>,
 }
 
 pub fn routes() -> Routes {
@@ -55,12 +64,22 @@ pub fn routes() -> Routes {
         .get(Access::Anyone, "/static/{*path}", assets::serve)
         .get(Access::Anyone, "/healthz", async || "ok\n")
         .get(Access::Anyone, "/readyz", ready)
+        .get(Access::Maintainer, "/metrics", observe::metrics)
 }
 
 pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Router {
-    let routes = routes();
+    let mut routes = routes();
+    routes.list.retain(|route| {
+        !settings.is_worker_only || ["/healthz", "/readyz", "/metrics"].contains(&route.path.as_str())
+    });
     let description = Arc::new(api::describe(routes.description.clone()));
-    let app = App { service, bot, settings: Arc::new(settings), description };
+    let app = App {
+        service,
+        bot,
+        settings: Arc::new(settings),
+        description,
+        large_bodies: Arc::new(Semaphore::new(2)),
+    };
     routes
         .into_router(&app)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
@@ -69,6 +88,7 @@ pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Route
         }))
         .layer(middleware::from_fn(problem::present))
         .layer(middleware::map_response(headers::add))
+        .layer(middleware::from_fn(observe::request))
         .with_state(app)
 }
 

@@ -39,7 +39,12 @@ pub fn described() -> utoipa::openapi::Response {
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
-        Self { status, code, detail: detail.into(), retry_after: None }
+        Self {
+            status,
+            code,
+            detail: detail.into(),
+            retry_after: (status == StatusCode::SERVICE_UNAVAILABLE).then_some(30),
+        }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {
@@ -68,9 +73,10 @@ impl Problem {
                 "too_large",
                 "The request is larger than 256 MiB. Compress the trace with gzip or zstd before you encrypt and send it.",
             ),
-            StatusCode::SERVICE_UNAVAILABLE => {
-                ("unavailable", "The service cannot reach its database. Try again in a moment.")
-            }
+            StatusCode::SERVICE_UNAVAILABLE => (
+                "unavailable",
+                "The service cannot reach its storage, or that is full. Try again in a moment.",
+            ),
             _ if status.is_server_error() => {
                 ("internal", "The service failed. Try again; if it fails again, tell its operator.")
             }
@@ -87,8 +93,7 @@ impl Problem {
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
         tracing::error!("a request failed: {error:#}");
-        let is_outage = matches!(error.downcast_ref(), Some(sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)));
-        Self::of_status(if is_outage {
+        Self::of_status(if crate::store::is_outage(&error) {
             StatusCode::SERVICE_UNAVAILABLE
         } else {
             StatusCode::INTERNAL_SERVER_ERROR
@@ -115,6 +120,11 @@ impl From<Refusal> for Problem {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
             }
             Refusal::Invalid(detail) => Self::invalid(detail),
+            Refusal::Full(reason) => Self::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "unavailable",
+                format!("{reason} Send this again later."),
+            ),
             Refusal::NotFound => Self::not_found(),
             Refusal::Internal(error) => error.into(),
         }

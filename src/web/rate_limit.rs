@@ -3,7 +3,8 @@
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use axum::extract::{ConnectInfo, Request};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
+use ipnet::IpNet;
 
 use super::{App, Problem};
 use crate::triage::Caller;
@@ -19,7 +20,7 @@ impl Allowance {
     pub fn of(app: &App, caller: &Caller, request: &Request) -> Self {
         let is_limited = app.settings.rate_limit > 0 && !matches!(caller, Caller::Maintainer(_));
         let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().filter(|_| is_limited);
-        Self(peer.map(|peer| match peer.ip().to_canonical() {
+        Self(peer.map(|peer| match client(peer.ip(), request.headers(), &app.settings.trusted_proxies) {
             // One subscriber has a whole /64.
             IpAddr::V6(ip) => Ipv6Addr::from(ip.to_bits() >> 64 << 64).into(),
             ip => ip,
@@ -49,4 +50,22 @@ impl Allowance {
         }
         Ok(())
     }
+}
+
+/// Each proxy appends the address that it saw, so all before the last untrusted one may be made up.
+fn client(peer: IpAddr, headers: &HeaderMap, trusted: &[IpNet]) -> IpAddr {
+    let hops = headers
+        .get_all("x-forwarded-for")
+        .iter()
+        .flat_map(|hops| hops.to_str().unwrap_or_default().split(','))
+        .map(str::trim);
+    let parse = |hop: &str| hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip())).ok();
+    let mut client = peer.to_canonical();
+    for hop in hops.rev().map_while(parse) {
+        if !trusted.iter().any(|network| network.contains(&client)) {
+            break;
+        }
+        client = hop.to_canonical();
+    }
+    client
 }

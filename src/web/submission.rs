@@ -3,15 +3,17 @@
 use axum::body::Bytes;
 use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{FromRequest, Multipart, Request};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use futures_util::TryStreamExt;
 use serde::Deserialize;
+use tokio::sync::SemaphorePermit;
 
 use super::rate_limit::Allowance;
 use super::{App, MAX_REQUEST_BYTES, Problem};
 use crate::intake::{IntakeError, MAX_FILES, ReceiptHash};
 use crate::triage::{Caller, Refusal, Submission};
 
+const SMALL_BODY_BYTES: u64 = 2 << 20;
 const MAX_SHORT_FIELD_BYTES: usize = 32 << 10;
 /// How much of a paste is kept for showing it again beside an error.
 const MAX_RETYPED_BYTES: usize = 4 << 20;
@@ -32,6 +34,19 @@ pub struct JsonBody {
     title: Option<String>,
     #[serde(default)]
     hide: Vec<String>,
+}
+
+impl App {
+    /// For a body that is read into memory. A small one need not wait.
+    pub(super) async fn turn_for_body(&self, headers: &HeaderMap) -> Option<SemaphorePermit<'_>> {
+        let length =
+            headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+        if length.is_some_and(|length| length <= SMALL_BODY_BYTES) {
+            None
+        } else {
+            self.large_bodies.acquire().await.ok()
+        }
+    }
 }
 
 impl Received {
@@ -65,11 +80,20 @@ impl Received {
     }
 
     async fn json(&mut self, app: &App, request: Request) -> Result<(), Problem> {
+        let turn = app.turn_for_body(request.headers()).await;
         let bytes = Bytes::from_request(request, app)
             .await
             .map_err(|rejection| Problem::of_status(rejection.status()))?;
+        if turn.is_none() {
+            self.parse_json(app, &bytes)
+        } else {
+            tokio::task::block_in_place(|| self.parse_json(app, &bytes))
+        }
+    }
+
+    fn parse_json(&mut self, app: &App, bytes: &[u8]) -> Result<(), Problem> {
         // The parser's own message may quote the body.
-        let body: JsonBody = serde_json::from_slice(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)).map_err(|error| {
+        let body: JsonBody = serde_json::from_slice(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes)).map_err(|error| {
             Problem::invalid(format!(
                 "The body is not a JSON object with a string `text` (line {}, column {}). To send a file that is JSON, use another content type.",
                 error.line(),

@@ -22,6 +22,7 @@ pub async fn receive(
             "The delivery is cut short, or larger than 25 MiB.",
         )
     };
+    let _turn = app.turn_for_body(&headers).await;
     let body = axum::body::to_bytes(body, MAX_BYTES).await.map_err(too_large)?;
     let unsigned = || {
         Problem::new(

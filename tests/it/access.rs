@@ -34,7 +34,8 @@ const STATED: [(&str, &str); 6] = [
          GET /api/v1/groups; GET /api/v1/groups/{id}; PATCH /api/v1/groups/{id}; POST /api/v1/groups/{id}/notes;
          POST /api/v1/groups/{id}/merge; DELETE /api/v1/groups/{id}/merge; POST /api/v1/groups/{id}/split;
          POST /api/v1/groups/{id}/issues; DELETE /api/v1/groups/{id}/issues; GET /api/v1/facets/{list}; GET /api/v1/days;
-         GET /api/v1/export/{list}/{format}; GET /api/v1/changelogs; GET /bot; POST /bot/repositories; POST /bot/retry",
+         GET /api/v1/export/{list}/{format}; GET /api/v1/changelogs; GET /metrics; POST /reports/{id}/retry;
+         GET /bot; POST /bot/repositories; POST /bot/retry",
     ),
     (
         "admin",

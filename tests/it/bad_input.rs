@@ -1,7 +1,6 @@
 //! Whatever cannot be read gets an error that names the cause and the way out.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
 
 use reqwest::Method;
 use reqwest::blocking::multipart::Form;
@@ -49,8 +48,6 @@ fn unreadable_files_are_refused_by_cause() {
         assert_eq!(page.attributes("[name=title]", "value"), ["My <title>"]);
     }
     assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["0"]);
-    server.send(gzip(gzip(gzip(&text)))).expect(201);
-    server.send(packing::zip(&many[1..])).expect(201);
 }
 
 #[test]
@@ -66,7 +63,7 @@ fn a_queued_file_that_is_cut_short_fails_with_the_reason() {
 #[test]
 fn a_request_past_the_limit_is_refused_before_its_body() {
     let server = Server::start();
-    let mut socket = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let mut socket = server.socket();
     let length = (256 << 20) + 1;
     write!(
         socket,

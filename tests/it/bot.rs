@@ -245,3 +245,74 @@ fn each_mode_writes_no_more_than_it_says_under_the_repositorys_names() {
         );
     }
 }
+
+#[test]
+fn a_decision_reaches_every_open_issue_of_its_group_and_an_unlinked_one_stays_so() {
+    let github = GitHub::start();
+    let server = github.server();
+    let [first, second] = [(); 2].map(|()| opened(&github, &server, &error("a")));
+    server.call(Method::PATCH, "/api/v1/groups/1", json!({ "workaround": "Set it to null." })).expect(200);
+    settle(&server);
+    assert!([first, second].iter().all(|&number| only_comment(&github, number).contains("Set it to null.")));
+
+    assert!(only_comment(&github, second).contains("duplicate"));
+    let url = format!("{}/{REPOSITORY}/issues/{first}", github.data().url);
+    server.call(Method::DELETE, &format!("/api/v1/groups/1/issues?url={url}"), json!({})).expect(200);
+    github.comment(first, "reporter", "Any news?");
+    [first, second].into_iter().for_each(|number| github.notify(&server, number));
+    assert!(!only_comment(&github, second).contains("duplicate"));
+    assert_eq!(items(&server.get_as(ADMIN, "/api/v1/groups/1").json()["issues"]).len(), 1);
+}
+
+#[test]
+fn a_command_is_answered_if_wrong_and_reaches_no_unrelated_issue() {
+    let github = GitHub::start();
+    let server = github.server();
+    github.open(&error("b"));
+    let number = opened(&github, &server, &error("a"));
+    let say = |number, body| {
+        github.comment(number, "maintainer", body);
+        github.notify(&server, number);
+        only_comment(&github, number)
+    };
+    assert!(say(number, "/tftriage cause bogus").contains("That is no cause"));
+    assert!(say(number, "/tftriage duplicate #99").contains("no other issue"));
+    let comment = say(number, "/tftriage duplicate #1\n/tftriage fixed 1.2.0");
+    assert!(comment.contains("Fixed in 1.2.0") && !comment.contains("not carried out"), "{comment}");
+
+    let headline = "Error: Provider produced inconsistent final plan";
+    assert!(say(opened(&github, &server, headline), "/tftriage fixed 3.0.0").contains("3.0.0"));
+    assert!(!only_comment(&github, opened(&github, &server, headline)).contains("3.0.0"));
+
+    let set_mode = |mode| {
+        Answer::of(
+            server
+                .request(Method::POST, "/bot/repositories")
+                .bearer_auth(ADMIN)
+                .form(&[("repository", REPOSITORY), ("mode", mode)]),
+        )
+        .expect(303)
+    };
+    set_mode("dry_run");
+    say(number, "/tftriage fixed 0.1.0");
+    set_mode("full");
+    assert!(say(number, "Hello").contains("Fixed in 1.2.0"));
+}
+
+#[test]
+fn a_credential_stays_flagged_until_it_is_rotated_and_a_placeholder_is_none() {
+    let github = GitHub::start();
+    let server = github.server();
+    let number = opened(&github, &server, &format!("{}\ntoken = «token-1»", error("a")));
+    let is_flagged = || only_comment(&github, number).contains("Rotate it");
+    assert!(!is_flagged());
+    github.comment(number, "reporter", &format!("gh{}_{}", 'p', Fakes::new(1).of(BASE62, 36)));
+    github.notify(&server, number);
+    github.data().comments.pop();
+    github.notify(&server, number);
+    assert!(is_flagged());
+    let form = [("repository", REPOSITORY), ("number", "1"), ("is_rotated", "true")];
+    Answer::of(server.request(Method::POST, "/bot/retry").bearer_auth(ADMIN).form(&form)).expect(303);
+    settle(&server);
+    assert!(!is_flagged());
+}

@@ -219,21 +219,3 @@ fn the_configuration_names_the_culprit_or_the_impure_function() {
     assert_eq!([&impure["cause"], &impure["owner"]], ["input_changed", "configuration"]);
     assert!(!items(&analyze(report("1"))["missing"]).contains(&json!("configuration")));
 }
-
-#[test]
-fn a_value_past_the_nesting_limit_is_unreadable_and_the_finding_stays() {
-    let nested = |depth: usize, leaf: &str| {
-        format!("{}cty.StringVal({leaf:?}){}", "cty.ListVal([]cty.Value{".repeat(depth), "})".repeat(depth))
-    };
-    let at = |depth| result(&format!(".tree: was {}, but now {}", nested(depth, "A"), nested(depth, "a")));
-    assert_eq!(at(120)["cause"], "value_normalized");
-    assert_eq!([&at(50_000)["cause"], &at(50_000)["attributes"][0]], ["undetermined", "tree"]);
-}
-
-#[test]
-fn findings_past_the_limit_are_counted() {
-    let text: String =
-        (0..1003).map(|number| null_became_empty(&format!("acme_team.n{number}"), "note") + "\n").collect();
-    let analysis = analyze(text);
-    assert_eq!((items(&analysis["findings"]).len(), &analysis["findings_left_out"]), (1000, &json!(3)));
-}

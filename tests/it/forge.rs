@@ -168,6 +168,8 @@ fn what_was_missed_while_down_is_caught_up_on() {
     github.notify(&server, github.open("Hello"));
     server.stop(Signal::SIGKILL);
     let missed = ["a", "b", "c"].map(|attribute| github.open(&error(attribute)));
+    // Being read by an import is no visit.
+    output(server.command().args(["import", "issues", REPOSITORY]), b"");
     server.restart(Signal::SIGKILL);
     eventually("the comments", || {
         missed.iter().all(|&number| github.bots_comments(number).len() == 1).then_some(())
@@ -272,4 +274,46 @@ fn audit_and_import_read_every_page_and_write_nothing() {
         (8, "2026-01-01T00:00:00Z")
     );
     assert_eq!(github.writes(), 0);
+}
+
+#[test]
+fn the_forge_and_not_a_delivery_says_what_a_repository_is() {
+    let github = GitHub::start();
+    let server = github.server();
+    let number = github.open(&error("a"));
+    let while_public = github.payload(number);
+    github.data().is_private = true;
+    deliver(&server, SECRET, &while_public).expect(202);
+    settle(&server);
+    assert_eq!(server.get_as(ADMIN, "/api/v1/groups/1").json()["issues"][0]["is_public"], false);
+
+    // It was known under another name, in another mode.
+    server.sql("INSERT INTO repositories (name, mode, is_private, forge_id) VALUES ('acme/former', 'labels_only', true, 1)");
+    server.sql("UPDATE threads SET repository = 'acme/former'");
+    github.notify(&server, number);
+    assert_eq!(
+        server.sql("SELECT name || ' ' || mode FROM repositories"),
+        [format!("{REPOSITORY} labels_only")]
+    );
+
+    github.hook(|_, _| Some(reply(404, json!({}))));
+    deliver(&server, SECRET, &while_public).expect(202);
+    eventually("a failure", || server.sql("SELECT error FROM threads WHERE error IS NOT NULL").pop());
+    assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["1"]);
+}
+
+#[test]
+fn a_token_that_may_not_ask_who_it_is_still_knows_its_comment() {
+    let github = GitHub::start();
+    let server = github.server();
+    github.hook(|call, data| match call.uri.path() {
+        "/api/v3/user" => Some(reply(403, json!({}))),
+        path if call.method == Method::POST && path.ends_with("/comments") => {
+            data.answer(call);
+            Some(reply(502, json!({})))
+        }
+        _ => None,
+    });
+    github.notify(&server, github.open(&error("a")));
+    assert_eq!(github.bots_comments(1).len(), 1);
 }

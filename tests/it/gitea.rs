@@ -1,6 +1,5 @@
 //! The bot on a real Gitea.
 
-use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 
 use reqwest::Method;
@@ -12,7 +11,9 @@ use tempfile::TempDir;
 use crate::support::fakes::{Fakes, null_became_empty};
 use crate::support::github::settle;
 use crate::support::packing::{self, file};
-use crate::support::{ADMIN, Answer, Server, eventually, fixtures, items, output, peer, string, text};
+use crate::support::{
+    ADMIN, Answer, Server, eventually, fixtures, free_port, items, output, peer, string, text,
+};
 
 const REPO: &str = "/repos/owner/terraform-provider-acme";
 
@@ -24,7 +25,7 @@ struct Gitea {
 
 impl Gitea {
     fn start() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = free_port();
         let mut gitea =
             Self { url: format!("http://127.0.0.1:{port}"), process: None, folder: TempDir::new().unwrap() };
         let settings = format!(

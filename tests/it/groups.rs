@@ -214,6 +214,9 @@ fn search_terms_combine_in_both_lists() {
         server.get_as(ADMIN, "/api/v1/facets/reports?q=version:5").json()["providers"],
         json!([{ "value": "acme", "count": 3 }])
     );
+    for search in ["day:9999-12-31", "day:0026-12-25", "type:acme_*"] {
+        server.get_as(ADMIN, &format!("/api/v1/reports?q={search}")).expect(400);
+    }
     let refused = server.get_as(ADMIN, "/groups?q=status:open").expect(400);
     assert_eq!(refused.attributes("[name=q]", "value"), ["status:open"]);
 }
@@ -287,9 +290,9 @@ fn later_changelog_entries_that_name_type_and_attribute_may_be_the_fix() {
     assert_eq!(
         report["known"][0]["may_be_fixed_in"],
         json!([
-            { "version": "2.2.0", "text": "[acme_team] Keep motto", "url": "https://example.com/2" },
-            { "version": "2.3.0", "text": "team: keep an empty motto", "url": "https://example.com/3" },
-            { "version": "2.4.0", "text": "service: allow a longer `motto` on `acme_team`", "url": "https://example.com/4" },
+            { "version": "2.2.0", "text": "[acme_team] Keep motto", "url": "https://example.com/2", "is_bug_fix": true },
+            { "version": "2.3.0", "text": "team: keep an empty motto", "url": "https://example.com/3", "is_bug_fix": true },
+            { "version": "2.4.0", "text": "service: allow a longer `motto` on `acme_team`", "url": "https://example.com/4", "is_bug_fix": false },
         ])
     );
     assert_eq!(server.get(string(&report["url"])).select(".fixes a"), ["2.2.0", "2.3.0", "2.4.0"]);
@@ -301,6 +304,20 @@ fn later_changelog_entries_that_name_type_and_attribute_may_be_the_fix() {
             .body("## 1.0.0\n* `acme_team`: fix"),
     )
     .expect(400);
+}
+
+#[test]
+fn prose_other_attributes_and_repeats_are_no_fix_and_the_symptom_comes_first() {
+    let server = Server::start();
+    let changelog = "## 1.4.0\n* `acme_team`: Fix an inconsistent result for `name`\n\n## 1.4.0-beta1\n* `acme_team`: Fix an inconsistent result for `name`\n\n\
+        ## 1.3.0\n* `acme_team`: Fix `name`\n\n## 1.2.0\n* `acme_team`: Fix the name in an error\n* `acme_team`: Fix the documentation of `name`\n\
+        * `acme_team`: Fix `pool.size`\n* `acme_team`: Fix `limit` for a large pool\n";
+    Answer::of(server.request(Method::PUT, "/api/v1/changelogs/acme").bearer_auth(ADMIN).body(changelog))
+        .expect(204);
+    let report = send(&server, "pool[0].name", "1.0.0");
+    let versions: Vec<_> =
+        items(&report["known"][0]["may_be_fixed_in"]).iter().map(|fix| &fix["version"]).collect();
+    assert_eq!(versions, ["1.4.0", "1.3.0"]);
 }
 
 #[test]

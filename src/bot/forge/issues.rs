@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::Method;
+use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -15,6 +15,12 @@ pub struct Repo<'f> {
     pub forge: &'f Forge,
     pub name: RepositoryName,
     pub token: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct About {
+    pub id: i64,
+    pub private: bool,
 }
 
 #[derive(Deserialize)]
@@ -105,8 +111,8 @@ impl Repo<'_> {
         self.forge.send(self.token.as_deref(), method, &self.path(rest), body).await
     }
 
-    pub async fn is_private(&self) -> Result<bool, ForgeError> {
-        Ok(self.forge.get::<Value>(self.token.as_deref(), &self.path("")).await?["private"] != false)
+    pub async fn about(&self) -> Result<About, ForgeError> {
+        self.forge.get(self.token.as_deref(), &self.path("")).await
     }
 
     pub async fn issue(&self, number: i64) -> Result<Issue, ForgeError> {
@@ -139,15 +145,19 @@ impl Repo<'_> {
         Ok(comments)
     }
 
-    pub async fn may_write(&self, user: &User) -> Result<bool, ForgeError> {
+    /// `None` if the bot may not ask.
+    pub async fn may_write(&self, user: &User) -> Result<Option<bool>, ForgeError> {
         let path = self.path(
             &format!("/collaborators/{}/permission", utf8_percent_encode(&user.login, NON_ALPHANUMERIC))
                 .replace("%2D", "-"),
         );
         match self.forge.get::<Value>(self.token.as_deref(), &path).await {
-            Ok(answer) => Ok(matches!(answer["permission"].as_str(), Some("admin" | "owner" | "write"))),
-            Err(error) if error.may_pass() => Err(error),
-            Err(_) => Ok(false),
+            Ok(answer) => {
+                Ok(Some(matches!(answer["permission"].as_str(), Some("admin" | "owner" | "write"))))
+            }
+            Err(ForgeError::Status(StatusCode::FORBIDDEN)) => Ok(None),
+            Err(error) if error.is_gone() => Ok(Some(false)),
+            Err(error) => Err(error),
         }
     }
 

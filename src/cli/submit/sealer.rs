@@ -6,7 +6,7 @@ use std::io::{self, Seek, Write};
 use age::stream::StreamWriter;
 
 use crate::intake::{Header, ReceiptKey, encrypting};
-use crate::redact::{Counts, Redacted, RedactedBlock};
+use crate::redact::{Redacted, RedactedBlock, Removed};
 use crate::triage::pipeline::{Output, PartInfo};
 
 pub struct Sealer<'s> {
@@ -40,7 +40,7 @@ impl Output for Sealer<'_> {
         self.open.iter_mut().try_for_each(|writer| writer.write_all(block.original.as_str().as_bytes()))
     }
 
-    fn end(&mut self, _: Counts) -> io::Result<()> {
+    fn end(&mut self, _: Removed) -> io::Result<()> {
         let Some(writer) = self.open.take() else { return Ok(()) };
         let mut file = writer.finish()?.finish()?;
         let length = file.stream_position()?;

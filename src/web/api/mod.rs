@@ -62,7 +62,7 @@ pub fn describe(operations: utoipa::openapi::OpenApi) -> serde_json::Value {
     serde_json::json!(description)
 }
 
-/// A JSON body, under any content type. The parser's message would quote it.
+/// A JSON body, under any content type. The start of the parser's message may quote it.
 struct Body<T>(T);
 
 impl<T: serde::de::DeserializeOwned> FromRequest<App> for Body<T> {
@@ -70,9 +70,17 @@ impl<T: serde::de::DeserializeOwned> FromRequest<App> for Body<T> {
 
     async fn from_request(request: Request, _: &App) -> Result<Self, Problem> {
         let bytes = axum::body::to_bytes(request.into_body(), 1 << 20).await;
-        let body = bytes.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        body.map(Self).ok_or_else(|| {
-            Problem::invalid("The body is not the JSON that /api/v1/docs describes, or is larger than 1 MiB.")
+        let bytes = bytes.map_err(|_| Problem::invalid("The body is cut short, or larger than 1 MiB."))?;
+        serde_json::from_slice(&bytes).map(Self).map_err(|error| {
+            let message = error.to_string();
+            let hint = match message.rsplit_once("expected ") {
+                Some((_, expected)) => format!("expected {expected}"),
+                None if error.is_data() && !message.starts_with("missing field") => {
+                    "a value is not valid".to_owned()
+                }
+                None => message,
+            };
+            Problem::invalid(format!("The body is not the JSON that /api/v1/docs describes: {hint}."))
         })
     }
 }

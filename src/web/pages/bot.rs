@@ -54,6 +54,9 @@ pub struct Configuration {
 pub struct Retry {
     repository: RepositoryName,
     number: u32,
+    /// Takes down the flag for a credential.
+    #[serde(default)]
+    is_rotated: bool,
 }
 
 #[derive(Deserialize)]
@@ -109,6 +112,9 @@ pub async fn configure(
 
 pub async fn retry(State(app): State<App>, Form(form): Form<Retry>) -> Result<Redirect, Problem> {
     app.service.database.repositories(Some(&form.repository)).await?.pop().ok_or_else(Problem::not_found)?;
+    if form.is_rotated {
+        app.service.database.flag_credential(&form.repository, form.number.into(), false).await?;
+    }
     app.bot.summon(&form.repository, form.number.into()).await?;
     Ok(Redirect::to("/bot"))
 }

@@ -33,6 +33,7 @@ pub fn add(routes: Routes) -> Routes {
         .post(Receipt, "/reports/{id}/receipt/{key}", report::add)
         .get(Receipt, "/reports/{id}/receipt/{key}/parts/{part}", text::show_to_author)
         .post(Receipt, "/reports/{id}/receipt/{key}/delete", report::delete)
+        .post(Maintainer, "/reports/{id}/retry", report::retry)
         .post(Maintainer, "/reports/{id}/delete", report::delete_as_maintainer)
         .get(Anyone, "/causes", causes::index)
         .get(Anyone, "/causes/{cause}", causes::show)

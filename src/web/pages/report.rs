@@ -34,6 +34,7 @@ pub struct ReportPage {
     groups: Vec<Group>,
     similar: Vec<Group>,
     thread: Option<Thread>,
+    can_retry: bool,
 }
 
 struct Receipt {
@@ -71,6 +72,7 @@ impl ReportPage {
             groups: Vec::new(),
             similar: Vec::new(),
             thread: None,
+            can_retry: false,
         })
     }
 
@@ -129,6 +131,7 @@ pub async fn show(
     if page.report.audience == Readers::Maintainers {
         let database = &app.service.database;
         page.originals = database.uploads(id).await?;
+        page.can_retry = page.originals.iter().any(|upload| upload.is_unread);
         page.originals.retain(|upload| !upload.is_paste);
         page.accesses = database.log_entries(About::Report(id), None).await?;
         page.thread = database.thread_of(id).await?;
@@ -155,6 +158,11 @@ pub async fn receipt(
     let path = receipt_path(id, &key);
     let receipt = Some(Receipt { key, age_recipient: app.service.keys.keys()?.age_recipient.clone() });
     Ok(ReportPage { path, receipt, ..ReportPage::new(report, visitor, &base)? })
+}
+
+pub async fn retry(State(app): State<App>, Id(id): Id<ReportId>) -> Result<Redirect, Problem> {
+    app.service.retry(id).await?;
+    Ok(Redirect::to(&format!("/reports/{id}")))
 }
 
 pub async fn delete_as_maintainer(

@@ -184,7 +184,7 @@ impl Data {
         match (call.method.as_str(), &path[..]) {
             ("GET", ["user"]) if token == TOKEN => reply(200, user(login)),
             ("GET", ["user"]) => reply(403, json!({ "message": "Resource not accessible by integration" })),
-            ("GET", ["repo"]) => reply(200, json!({ "private": self.is_private })),
+            ("GET", ["repo"]) => reply(200, json!({ "id": 1, "private": self.is_private })),
             ("GET", ["repo", "collaborators", login, "permission"]) => {
                 reply(200, json!({ "permission": if *login == "maintainer" { "write" } else { "read" } }))
             }

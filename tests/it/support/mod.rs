@@ -1,7 +1,9 @@
 pub mod fakes;
 pub mod fixtures;
 pub mod github;
+pub mod load;
 pub mod packing;
+pub mod s3;
 mod server;
 pub mod stub;
 pub mod terraform;
@@ -14,14 +16,24 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 pub use server::{ADMIN, Answer, Server};
 
-/// The binary, with none of the developer's own settings.
 pub fn tftriage() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tftriage"));
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TFTRIAGE_")) {
+    without_settings(env!("CARGO_BIN_EXE_tftriage"))
+}
+
+/// A command with none of the developer's own settings.
+pub fn without_settings(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in
+        std::env::vars().filter(|(name, _)| name.starts_with("TFTRIAGE_") || name.starts_with("AWS_"))
+    {
         command.env_remove(name);
     }
     command.env_remove("DATABASE_URL");
     command
+}
+
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 /// Where `.ci/peers` installs a program.

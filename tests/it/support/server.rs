@@ -1,6 +1,7 @@
 //! A real `tftriage serve`, with its own embedded Postgres.
 
 use std::fs::{self, File};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
@@ -15,7 +16,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
-use super::{eventually, output, string, text, tftriage};
+use super::{eventually, output, string, text, tftriage, without_settings};
 
 pub const ADMIN: &str = "token-for-tests";
 
@@ -24,6 +25,7 @@ pub struct Server {
     pub data: PathBuf,
     process: Child,
     settings: Vec<(String, String)>,
+    caps: &'static str,
     client: Client,
     folder: TempDir,
 }
@@ -84,6 +86,23 @@ impl Server {
     }
 
     pub fn in_folder(data: &str, settings: &[(&str, &str)]) -> Self {
+        Self::launch(data, settings, "")
+    }
+
+    /// It dies past 512 MiB of memory or five minutes of processor time.
+    pub fn capped(settings: &[(&str, &str)]) -> Self {
+        Self::launch("data", settings, "ulimit -d 524288; ulimit -t 300;")
+    }
+
+    /// Another process of this installation, with a folder of its own.
+    pub fn replica(&self, settings: &[(&str, &str)]) -> Self {
+        let keys = text(&output(self.command().args(["keys", "export"]), b""));
+        Self::with(
+            &[&[("DATABASE_URL", self.database_url().as_str()), ("TFTRIAGE_KEYS", &keys)], settings].concat(),
+        )
+    }
+
+    fn launch(data: &str, settings: &[(&str, &str)], caps: &'static str) -> Self {
         let folder = TempDir::new().unwrap();
         fs::create_dir(folder.path().join("tmp")).unwrap();
         let data = folder.path().join(data);
@@ -101,21 +120,34 @@ impl Server {
             .chain(settings)
             .map(|&(name, value)| (name.to_owned(), value.to_owned()))
             .collect();
-        let (process, url) = spawn(folder.path(), &settings);
+        let (process, url) = spawn(folder.path(), &settings, caps);
         let client = Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy().timeout(None);
-        Self { url, data, process, settings, client: client.build().unwrap(), folder }
+        Self { url, data, process, settings, caps, client: client.build().unwrap(), folder }
     }
 
     pub fn stop(&mut self, signal: Signal) {
         if self.process.try_wait().unwrap().is_none() {
-            kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
+            kill(self.process_id(), signal).unwrap();
             self.process.wait().unwrap();
         }
     }
 
     pub fn restart(&mut self, signal: Signal) {
         self.stop(signal);
-        (self.process, self.url) = spawn(self.folder.path(), &self.settings);
+        (self.process, self.url) = spawn(self.folder.path(), &self.settings, self.caps);
+    }
+
+    /// For the next start, and for commands.
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.settings.push((name.to_owned(), value.to_owned()));
+    }
+
+    pub fn process_id(&self) -> Pid {
+        Pid::from_raw(self.process.id().cast_signed())
+    }
+
+    pub fn socket(&self) -> TcpStream {
+        TcpStream::connect(self.url.trim_start_matches("http://")).unwrap()
     }
 
     /// The binary, with this server's settings.
@@ -205,7 +237,18 @@ impl Server {
     }
 
     pub fn database_url(&self) -> String {
-        format!("postgres:///postgres?user=tftriage&host={}", self.data.join("postgres").display())
+        let given =
+            self.settings.iter().rfind(|(name, _)| name == "DATABASE_URL").map(|(_, url)| url.clone());
+        given.unwrap_or(format!(
+            "postgres:///postgres?user=tftriage&host={}",
+            self.data.join("postgres").display()
+        ))
+    }
+
+    /// The address of a new, empty database in its Postgres.
+    pub fn new_database(&self, name: &str) -> String {
+        self.sql(&format!("CREATE DATABASE {name}"));
+        self.database_url().replacen("///postgres", &format!("///{name}"), 1)
     }
 
     /// The first column of each row, which must be text.
@@ -235,15 +278,19 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.stop(Signal::SIGTERM);
         if std::thread::panicking() {
-            eprintln!("The server logged:\n{}", self.log());
+            let log = self.log();
+            let lines: Vec<_> = log.lines().filter(|line| !line.contains("\"answered\"")).collect();
+            eprintln!("The server logged:\n{}", lines.join("\n"));
         }
     }
 }
 
-fn spawn(folder: &Path, settings: &[(String, String)]) -> (Child, String) {
+fn spawn(folder: &Path, settings: &[(String, String)], caps: &str) -> (Child, String) {
     let log = File::options().create(true).append(true).open(folder.join("stderr")).unwrap();
-    let mut command = tftriage();
-    command.arg("serve").envs(settings.iter().cloned());
+    let mut command = without_settings("sh");
+    command
+        .args(["-c", &format!("{caps} exec \"$0\" serve"), env!("CARGO_BIN_EXE_tftriage")])
+        .envs(settings.iter().cloned());
     let mut process =
         command.stdout(File::create(folder.join("stdout")).unwrap()).stderr(log).spawn().unwrap();
     let url = eventually("the server", || {

@@ -1,0 +1,127 @@
+//! The whole database as Postgres's `COPY` text, which any major version reads.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+
+use anyhow::ensure;
+use futures_util::TryStreamExt;
+use serde::{Deserialize, Serialize};
+use sqlx::AssertSqlSafe;
+
+use super::{Database, Transaction, UploadId};
+
+#[derive(Serialize, Deserialize)]
+pub struct Contents {
+    /// The last migration that had been run.
+    schema_version: i64,
+    /// Each comes after those that it refers to.
+    pub tables: Vec<String>,
+    sequences: BTreeMap<String, i64>,
+}
+
+/// Sees the database as it was at one moment.
+pub struct Snapshot(Transaction);
+
+pub struct Restoration {
+    transaction: Transaction,
+    contents: Contents,
+}
+
+async fn tables(transaction: &mut Transaction) -> sqlx::Result<Vec<String>> {
+    sqlx::query_scalar!(
+        r#"SELECT quote_ident(relname) AS "name!" FROM pg_class
+           WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND relpersistence = 'p' AND relname <> '_sqlx_migrations'
+           ORDER BY oid"#
+    )
+    .fetch_all(&mut **transaction)
+    .await
+}
+
+impl Database {
+    pub async fn snapshot(&self) -> sqlx::Result<Snapshot> {
+        self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await.map(Snapshot)
+    }
+
+    /// For a database that has not been migrated, or holds no reports. Nothing is kept until it is finished.
+    pub async fn restoration(&self, contents: Contents) -> anyhow::Result<Restoration> {
+        ensure!(
+            super::MIGRATOR.version_exists(contents.schema_version),
+            "the backup is from a newer release of tftriage"
+        );
+        super::MIGRATOR.run_to(contents.schema_version, &self.pool).await?;
+        let mut transaction = self.begin().await?;
+        let has_reports = sqlx::query_scalar!(r#"SELECT EXISTS (SELECT FROM reports) AS "exists!""#)
+            .fetch_one(&mut *transaction)
+            .await?;
+        ensure!(!has_reports, "this installation holds reports; restore into an empty one");
+        let present = tables(&mut transaction).await?;
+        let is_same = present.len() == contents.tables.len()
+            && contents.tables.iter().all(|table| present.contains(table));
+        ensure!(is_same, "the database has other tables than the backup; restore into a new database");
+        sqlx::raw_sql(AssertSqlSafe(format!("TRUNCATE {}", present.join(", "))))
+            .execute(&mut *transaction)
+            .await?;
+        Ok(Restoration { transaction, contents })
+    }
+}
+
+impl Snapshot {
+    pub async fn contents(&mut self) -> sqlx::Result<Contents> {
+        let sequences = sqlx::query!(
+            r#"SELECT sequencename::text AS "name!", last_value AS "value!" FROM pg_sequences WHERE schemaname = current_schema() AND last_value IS NOT NULL"#
+        );
+        Ok(Contents {
+            schema_version: super::MIGRATOR
+                .iter()
+                .map(|migration| migration.version)
+                .max()
+                .unwrap_or_default(),
+            sequences: sequences
+                .fetch_all(&mut *self.0)
+                .await?
+                .into_iter()
+                .map(|row| (row.name, row.value))
+                .collect(),
+            tables: tables(&mut self.0).await?,
+        })
+    }
+
+    /// Takes one of the names in [`Contents`].
+    pub async fn copy_table(&mut self, table: &str, out: &mut impl Write) -> sqlx::Result<()> {
+        let mut rows = self.0.copy_out_raw(&format!("COPY {table} TO STDOUT")).await?;
+        while let Some(row) = rows.try_next().await? {
+            out.write_all(&row)?;
+        }
+        Ok(())
+    }
+
+    pub async fn uploads(&mut self) -> sqlx::Result<Vec<UploadId>> {
+        sqlx::query_scalar!(r#"SELECT id AS "id: UploadId" FROM uploads WHERE report_id IS NOT NULL AND (is_waiting OR expires_at > now())"#)
+            .fetch_all(&mut *self.0)
+            .await
+    }
+}
+
+impl Restoration {
+    pub async fn copy_table(&mut self, table: &str, rows: &mut impl Read) -> anyhow::Result<()> {
+        ensure!(
+            self.contents.tables.iter().any(|listed| listed == table),
+            "the backup holds a table that it does not list"
+        );
+        let mut copy = self.transaction.copy_in_raw(&format!("COPY {table} FROM STDIN")).await?;
+        let mut buffer = vec![0; 1 << 20];
+        while let length @ 1.. = rows.read(&mut buffer)? {
+            copy.send(&buffer[..length]).await?;
+        }
+        Ok(copy.finish().await.map(drop)?)
+    }
+
+    pub async fn finish(mut self) -> sqlx::Result<()> {
+        for (name, value) in &self.contents.sequences {
+            sqlx::query!("SELECT setval($1::text::regclass, $2)", name, value)
+                .fetch_one(&mut *self.transaction)
+                .await?;
+        }
+        self.transaction.commit().await
+    }
+}

@@ -1,0 +1,43 @@
+//! Request ids, the log line and the metrics of each request.
+
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderValue, Method};
+use axum::middleware::Next;
+use axum::response::Response;
+use metrics::{counter, gauge, histogram};
+use tracing::Instrument;
+
+use super::{App, Problem};
+
+const METHODS: [Method; 6] =
+    [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+
+/// Only the route's pattern is recorded, since a path may hold a report's id or a key.
+pub async fn request(request: Request, next: Next) -> Response {
+    let (id, started) = (hex::encode(rand::random::<[u8; 8]>()), Instant::now());
+    let route = request.extensions().get::<MatchedPath>().map_or("none", MatchedPath::as_str).to_owned();
+    let method =
+        if METHODS.contains(request.method()) { request.method().to_string() } else { "other".to_owned() };
+    let mut response = next.run(request).instrument(tracing::error_span!("request", id)).await;
+
+    let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
+    tracing::info!(request_id = id, method, route, status, seconds, "answered");
+    histogram!("tftriage_request_seconds", "route" => route.clone()).record(seconds);
+    counter!("tftriage_requests_total", "method" => method, "route" => route, "status" => status.to_string())
+        .increment(1);
+    response.headers_mut().extend(
+        HeaderValue::try_from(id).ok().map(|id| (axum::http::HeaderName::from_static("x-request-id"), id)),
+    );
+    response
+}
+
+pub async fn metrics(State(app): State<App>) -> Result<String, Problem> {
+    for queue in app.service.database.queues().await? {
+        gauge!("tftriage_queue_depth", "queue" => queue.name.clone())
+            .set(u32::try_from(queue.depth).unwrap_or(u32::MAX));
+        gauge!("tftriage_queue_age_seconds", "queue" => queue.name).set(queue.age_seconds);
+    }
+    Ok(app.settings.metrics.render())
+}

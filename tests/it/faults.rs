@@ -1,0 +1,177 @@
+//! Processes die, storage goes away, and every acknowledged report still ends `done`, once.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::process::Command;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use reqwest::Method;
+use serde_json::json;
+
+use crate::support::fakes::{filler, null_became_empty};
+use crate::support::load::Load;
+use crate::support::s3::S3;
+use crate::support::{ADMIN, Answer, Server, eventually, output, run, string};
+
+#[test]
+fn twenty_kills_under_load() {
+    let mut server = Server::start();
+    let load = Load::during(|load| {
+        for round in 0..20 {
+            load.aim_at(&[&server]);
+            load.wait_for_reports(1 + round % 7);
+            server.stop(Signal::SIGKILL);
+            load.aim_at(&[]);
+            server.restart(Signal::SIGKILL);
+        }
+    });
+    assert_eq!(load.assert_nothing_lost(&server), server.blob_count());
+}
+
+#[test]
+fn postgres_stops_and_crashes_under_load() {
+    let mut host = Server::with(&[("TFTRIAGE_ROLE", "web")]);
+    let server = host.replica(&[]);
+    let load = Load::during(|load| {
+        load.aim_at(&[&server]);
+        load.wait_for_reports(10);
+        host.stop(Signal::SIGTERM);
+        load.wait_for_refusal();
+        server.get("/readyz").expect(503);
+        server.get("/healthz").expect(200);
+        host.restart(Signal::SIGTERM);
+        load.wait_for_reports(10);
+        // The embedded Postgres is started again by its own server.
+        let lock = std::fs::read_to_string(host.data.join("postgres/data/postmaster.pid")).unwrap();
+        kill(Pid::from_raw(lock.lines().next().unwrap().parse().unwrap()), Signal::SIGQUIT).unwrap();
+        load.wait_for_refusal();
+        load.wait_for_reports(10);
+    });
+    assert_eq!(load.assert_nothing_lost(&server), server.blob_count());
+}
+
+struct Mounted<'m>(&'m Path);
+
+impl Drop for Mounted<'_> {
+    fn drop(&mut self) {
+        run(Command::new("umount").arg("--lazy").arg(self.0), b"");
+    }
+}
+
+#[test]
+#[ignore = "needs root, to mount a small disk"]
+fn the_disk_fills_up_under_load() {
+    let disk = tempfile::tempdir().unwrap();
+    output(Command::new("mount").args(["-t", "tmpfs", "-o", "size=250m", "tmpfs"]).arg(disk.path()), b"");
+    let _mounted = Mounted(disk.path());
+    let (data, ballast) = (disk.path().join("data"), disk.path().join("ballast"));
+    let server = Server::in_folder(data.to_str().unwrap(), &[("TMPDIR", disk.path().to_str().unwrap())]);
+    let load = Load::during(|load| {
+        load.aim_at(&[&server]);
+        for _ in 0..2 {
+            load.wait_for_reports(15);
+            std::io::copy(&mut std::io::repeat(1), &mut std::fs::File::create(&ballast).unwrap())
+                .unwrap_err();
+            (0..20).for_each(|_| load.wait_for_refusal());
+            std::fs::remove_file(&ballast).unwrap();
+        }
+        load.wait_for_reports(10);
+    });
+    assert_eq!(load.assert_nothing_lost(&server), server.blob_count());
+}
+
+#[test]
+#[ignore = "needs SeaweedFS and curl"]
+fn two_replicas_on_one_bucket_outlast_a_kill_and_an_outage() {
+    let (host, mut s3) = (Server::start(), S3::start());
+    let database = host.new_database("replicas");
+    let settings = [&s3.settings()[..], &[("DATABASE_URL", &database)]].concat();
+    let [mut killed, survivor] = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| host.replica(&settings))).map(|starting| starting.join().unwrap())
+    });
+    assert_eq!(killed.recipient(), survivor.recipient());
+    let load = Load::during(|load| {
+        for round in 0..20 {
+            killed.restart(Signal::SIGKILL);
+            load.aim_at(&[&killed, &survivor]);
+            load.wait_for_reports(2 + round % 7);
+            killed.stop(Signal::SIGKILL);
+            load.aim_at(&[&survivor]);
+        }
+        s3.halt();
+        load.wait_for_refusal();
+        load.wait_for_reports(3);
+        s3.resume();
+        load.wait_for_reports(10);
+    });
+    assert_eq!(load.assert_nothing_lost(&survivor), s3.blob_count());
+    assert_eq!(survivor.blob_count(), 0);
+}
+
+#[test]
+fn twins_that_arrive_together_land_in_one_group() {
+    let host = Server::start();
+    let replica = host.replica(&[]);
+    for round in 1..=10 {
+        let (error, start) =
+            (null_became_empty("acme_team.ops", &"a".repeat(round)), std::sync::Barrier::new(4));
+        let groups = std::thread::scope(|scope| {
+            let send = |server| {
+                start.wait();
+                Server::paste(server, &error)["group_ids"].clone()
+            };
+            [&host, &replica, &host, &replica]
+                .map(|server| scope.spawn(move || send(server)))
+                .map(|sending| sending.join().unwrap())
+        });
+        assert!(groups.iter().all(|ids| ids[0].is_u64() && *ids == groups[0]), "{groups:?}");
+    }
+}
+
+#[test]
+fn a_job_that_keeps_failing_is_shown_blocks_nothing_and_can_be_retried() {
+    let mut server = Server::with(&[("TFTRIAGE_ROLE", "web")]);
+    let body = filler(1 << 20) + &null_became_empty("acme_team.ops", "note");
+    let failing = server.send(body.clone()).expect(202).json();
+    let blob =
+        server.data.join(format!("blobs/uploads/{}.age", server.sql("SELECT id::text FROM uploads")[0]));
+    let content = std::fs::read(&blob).unwrap();
+    std::fs::remove_file(&blob).unwrap();
+    server.set("TFTRIAGE_ROLE", "both");
+    server.restart(Signal::SIGTERM);
+    assert_eq!(server.finished(&server.send(body).expect(202).json(), "")["status"], "done");
+
+    // The pauses between its tries pass.
+    eventually("the last try", || {
+        server
+            .sql("UPDATE jobs SET due_at = now() WHERE claim IS NULL RETURNING lane")
+            .is_empty()
+            .then_some(())
+            .filter(|()| server.sql("SELECT lane FROM jobs").is_empty())
+    });
+    assert_eq!(server.finished(&failing, "")["status"], "failed");
+    let path = format!("/reports/{}", string(&failing["id"]));
+    assert!(server.get(&path).select(".retry").is_empty());
+    let retry = server.get_as(ADMIN, &path).attributes(".retry", "action").remove(0);
+    std::fs::write(&blob, content).unwrap();
+    server.call(Method::POST, &retry, json!({})).expect(303);
+    assert_eq!(server.finished(&failing, "")["analysis"]["findings"][0]["cause"], "null_vs_empty");
+    Answer::of(server.request(Method::POST, &retry).bearer_auth(ADMIN)).expect(400);
+}
+
+#[test]
+fn sigterm_lets_a_request_in_progress_finish() {
+    let server = Server::start();
+    let mut socket = server.socket();
+    socket
+        .write_all(
+            b"POST /api/v1/reports HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: 5\r\n\r\n",
+        )
+        .unwrap();
+    socket.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+    kill(server.process_id(), Signal::SIGTERM).unwrap();
+    eventually("the port to close", || server.request(Method::GET, "/healthz").send().err());
+    socket.write_all(b"Hello").unwrap();
+    assert!(std::io::read_to_string(socket).unwrap().starts_with("HTTP/1.1 201"));
+}

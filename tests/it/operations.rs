@@ -1,0 +1,107 @@
+//! What an operator sets and watches.
+
+use std::io::Write;
+
+use reqwest::Method;
+use serde_json::Value;
+
+use crate::support::fakes::{filler, null_became_empty};
+use crate::support::{ADMIN, Answer, Server, output, string, text, tftriage};
+
+#[test]
+fn a_full_queue_refuses_only_what_would_wait_and_a_worker_empties_it() {
+    let web = Server::with(&[("TFTRIAGE_ROLE", "web"), ("TFTRIAGE_MAX_QUEUE", "1")]);
+    let queued = web.send(filler(1 << 20)).expect(202).json();
+    assert_eq!(web.send(filler(1 << 20)).expect(503).header("retry-after"), "30");
+    web.paste("Some text");
+    assert!(web.get_as(ADMIN, "/metrics").body.contains("tftriage_queue_depth{queue=\"small\"} 1"));
+
+    let worker =
+        web.replica(&[("TFTRIAGE_ROLE", "worker"), ("TFTRIAGE_DATA_DIR", web.data.to_str().unwrap())]);
+    worker.get("/readyz").expect(200);
+    worker.send("Some text").expect(404);
+    assert_eq!(web.finished(&queued, "")["status"], "done");
+    web.send(filler(1 << 20)).expect(202);
+}
+
+#[test]
+fn past_the_quota_reports_are_refused_and_can_still_be_read() {
+    let host = Server::with(&[("TFTRIAGE_QUOTA_MIB", "1000")]);
+    let report = host.paste("Some text");
+    let server = host.replica(&[("TFTRIAGE_QUOTA_MIB", "1")]);
+    let refused = server.send("More text").expect(503);
+    assert!(refused.body.contains("quota") && refused.header("retry-after") == "30");
+    assert_eq!(server.finished(&report, "")["status"], "done");
+}
+
+#[test]
+fn only_a_trusted_proxy_says_who_the_client_is() {
+    for (trusted, expected) in
+        [("10.0.0.0/8", [201, 429, 429, 429]), ("10.0.0.0/8,127.0.0.1", [201, 201, 429, 429])]
+    {
+        let server = Server::with(&[("TFTRIAGE_RATE_LIMIT", "1"), ("TFTRIAGE_TRUSTED_PROXIES", trusted)]);
+        let statuses =
+            ["192.0.2.1", "192.0.2.2", "192.0.2.3, 192.0.2.1", "192.0.2.2, 10.1.1.1"].map(|hops| {
+                Answer::of(
+                    server
+                        .request(Method::POST, "/api/v1/reports")
+                        .header("x-forwarded-for", hops)
+                        .body("Hello"),
+                )
+                .status
+            });
+        assert_eq!(statuses, expected, "{trusted}");
+    }
+}
+
+#[test]
+fn a_client_that_stalls_is_dropped() {
+    let server = Server::with(&[("TFTRIAGE_CLIENT_TIMEOUT", "1")]);
+    for sent in [
+        "",
+        "POST /api/v1/reports HTTP/1.1\r\nHo",
+        "POST /api/v1/reports HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\nHello",
+    ] {
+        let mut socket = server.socket();
+        socket.set_read_timeout(Some(std::time::Duration::from_mins(2))).unwrap();
+        socket.write_all(sent.as_bytes()).unwrap();
+        let answer = std::io::read_to_string(socket).unwrap();
+        assert_eq!(answer.starts_with("HTTP/1.1 400"), sent.ends_with("Hello"), "{answer}");
+    }
+    assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["0"]);
+}
+
+#[test]
+fn logs_and_metrics_name_the_route_and_never_the_report() {
+    let server = Server::start();
+    let report = server.paste(&null_became_empty("acme_team.ops", "note"));
+    let answer = server.get(string(&report["receipt_url"])).expect(200);
+    let lines: Vec<Value> = server.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let line = lines.iter().find(|line| line["request_id"] == answer.header("x-request-id")).unwrap();
+    assert!(line["route"] == "/reports/{id}/receipt/{key}" && line["status"] == 200);
+
+    let metrics = server.get_as(ADMIN, "/metrics").expect(200).body;
+    for sample in [
+        r#"tftriage_requests_total{method="POST",route="/api/v1/reports",status="201"} 1"#,
+        r#"tftriage_verdicts_total{kind="inconsistent_result",cause="null_vs_empty"} 1"#,
+        r#"tftriage_queue_age_seconds{queue="bot"} 0"#,
+    ] {
+        assert!(metrics.contains(sample), "{metrics}");
+    }
+    assert!(!(metrics + &server.log()).contains(string(&report["id"])));
+}
+
+#[test]
+fn every_setting_has_a_flag_and_a_variable_and_is_in_the_manual() {
+    let help = text(&output(tftriage().args(["serve", "-h"]), b""));
+    let manual = include_str!("../../docs/operations.md");
+    let settings: Vec<_> = help.split("\n      --").skip(1).collect();
+    assert!(settings.len() > 20, "{help}");
+    for setting in settings {
+        let flag = setting.split_whitespace().next().unwrap();
+        let variable = setting.split_once("[env:").and_then(|(_, rest)| rest.trim().split(['=', ']']).next());
+        let regular = format!("TFTRIAGE_{}", flag.to_uppercase().replace('-', "_"));
+        assert!(variable == Some(&regular) || variable == Some("DATABASE_URL"), "{setting}");
+        assert!(manual.contains(&format!("`--{flag}`")), "{flag}");
+    }
+}
