@@ -41,7 +41,8 @@ CREATE TABLE chunks (
     content bytea NOT NULL,
     PRIMARY KEY (report_id, part, first_line),
     FOREIGN KEY (report_id, part) REFERENCES parts ON DELETE CASCADE
-);
+-- A paste's only chunk then stays in its row, which is quicker to write.
+) WITH (toast_tuple_target = 8160);
 ALTER TABLE chunks ALTER content SET STORAGE EXTERNAL;
 
 -- An original, sealed in the blob store under its id. The row is written before the blob and

@@ -65,6 +65,21 @@ CREATE TABLE pins (
     PRIMARY KEY (report_id, fingerprint)
 );
 
+-- The group that a report's finding belongs to by pin or fingerprint, and the one which that is merged into.
+-- The limits make each step a lookup. A join would read all groups for as long as statistics lag behind.
+CREATE FUNCTION group_of(report uuid, wanted text)
+RETURNS TABLE (home_id bigint, id bigint, status text, fixed_in text, workaround text, corrected_cause text, corrected_owner text)
+LANGUAGE sql STABLE AS $$
+    SELECT home.id, root.* FROM (
+        SELECT id, root_id FROM groups WHERE id = coalesce(
+            (SELECT group_id FROM pins WHERE report_id = report AND fingerprint = wanted),
+            (SELECT id FROM groups WHERE fingerprint = wanted)) LIMIT 1
+    ) AS home, LATERAL (
+        SELECT id, status, fixed_in, workaround, corrected_cause, corrected_owner FROM groups
+        WHERE id = coalesce(home.root_id, home.id) LIMIT 1
+    ) AS root
+$$;
+
 CREATE TABLE group_issues (
     group_id bigint NOT NULL REFERENCES groups,
     url text NOT NULL,
@@ -100,8 +115,11 @@ CREATE INDEX listings_by_kind ON listings (kind, position);
 
 CREATE TABLE report_words (
     position bigint PRIMARY KEY REFERENCES reports (position) ON DELETE CASCADE,
-    words tsvector NOT NULL
-);
+    words tsvector NOT NULL,
+    -- Those of its title and its findings, which its groups are found by.
+    key_words tsvector NOT NULL
+-- A row of this size is quicker to write as it is than compressed and in pieces.
+) WITH (toast_tuple_target = 8160);
 CREATE INDEX reports_by_words ON report_words USING gin (words);
 
 CREATE TABLE day_counts (

@@ -26,7 +26,8 @@ FROM sent JOIN bugs ON bugs.id = bug ORDER BY position;
 
 INSERT INTO report_words
 SELECT position, array_to_tsvector(ARRAY['error', 'provider', 'produced', 'inconsistent', provider, resource_type, attribute, cause]
-    || ARRAY(SELECT 'word' || floor(20000 * random() ^ 3) FROM generate_series(1, 12) WHERE position > 0))
+    || ARRAY(SELECT 'word' || floor(20000 * random() ^ 3) FROM generate_series(1, 12) WHERE position > 0)),
+    array_to_tsvector(ARRAY['error', 'provider', 'produced', 'inconsistent', provider, resource_type, attribute, cause])
 FROM sent JOIN bugs ON bugs.id = bug ORDER BY position;
 
 DROP TABLE bugs, sent;

@@ -114,7 +114,7 @@ impl Forge {
                 continue;
             }
             let mut response = ForgeError::check(response).await?;
-            let mut file = SpoolWriter::new(SealingKey::ephemeral())?;
+            let mut file = SpoolWriter::new(SealingKey::ephemeral());
             while let Some(piece) = response.chunk().await.map_err(ForgeError::from)? {
                 file.write_all(&piece)?;
                 if file.length() > MAX_BYTES {

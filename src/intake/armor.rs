@@ -23,7 +23,7 @@ struct OpenBlock {
 
 impl OpenBlock {
     fn start(&self) -> std::io::Result<SpoolWriter> {
-        let mut writer = SpoolWriter::new(SealingKey::ephemeral())?;
+        let mut writer = SpoolWriter::new(SealingKey::ephemeral());
         write!(writer, "{}\n{}", self.begin, if self.scheme == Scheme::Pgp { "\n" } else { "" })?;
         Ok(writer)
     }

@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 
-use age::stream::{StreamReader, StreamWriter};
-use tempfile::{SpooledData, SpooledTempFile};
+use age::stream::StreamWriter;
 
 use super::SealingKey;
 
-const IN_MEMORY_BYTES: usize = 2 << 20;
+const IN_MEMORY_BYTES: usize = 1 << 20;
 
 /// Gives the same bytes each time that it is opened.
 pub trait Source: Send + Sync {
@@ -29,10 +28,15 @@ impl Source for (File, u64) {
     }
 }
 
-/// Sealed bytes, in memory or in an unnamed temporary file.
+/// Bytes in memory or, if they are many, sealed in an unnamed temporary file.
 pub struct Spool {
-    sealed: SpooledData,
+    content: Content<File>,
     key: SealingKey,
+}
+
+enum Content<F> {
+    InMemory(Vec<u8>),
+    Sealed(F),
 }
 
 pub trait ReadSeek: Read + Seek + Send {}
@@ -40,43 +44,46 @@ impl<T: Read + Seek + Send> ReadSeek for T {}
 
 impl Spool {
     pub fn of(input: &mut dyn Read) -> io::Result<Self> {
-        let mut writer = SpoolWriter::new(SealingKey::ephemeral())?;
+        let mut writer = SpoolWriter::new(SealingKey::ephemeral());
         io::copy(input, &mut writer)?;
         writer.finish()
     }
 
     /// Takes a file that holds what [`Self::sealed`] gave.
     pub fn from_sealed(file: File, key: SealingKey) -> Self {
-        Self { sealed: SpooledData::OnDisk(file), key }
+        Self { content: Content::Sealed(file), key }
     }
 
-    pub fn sealed(&self) -> Box<dyn ReadSeek + '_> {
-        match &self.sealed {
-            SpooledData::InMemory(bytes) => Box::new(Cursor::new(bytes.get_ref())),
-            SpooledData::OnDisk(file) => Box::new(BufReader::new(FileCursor { file, position: 0 })),
-        }
+    pub fn sealed(&self) -> io::Result<Box<dyn ReadSeek + '_>> {
+        Ok(match &self.content {
+            Content::InMemory(bytes) => Box::new(Cursor::new(self.key.seal(bytes)?)),
+            Content::Sealed(file) => Box::new(BufReader::new(FileCursor { file, position: 0 })),
+        })
     }
 
-    pub(super) fn reader(&self) -> io::Result<StreamReader<Box<dyn ReadSeek + '_>>> {
-        self.key.reader(self.sealed())
+    pub(super) fn reader(&self) -> io::Result<Box<dyn ReadSeek + '_>> {
+        Ok(match &self.content {
+            Content::InMemory(bytes) => Box::new(Cursor::new(bytes)),
+            Content::Sealed(_) => Box::new(self.key.reader(self.sealed()?)?),
+        })
     }
 }
 
 impl Source for Spool {
     fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
-        Ok(Box::new(self.reader()?))
+        Ok(self.reader()?)
     }
 }
 
 pub struct SpoolWriter {
-    writer: StreamWriter<SpooledTempFile>,
+    content: Content<StreamWriter<File>>,
     key: SealingKey,
     length: u64,
 }
 
 impl SpoolWriter {
-    pub fn new(key: SealingKey) -> io::Result<Self> {
-        Ok(Self { writer: key.writer(SpooledTempFile::new(IN_MEMORY_BYTES))?, key, length: 0 })
+    pub fn new(key: SealingKey) -> Self {
+        Self { content: Content::InMemory(Vec::new()), key, length: 0 }
     }
 
     pub fn length(&self) -> u64 {
@@ -84,19 +91,34 @@ impl SpoolWriter {
     }
 
     pub fn finish(self) -> io::Result<Spool> {
-        Ok(Spool { sealed: self.writer.finish()?.into_inner(), key: self.key })
+        let content = match self.content {
+            Content::InMemory(bytes) => Content::InMemory(bytes),
+            Content::Sealed(writer) => Content::Sealed(writer.finish()?),
+        };
+        Ok(Spool { content, key: self.key })
     }
 }
 
 impl Write for SpoolWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.writer.write(bytes)?;
-        self.length += written as u64;
-        Ok(written)
+        match &mut self.content {
+            Content::InMemory(kept) if kept.len() + bytes.len() <= IN_MEMORY_BYTES => {
+                kept.extend_from_slice(bytes)
+            }
+            Content::InMemory(kept) => {
+                let mut writer = self.key.writer(tempfile::tempfile()?)?;
+                writer.write_all(kept)?;
+                writer.write_all(bytes)?;
+                self.content = Content::Sealed(writer);
+            }
+            Content::Sealed(writer) => writer.write_all(bytes)?,
+        }
+        self.length += bytes.len() as u64;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        Ok(())
     }
 }
 

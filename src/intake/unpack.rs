@@ -124,7 +124,7 @@ impl Walk<'_> {
 
     /// Tells a fault of the input from a fault of the disk, which `io::copy` would not.
     fn spool(&self, input: &mut dyn Read) -> Result<Spool, IntakeError> {
-        let mut writer = SpoolWriter::new(SealingKey::ephemeral())?;
+        let mut writer = SpoolWriter::new(SealingKey::ephemeral());
         let mut buffer = vec![0; 64 << 10];
         loop {
             match input.read(&mut buffer).map_err(|_| self.budget.explain_read_failure())? {

@@ -46,7 +46,7 @@ impl Blobs {
 
     pub async fn put(&self, id: UploadId, spool: &Spool) -> anyhow::Result<()> {
         let mut writer = BufWriter::new(Arc::clone(&self.store), path(id)).with_max_concurrency(2);
-        let mut sealed = spool.sealed();
+        let mut sealed = spool.sealed()?;
         loop {
             let mut piece = Vec::new();
             if sealed.by_ref().take(PIECE_BYTES).read_to_end(&mut piece)? == 0 {

@@ -169,18 +169,16 @@ impl Database {
         report: ReportId,
         fingerprints: &[&str],
     ) -> sqlx::Result<Vec<Membership>> {
+        // The subquery hides the array's length, so that one plan serves all calls.
         let rows = sqlx::query!(
-            r#"SELECT wanted AS "fingerprint!", root.id AS "group: GroupId",
+            r#"SELECT wanted AS "fingerprint!", root.id AS "group!: GroupId",
                    jsonb_build_object('status', root.status, 'fixed_in', root.fixed_in, 'workaround', root.workaround,
                        'corrected_cause', root.corrected_cause, 'corrected_owner', root.corrected_owner) AS "decisions!: Json<Decisions>",
-                   ARRAY(SELECT url FROM group_issues LEFT JOIN reports ON reports.id = report_id
+                   ARRAY(SELECT url FROM group_issues
                        WHERE is_public AND group_id = ANY(root.id || ARRAY(SELECT id FROM groups WHERE root_id = root.id))
-                       GROUP BY url ORDER BY min(coalesce(position, 0)), url LIMIT 3) AS "public_issues!"
-               FROM unnest($2::text[]) WITH ORDINALITY AS listed (wanted, place)
-               JOIN groups AS home ON home.id = coalesce(
-                   (SELECT group_id FROM pins WHERE report_id = $1 AND fingerprint = wanted),
-                   (SELECT id FROM groups WHERE fingerprint = wanted))
-               JOIN groups AS root ON root.id = coalesce(home.root_id, home.id)
+                       GROUP BY url ORDER BY min(coalesce((SELECT position FROM reports WHERE id = report_id), 0)), url LIMIT 3) AS "public_issues!"
+               FROM unnest((SELECT $2::text[])) WITH ORDINALITY AS listed (wanted, place),
+                   group_of($1, wanted) AS root
                ORDER BY place"#,
             report.0,
             fingerprints as _,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::reports::Outcome;
-use super::{Lock, ReportId, Transaction, words};
+use super::{ReportId, Transaction, words};
 use crate::analysis::{Analysis, Finding, version};
 
 /// The findings whose summaries are searched.
@@ -14,6 +14,7 @@ fn grouped(analysis: &Analysis) -> impl Iterator<Item = &Finding> {
     analysis.findings.iter().filter(|finding| !finding.noise)
 }
 
+/// The transaction must share the lock on groups.
 pub(super) async fn replace(
     transaction: &mut Transaction,
     id: ReportId,
@@ -29,34 +30,33 @@ pub(super) async fn replace(
         .map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause)))
         .unzip();
     let described: Vec<_> = grouped(analysis).take(SEARCHED_FINDINGS).flat_map(descriptions).collect();
-    let texts = described.iter().map(String::as_str).chain(excerpts.iter().map(|excerpt| excerpt.as_str()));
+    let key_texts = described.iter().map(String::as_str).chain(title.as_ref().map(|title| title.as_str()));
+    let texts = key_texts.clone().chain(excerpts.iter().map(|excerpt| excerpt.as_str()));
 
-    Lock::Grouping.share(transaction).await?;
+    // With the arrays hidden in subqueries, Postgres keeps one plan instead of making one each time.
     sqlx::query!(
         "WITH unlisted AS (DELETE FROM listings WHERE position = $3),
          indexed AS (
-             INSERT INTO report_words VALUES ($3, array_to_tsvector($4)) ON CONFLICT (position) DO UPDATE SET words = excluded.words
+             INSERT INTO report_words VALUES ($3, array_to_tsvector($4), array_to_tsvector($5))
+             ON CONFLICT (position) DO UPDATE SET words = excluded.words, key_words = excluded.key_words
          )
          INSERT INTO groups (fingerprint, found_cause)
-         SELECT DISTINCT fingerprint, cause FROM unnest($1::text[], $2::text[]) AS found (fingerprint, cause)
-         WHERE NOT EXISTS (SELECT FROM groups WHERE fingerprint = found.fingerprint)
+         SELECT DISTINCT fingerprint, cause FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS found (fingerprint, cause)
+         WHERE (SELECT id FROM groups WHERE fingerprint = found.fingerprint) IS NULL
          ORDER BY fingerprint ON CONFLICT DO NOTHING",
         &fingerprints as _,
         &causes as _,
         position,
-        &words::to_index(texts.chain(title.as_ref().map(|title| title.as_str()))),
+        &words::to_index(texts) as _, &words::to_index(key_texts) as _,
     )
     .execute(&mut **transaction)
     .await?;
     sqlx::query!(
         "INSERT INTO listings
-         SELECT $2, rank, new.fingerprint, home.id, root.id, new.kind, provider, resource_type,
+         SELECT $2, rank, new.fingerprint, root.home_id, root.id, new.kind, provider, resource_type,
              coalesce(root.corrected_cause, new.cause), provider_version, provider_key, terraform_version, terraform_key
          FROM jsonb_populate_recordset(NULL::listings, $3) AS new
-         LEFT JOIN groups AS home ON home.id = coalesce(
-             (SELECT group_id FROM pins WHERE report_id = $1 AND fingerprint = new.fingerprint),
-             (SELECT id FROM groups WHERE fingerprint = new.fingerprint))
-         LEFT JOIN groups AS root ON root.id = coalesce(home.root_id, home.id)",
+         LEFT JOIN LATERAL group_of($1, new.fingerprint) AS root ON true",
         id.0,
         position,
         rows(analysis),

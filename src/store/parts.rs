@@ -2,25 +2,26 @@
 
 use std::io::{self, Read, Seek, Write};
 
-use strum::{EnumString, IntoStaticStr};
+use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
 use tempfile::SpooledTempFile;
 
-use super::{Database, PartNumber, ReportId, Transaction, word};
+use super::{Database, PartNumber, ReportId, Transaction};
 use crate::intake::SealingKey;
 use crate::redact::{Redacted, RedactedBlock};
 
 const IN_MEMORY_BYTES: usize = 4 << 20;
 
 /// The widest circle that may read a part; also who is asking.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Readers {
     Anyone,
     Author,
     Maintainers,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Part {
     pub number: PartNumber,
     pub name: Option<String>,
@@ -73,31 +74,28 @@ impl NewParts {
     }
 
     pub async fn insert(mut self, transaction: &mut Transaction, report: ReportId) -> sqlx::Result<()> {
-        for part in &self.parts {
-            sqlx::query!(
-                "INSERT INTO parts (report_id, number, name, readers, line_count, size) VALUES ($1, $2, $3, $4, $5, $6)",
-                report.0,
-                part.number.0,
-                part.name,
-                <&str>::from(part.readers),
-                part.line_count.cast_signed(),part.size.cast_signed(),
-            )
-            .execute(&mut **transaction)
-            .await?;
-        }
         self.contents.rewind()?;
-        for (part, first_line, length) in self.chunks {
+        let mut chunks = self.chunks.into_iter().map(|(part, first_line, length)| {
             let mut content = vec![0; length];
-            self.contents.read_exact(&mut content)?;
+            self.contents.read_exact(&mut content).map(|()| (part.0, first_line.cast_signed(), content))
+        });
+        // The parts go with the first chunk, which is a paste's only one.
+        let (mut parts, mut chunk) = (&self.parts[..], chunks.next().transpose()?);
+        while !parts.is_empty() || chunk.is_some() {
             sqlx::query!(
-                "INSERT INTO chunks (report_id, part, first_line, content) VALUES ($1, $2, $3, $4)",
+                "WITH listed AS (
+                     INSERT INTO parts SELECT $1, number, name, readers, line_count, size FROM jsonb_populate_recordset(NULL::parts, $2)
+                 )
+                 INSERT INTO chunks SELECT $1, $3, $4, $5 WHERE $5::bytea IS NOT NULL",
                 report.0,
-                part.0,
-                first_line.cast_signed(),
-                content,
+                Json(parts) as _,
+                chunk.as_ref().map(|(part, ..)| *part),
+                chunk.as_ref().map(|(_, first_line, _)| *first_line),
+                chunk.as_ref().map(|(.., content)| &content[..]),
             )
             .execute(&mut **transaction)
             .await?;
+            (parts, chunk) = (&[], chunks.next().transpose()?);
         }
         Ok(())
     }
@@ -111,28 +109,6 @@ pub async fn delete(transaction: &mut Transaction, report: ReportId) -> sqlx::Re
 }
 
 impl Database {
-    /// The parts that these readers may read.
-    pub async fn parts(&self, report: ReportId, readers: Readers) -> sqlx::Result<Vec<Part>> {
-        let rows = sqlx::query!(
-            "SELECT number, name, readers, line_count, size FROM parts WHERE report_id = $1 ORDER BY number",
-            report.0
-        )
-        .fetch_all(&self.pool)
-        .await?;
-        let parts = rows.into_iter().map(|row| {
-            Ok(Part {
-                number: PartNumber(row.number),
-                name: row.name,
-                readers: word(&row.readers)?,
-                line_count: row.line_count.cast_unsigned(),
-                size: row.size.cast_unsigned(),
-            })
-        });
-        let mut parts = parts.collect::<sqlx::Result<Vec<_>>>()?;
-        parts.retain(|part| part.readers <= readers);
-        Ok(parts)
-    }
-
     /// The chunk that holds a line, or `None` past the part's end.
     pub async fn chunk(
         &self,

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{Database, ReportId, Transaction, listings, word};
+use super::parts::Part;
+use super::{Database, Lock, ReportId, Transaction, listings, word};
 use crate::analysis::{Analysis, Verdict};
 use crate::intake::{Notice, ReceiptHash};
 use crate::redact::Redacted;
@@ -53,6 +54,7 @@ pub struct Report {
     pub analysis: Option<Analysis>,
     pub public_view: Option<View>,
     pub author_view: Option<View>,
+    pub parts: Vec<Part>,
 }
 
 pub struct Outcome {
@@ -66,7 +68,6 @@ pub struct Outcome {
     pub excerpts: Vec<Redacted>,
 }
 
-/// It is listed at once, so that maintainers see it while it waits.
 pub async fn insert(
     transaction: &mut Transaction,
     id: ReportId,
@@ -76,11 +77,8 @@ pub async fn insert(
     sealed_words: Option<&[u8]>,
 ) -> sqlx::Result<()> {
     sqlx::query!(
-        "WITH report AS (
-             INSERT INTO reports (id, position, status, title, receipt_hash, sealed_words)
-             VALUES ($1, first_position(greatest(least($5, now()), '2000-01-01')) + nextval('report_numbers'), 'queued', $2, $3, $4) RETURNING position
-         )
-         INSERT INTO listings (position, rank) SELECT position, 0 FROM report",
+        "INSERT INTO reports (id, position, status, title, receipt_hash, sealed_words)
+         VALUES ($1, first_position(greatest(least($5, now()), '2000-01-01')) + nextval('report_numbers'), 'queued', $2, $3, $4)",
         id.0,
         title.map(Redacted::as_str),
         &receipt.0[..],sealed_words,created_at,
@@ -88,6 +86,13 @@ pub async fn insert(
     .execute(&mut **transaction)
     .await?;
     Ok(())
+}
+
+pub async fn list_as_waiting(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<()> {
+    sqlx::query!("INSERT INTO listings (position, rank) SELECT position, 0 FROM reports WHERE id = $1", id.0)
+        .execute(&mut **transaction)
+        .await
+        .map(drop)
 }
 
 /// Returns whether the report exists.
@@ -129,13 +134,13 @@ pub async fn complete(transaction: &mut Transaction, id: ReportId, outcome: &Out
         "UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
              revision = revision + 1, analyser_version = ($2::jsonb->'analyser_version')::integer,
              status = CASE WHEN EXISTS (SELECT FROM uploads WHERE report_id = $1 AND is_waiting) THEN 'queued' ELSE 'done' END
-         WHERE id = $1 RETURNING position",
+         WHERE id = $1 RETURNING position, pg_advisory_xact_lock_shared($7)::text",
         id.0,
         Json(&outcome.analysis) as _,
         outcome.public_view.as_ref().map(Json) as _,
         outcome.author_view.as_ref().map(Json) as _,
         Json(&outcome.notices) as _,
-outcome.title.as_ref().map(Redacted::as_str),
+outcome.title.as_ref().map(Redacted::as_str), Lock::Grouping as i64,
     )
     .fetch_one(&mut **transaction)
     .await?;
@@ -150,7 +155,8 @@ impl Database {
         let row = sqlx::query!(
             r#"SELECT time_of(position) AS "created_at!", status, error, title, receipt_hash, sealed_words, revision, notices AS "notices: Json<Vec<Notice>>",
                    analysis AS "analysis: Json<Analysis>", public_view AS "public_view: Json<View>",
-                   author_view AS "author_view: Json<View>"
+                   author_view AS "author_view: Json<View>",
+                      to_json(ARRAY(SELECT parts FROM parts WHERE report_id = $1 ORDER BY number)) AS "parts!: Json<Vec<Part>>"
                FROM reports WHERE id = $1"#,
             id.0,
         )
@@ -170,6 +176,7 @@ impl Database {
             analysis: row.analysis.map(|json| json.0),
             public_view: row.public_view.map(|json| json.0),
             author_view: row.author_view.map(|json| json.0),
+            parts: row.parts.0,
         }))
     }
 
@@ -177,7 +184,7 @@ impl Database {
     pub async fn delete_report(&self, id: ReportId) -> sqlx::Result<()> {
         let mut transaction = self.begin().await?;
         lock(&mut transaction, id).await?;
-        super::Lock::Grouping.share(&mut transaction).await?;
+        Lock::Grouping.share(&mut transaction).await?;
         sqlx::query!(
             "UPDATE uploads SET expires_at = now(), job_id = NULL, name = NULL, sealed_words = NULL WHERE report_id = $1",
             id.0

@@ -10,8 +10,13 @@ pub struct DayCount {
 }
 
 impl Database {
-    /// Runs before summaries are read, and in the background so that little is left for then.
+    /// Runs before summaries are read.
     pub async fn refresh_summaries(&self) -> sqlx::Result<()> {
+        self.refresh_some_summaries(None).await
+    }
+
+    /// Runs in the background, so that little is left for a reader. The limit keeps it from holding up submissions.
+    pub async fn refresh_some_summaries(&self, limit: Option<i64>) -> sqlx::Result<()> {
         let is_due = sqlx::query_scalar!(
             r#"SELECT EXISTS (SELECT FROM stale_summaries)
                    OR EXISTS (SELECT FROM groups WHERE this_week + last_week > 0 AND counted_on < current_date) AS "due!""#
@@ -22,10 +27,15 @@ impl Database {
         let mut transaction = self.begin().await?;
         Lock::Summaries.take(&mut transaction).await?;
         let stale = sqlx::query!(
-            r#"WITH taken AS (DELETE FROM stale_summaries RETURNING group_id, day)
+            r#"WITH taken AS (
+                   DELETE FROM stale_summaries
+                   WHERE group_id IS NULL OR group_id IN (SELECT group_id FROM stale_summaries WHERE group_id IS NOT NULL LIMIT $1)
+                   RETURNING group_id, day
+               )
                SELECT ARRAY(SELECT DISTINCT day FROM taken WHERE day IS NOT NULL) AS "days!",
                    ARRAY(SELECT group_id FROM taken WHERE group_id IS NOT NULL
-                       UNION SELECT id FROM groups WHERE this_week + last_week > 0 AND counted_on < current_date) AS "groups!""#
+                         UNION (SELECT id FROM groups WHERE this_week + last_week > 0 AND counted_on < current_date LIMIT $1)) AS "groups!""#,
+            limit,
         )
         .fetch_one(&mut *transaction)
         .await?;

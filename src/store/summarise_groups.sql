@@ -35,7 +35,7 @@ SET (report_count, first_position, last_position, providers, resource_types, pro
     (kind, found_owner, fingerprint_parts, words) = (
         SELECT latest.kind, latest.finding->>'owner', coalesce(latest.finding->'fingerprint_parts', '[]'), coalesce(latest.words, '')
         FROM (SELECT) AS always LEFT JOIN LATERAL (
-            SELECT listing.kind, analysis->'findings'->rank AS finding, report_words.words
+            SELECT listing.kind, analysis->'findings'->rank AS finding, key_words AS words
             FROM (
                 (SELECT *, 1 AS choice FROM listings WHERE group_id = coalesce(groups.root_id, groups.id) AND home_id = groups.id ORDER BY position DESC LIMIT 1)
                 UNION ALL (SELECT *, 2 FROM listings WHERE group_id = groups.id ORDER BY position DESC LIMIT 1)

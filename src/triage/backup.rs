@@ -26,7 +26,7 @@ impl Service {
         }
         for id in snapshot.uploads().await? {
             match self.blobs.get(id, &self.keys.sealing).await {
-                Ok(spool) => append(&mut archive, &format!("blobs/{id}"), spool.sealed())?,
+                Ok(spool) => append(&mut archive, &format!("blobs/{id}"), spool.sealed()?)?,
                 // It has expired or been deleted since the snapshot, unless it was still to be read.
                 Err(_) if !self.database.has_upload(id).await? => {}
                 Err(error) => return Err(error),

@@ -21,7 +21,7 @@ pub fn text(name: &str) -> Option<String> {
 impl Service {
     pub async fn submit_examples(self: &Arc<Self>) -> anyhow::Result<()> {
         for name in Examples::iter() {
-            let mut file = self.new_file(Some(&name))?;
+            let mut file = self.new_file(Some(&name));
             file.write(&Examples::get(&name).map(|example| example.data).unwrap_or_default())?;
             let title = name.split('.').next().map(|stem| format!("Example: {}", stem.replace('-', " ")));
             self.submit(

@@ -8,7 +8,7 @@ use super::{Refusal, Service};
 use crate::intake::{IntakeError, MAX_UNPACKED_BYTES, SealingKey, Spool, SpoolWriter};
 use crate::redact::{CustomRules, Redacted};
 use crate::store::jobs::{self, Job, Lane};
-use crate::store::parts::{NewParts, Part, Readers};
+use crate::store::parts::{NewParts, Part};
 use crate::store::reports::{self, Outcome, Report};
 use crate::store::uploads::{self, Upload};
 use crate::store::{ReportId, UploadId};
@@ -35,10 +35,10 @@ enum Ending {
 impl Service {
     pub(super) async fn process(self: &Arc<Self>, job: &Job, lane: Lane) -> anyhow::Result<()> {
         let Some(report) = self.database.report(job.report).await? else { return Ok(()) };
-        let parts = self.database.parts(job.report, Readers::Maintainers).await?;
+
         // The stored parts are read again, so they count too.
         let limit = if lane == Lane::Small { SMALL_BYTES } else { MAX_UNPACKED_BYTES };
-        let room = limit.saturating_sub(parts.iter().map(|part| part.size).sum());
+        let room = limit.saturating_sub(report.parts.iter().map(|part| part.size).sum());
         if room == 0 && lane == Lane::Small {
             return self.move_to_large_lane(job).await;
         }
@@ -54,11 +54,7 @@ impl Service {
             waiting.push(Waiting { upload, spool, clear_rules });
         }
         let upload_ids: Vec<_> = waiting.iter().map(|waiting| waiting.upload.id).collect();
-        let mut stored = Vec::new();
-        for part in parts {
-            let text = self.stored_text(&report, &part).await?;
-            stored.push((part, text));
-        }
+        let stored = self.stored_texts(&report).await?;
 
         let service = Arc::clone(self);
         let work =
@@ -136,14 +132,18 @@ impl Service {
         Ok(())
     }
 
-    pub(super) async fn stored_text(&self, report: &Report, part: &Part) -> anyhow::Result<Spool> {
-        let mut writer = SpoolWriter::new(SealingKey::ephemeral())?;
-        let mut line = 1;
-        while let Some(chunk) = self.database.chunk(report.id, part, line, &self.keys.sealing).await? {
-            line = chunk.next_line();
-            writer.write_all(chunk.text.as_bytes())?;
+    pub(super) async fn stored_texts(&self, report: &Report) -> anyhow::Result<Vec<(Part, Spool)>> {
+        let mut texts = Vec::new();
+        for part in &report.parts {
+            let mut writer = SpoolWriter::new(SealingKey::ephemeral());
+            let mut line = 1;
+            while let Some(chunk) = self.database.chunk(report.id, part, line, &self.keys.sealing).await? {
+                line = chunk.next_line();
+                writer.write_all(chunk.text.as_bytes())?;
+            }
+            texts.push((part.clone(), writer.finish()?));
         }
-        Ok(writer.finish()?)
+        Ok(texts)
     }
 
     fn assemble(

@@ -6,19 +6,15 @@ use super::Service;
 use super::assembly::Assembly;
 use crate::analysis::Finding;
 use crate::redact::Redacted;
-use crate::store::parts::{self, Readers};
+
 use crate::store::reports::{self, Report};
-use crate::store::{ReportId, lineage};
+use crate::store::{ReportId, lineage, parts};
 
 impl Service {
     /// Returns whether it was done. It is not if the report has changed meanwhile, which analysed it anyway.
     pub async fn reanalyse(self: &Arc<Self>, id: ReportId) -> anyhow::Result<bool> {
         let Some(report) = self.database.report(id).await? else { return Ok(false) };
-        let mut stored = Vec::new();
-        for part in self.database.parts(id, Readers::Maintainers).await? {
-            let text = self.stored_text(&report, &part).await?;
-            stored.push((part, text));
-        }
+        let stored = self.stored_texts(&report).await?;
         let Report { title, receipt_hash, notices, analysis: old, revision, .. } = report;
         let service = Arc::clone(self);
         let work = tokio::task::spawn_blocking(move || {

@@ -14,7 +14,8 @@ const MAX_FAILURES: i32 = 6;
 const MAX_CRASHES: i32 = 25;
 const OUTAGE_PAUSE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_secs(1);
-const SUMMARY_INTERVAL: Duration = Duration::from_secs(10);
+const SUMMARY_INTERVAL: Duration = Duration::from_secs(2);
+const SUMMARIES_AT_A_TIME: i64 = 100;
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Returns once told to stop. A job that is running then goes back to the queue.
@@ -28,7 +29,7 @@ pub async fn run_jobs(service: Arc<Service>, stop: CancellationToken) {
     let summaries = async {
         loop {
             tokio::time::sleep(SUMMARY_INTERVAL).await;
-            if let Err(error) = service.database.refresh_summaries().await {
+            if let Err(error) = service.database.refresh_some_summaries(Some(SUMMARIES_AT_A_TIME)).await {
                 tracing::error!("the groups' figures could not be refreshed: {error}");
             }
         }

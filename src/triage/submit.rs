@@ -50,12 +50,12 @@ struct Prepared {
 }
 
 impl Service {
-    pub fn new_paste(&self) -> io::Result<Attachment> {
-        Ok(Attachment { name: None, is_paste: true, content: SpoolWriter::new(self.keys.sealing.clone())? })
+    pub fn new_paste(&self) -> Attachment {
+        Attachment { name: None, is_paste: true, content: SpoolWriter::new(self.keys.sealing.clone()) }
     }
 
-    pub fn new_file(&self, name: Option<&str>) -> io::Result<Attachment> {
-        Ok(Attachment { name: name.map(str::to_owned), is_paste: false, ..self.new_paste()? })
+    pub fn new_file(&self, name: Option<&str>) -> Attachment {
+        Attachment { name: name.map(str::to_owned), is_paste: false, ..self.new_paste() }
     }
 
     /// Once this returns, the report is committed.
@@ -87,6 +87,7 @@ impl Service {
         let mut transaction = self.database.begin().await?;
         reports::insert(&mut transaction, id, None, title, receipt, prepared.sealed_words.as_deref()).await?;
         let Some((outcome, parts)) = assembled else {
+            reports::list_as_waiting(&mut transaction, id).await?;
             self.queue(transaction, id, &upload_ids, &prepared).await?;
             return Ok(id);
         };

@@ -109,7 +109,7 @@ impl Service {
             analysis,
             verdicts,
             public: is_done.then_some(public),
-            parts: self.database.parts(id, audience).await?,
+            parts: report.parts.into_iter().filter(|part| part.readers <= audience).collect(),
         }))
     }
 

@@ -48,7 +48,15 @@ pub struct Blocks {
 impl Blocks {
     /// Takes whole lines.
     pub fn push(&mut self, lines: &str) {
-        self.pending.push_str(&visible(lines));
+        if is_plain(lines) {
+            self.pending.push_str(lines);
+        } else {
+            self.pending.extend(
+                lines
+                    .split_inclusive('\n')
+                    .map(|line| if is_plain(line) { Cow::Borrowed(line) } else { visible(line).into() }),
+            );
+        }
     }
 
     /// The next block, once enough text has arrived to end one.
@@ -93,9 +101,9 @@ fn may_cut_before(text: &str, start: usize) -> bool {
     }
 }
 
-fn visible(text: &str) -> Cow<'_, str> {
+/// Most lines are plain ASCII, and these checks are much quicker than the pattern.
+fn is_plain(text: &str) -> bool {
     let bytes = text.as_bytes();
-    // Most traces are plain ASCII, and these checks are much quicker than the pattern.
     let odd_bytes = bytes.chunks(4096).any(|chunk| {
         chunk.iter().fold(false, |odd, &byte| {
             odd | (byte >= 0x7f) | ((byte < b' ') & (byte != b'\n') & (byte != b'\t'))
@@ -107,13 +115,14 @@ fn visible(text: &str) -> Cow<'_, str> {
                 && bytes[at..].iter().take(4).any(|byte| b"m;".contains(byte))
         })
     };
-    if !odd_bytes && !lost_colour() {
-        return Cow::Borrowed(text);
-    }
+    !odd_bytes && !lost_colour()
+}
+
+fn visible(text: &str) -> String {
     // `[30m]` is a duration in a query, not a colour.
     let plain = INVISIBLE.replace_all(text, |found: &regex::Captures<'_>| {
         found.name("after").map_or_else(String::new, |_| found[0].to_owned())
     });
     let unix = plain.replace("\r\r\n", "\n").replace("\r\n", "\n");
-    Cow::Owned(unix.replace('\r', "\n").replace('\u{A0}', " "))
+    unix.replace('\r', "\n").replace('\u{A0}', " ")
 }

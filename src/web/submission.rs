@@ -103,7 +103,7 @@ impl Received {
         if body.title.as_ref().is_some_and(|title| title.len() > MAX_SHORT_FIELD_BYTES) {
             return Err(too_long());
         }
-        let mut paste = app.service.new_paste()?;
+        let mut paste = app.service.new_paste();
         paste.write(body.text.as_bytes())?;
         self.bytes = bytes.len() as u64;
         self.submission = Submission { title: body.title, attachments: vec![paste], hide: body.hide };
@@ -111,7 +111,7 @@ impl Received {
     }
 
     async fn file(&mut self, app: &App, request: Request) -> Result<(), Problem> {
-        let mut file = app.service.new_file(None)?;
+        let mut file = app.service.new_file(None);
         let mut body = request.into_body().into_data_stream();
         while let Some(piece) =
             body.try_next().await.map_err(|_| Problem::invalid("The upload broke off. Send it again."))?
@@ -157,9 +157,9 @@ impl Received {
                         .filter(|name| !name.is_empty() && name.len() <= MAX_SHORT_FIELD_BYTES)
                         .map(str::to_owned);
                     let mut attachment = if is_paste {
-                        app.service.new_paste()?
+                        app.service.new_paste()
                     } else {
-                        app.service.new_file(file_name.as_deref())?
+                        app.service.new_file(file_name.as_deref())
                     };
                     let mut is_blank = true;
                     while let Some(piece) = field.chunk().await? {

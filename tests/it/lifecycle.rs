@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 use crate::support::fakes::{filler, null_became_empty, with_version};
 use crate::support::{ADMIN, Server, fixtures, items, output, packing, run, string, text, tftriage};
 
+/// Each has a backup in `tests/fixtures/backups`, and what the API showed of it.
+const RELEASES: [&str; 1] = ["0.1"];
+
 fn error(attribute: &str) -> String {
     with_version(&null_became_empty("acme_team.ops", attribute), "1.0.0")
 }
@@ -157,7 +160,7 @@ fn assert_holds(now: &Value, then: &Value) {
 
 #[test]
 fn what_each_release_stored_still_opens() {
-    for release in ["0.1"] {
+    for release in RELEASES {
         let (data, name) = (tempfile::tempdir().unwrap(), fixtures::path(&format!("backups/{release}")));
         let server = restored(&name.with_added_extension("tar.zst"), data.path(), "");
         let shown =
