@@ -44,7 +44,8 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
             return reanalyse(&site.service(database).await?, *all).await;
         }
         Command::Backup { file, site } => {
-            let (database, _embedded) = site.database(IfRunning::Join).await?;
+            // It is not migrated, since the backup may be the way back from an upgrade.
+            let (database, _embedded) = site.connect(IfRunning::Join).await?;
             let cannot_write = || format!("cannot write {}", file.display());
             // It is readable by its owner alone, and takes the name only once it is whole.
             let draft = tempfile::NamedTempFile::new_in(

@@ -128,7 +128,9 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
 
     let stop = stop_on_signal()?;
     let address = format!("http://{}", listener.local_addr()?);
-    let link = if !demo && service.database.has_any_session().await? {
+    // Whatever else is printed may be kept in a log.
+    let may_print_link = is_first_start || std::io::stdout().is_terminal();
+    let link = if !demo && (!may_print_link || service.database.has_any_session().await?) {
         None
     } else {
         Some(
@@ -144,7 +146,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
             "Sign in to the dashboard with this one-time link: {}{path}",
             site.public_url.as_ref().unwrap_or(&address)
         ),
-        None => println!("For another sign-in link, run: tftriage sign-in-link"),
+        None => println!("For a sign-in link, run: tftriage sign-in-link"),
     }
 
     let bot = Arc::new(Bot::new(

@@ -90,6 +90,15 @@ impl SpoolWriter {
         self.length
     }
 
+    pub fn move_to_disk(&mut self) -> io::Result<()> {
+        if let Content::InMemory(kept) = &self.content {
+            let mut writer = self.key.writer(tempfile::tempfile()?)?;
+            writer.write_all(kept)?;
+            self.content = Content::Sealed(writer);
+        }
+        Ok(())
+    }
+
     pub fn finish(self) -> io::Result<Spool> {
         let content = match self.content {
             Content::InMemory(bytes) => Content::InMemory(bytes),
@@ -105,12 +114,7 @@ impl Write for SpoolWriter {
             Content::InMemory(kept) if kept.len() + bytes.len() <= IN_MEMORY_BYTES => {
                 kept.extend_from_slice(bytes)
             }
-            Content::InMemory(kept) => {
-                let mut writer = self.key.writer(tempfile::tempfile()?)?;
-                writer.write_all(kept)?;
-                writer.write_all(bytes)?;
-                self.content = Content::Sealed(writer);
-            }
+            Content::InMemory(_) => return self.move_to_disk().and_then(|()| self.write(bytes)),
             Content::Sealed(writer) => writer.write_all(bytes)?,
         }
         self.length += bytes.len() as u64;

@@ -71,11 +71,9 @@ impl Snapshot {
             r#"SELECT sequencename::text AS "name!", last_value AS "value!" FROM pg_sequences WHERE schemaname = current_schema() AND last_value IS NOT NULL"#
         );
         Ok(Contents {
-            schema_version: super::MIGRATOR
-                .iter()
-                .map(|migration| migration.version)
-                .max()
-                .unwrap_or_default(),
+            schema_version: sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations")
+                .fetch_one(&mut *self.0)
+                .await?,
             sequences: sequences
                 .fetch_all(&mut *self.0)
                 .await?

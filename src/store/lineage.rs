@@ -1,10 +1,11 @@
 //! Which reports an older analyser made, and keeping their groups when their fingerprints change.
 
-use super::{Database, Lock, ReportId, Transaction};
-use crate::analysis::{ANALYSER_VERSION, Finding};
+use super::{Database, GroupId, Lock, ReportId, Transaction};
+use crate::analysis::{ANALYSER_VERSION, Cause, Finding};
 
-/// A fingerprint that has no group yet joins that of the one before it. A pin goes along in any case.
-pub async fn succeed(
+/// Pins the report to its group if it would otherwise leave one that maintainers have worked on.
+/// An undetermined finding leaves its fingerprint's group freely, since that holds all sorts of bugs.
+pub async fn keep_place(
     transaction: &mut Transaction,
     report: ReportId,
     before: &Finding,
@@ -12,15 +13,15 @@ pub async fn succeed(
 ) -> sqlx::Result<()> {
     Lock::Grouping.share(transaction).await?;
     sqlx::query!(
-        "WITH repinned AS (
-             INSERT INTO pins SELECT report_id, $3, group_id FROM pins WHERE report_id = $1 AND fingerprint = $2 ON CONFLICT DO NOTHING
-         )
-         INSERT INTO groups (fingerprint, found_cause, merged_into, root_id)
-         SELECT $3, $4, id, coalesce(root_id, id) FROM groups WHERE fingerprint = $2 ON CONFLICT DO NOTHING",
+        "INSERT INTO pins SELECT $1, $3, home_id FROM group_of($1, $2) AS old
+         WHERE old.id IS DISTINCT FROM (SELECT id FROM group_of($1, $3))
+             AND EXISTS (SELECT FROM access_log WHERE group_id = old.id AND actor <> 'reanalysis')
+             AND (NOT $4 OR EXISTS (SELECT FROM pins WHERE report_id = $1 AND fingerprint = $2))
+         ON CONFLICT DO NOTHING",
         report.0,
         before.fingerprint.as_str(),
         after.fingerprint.as_str(),
-        <&str>::from(after.cause),
+        before.cause == Cause::Undetermined,
     )
     .execute(&mut **transaction)
     .await
@@ -28,6 +29,29 @@ pub async fn succeed(
 }
 
 impl Database {
+    /// The group of the new fingerprint and that of the old, if a newer analyser began the first and nobody has touched it.
+    pub async fn heir(&self, before: &Finding, after: &Finding) -> sqlx::Result<Option<(GroupId, GroupId)>> {
+        let (before, after, cause) =
+            (before.fingerprint.as_str(), after.fingerprint.as_str(), <&str>::from(after.cause));
+        sqlx::query!(
+            "INSERT INTO groups (fingerprint, found_cause, analyser_version) SELECT $1, $2, $3
+             WHERE NOT EXISTS (SELECT FROM groups WHERE fingerprint = $1) ON CONFLICT DO NOTHING",
+            after,
+            cause,
+            ANALYSER_VERSION.cast_signed(),
+        )
+        .execute(&self.pool)
+        .await?;
+        let pair = sqlx::query!(
+            "SELECT new.id AS heir, old.id FROM groups AS new, groups AS old
+             WHERE old.fingerprint = $1 AND new.fingerprint = $2 AND new.analyser_version > old.analyser_version
+                 AND new.root_id IS NULL AND NOT EXISTS (SELECT FROM access_log WHERE group_id = new.id)
+                 AND NOT EXISTS (SELECT FROM groups WHERE root_id = new.id)",
+            before, after,
+        );
+        Ok(pair.fetch_optional(&self.pool).await?.map(|pair| (GroupId(pair.heir), GroupId(pair.id))))
+    }
+
     pub async fn mark_all_outdated(&self) -> sqlx::Result<()> {
         sqlx::query!("UPDATE reports SET analyser_version = 0 WHERE analyser_version > 0")
             .execute(&self.pool)

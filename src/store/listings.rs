@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::reports::Outcome;
 use super::{ReportId, Transaction, words};
-use crate::analysis::{Analysis, Finding, version};
+use crate::analysis::{ANALYSER_VERSION, Analysis, Finding, version};
 
 /// The findings whose summaries are searched.
 const SEARCHED_FINDINGS: usize = 20;
@@ -40,14 +40,14 @@ pub(super) async fn replace(
              INSERT INTO report_words VALUES ($3, array_to_tsvector($4), array_to_tsvector($5))
              ON CONFLICT (position) DO UPDATE SET words = excluded.words, key_words = excluded.key_words
          )
-         INSERT INTO groups (fingerprint, found_cause)
-         SELECT DISTINCT fingerprint, cause FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS found (fingerprint, cause)
+         INSERT INTO groups (fingerprint, found_cause, analyser_version)
+         SELECT DISTINCT fingerprint, cause, $6::integer FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS found (fingerprint, cause)
          WHERE (SELECT id FROM groups WHERE fingerprint = found.fingerprint) IS NULL
          ORDER BY fingerprint ON CONFLICT DO NOTHING",
         &fingerprints as _,
         &causes as _,
         position,
-        &words::to_index(texts) as _, &words::to_index(key_texts) as _,
+        &words::to_index(texts) as _, &words::to_index(key_texts) as _, ANALYSER_VERSION.cast_signed(),
     )
     .execute(&mut **transaction)
     .await?;

@@ -106,9 +106,19 @@ enum Lock {
     Grouping = 1,
     Summaries = 2,
     Bot = 3,
+    /// Shared to remove blobs, and taken to keep them all for a backup.
+    Blobs = 4,
 }
 
+/// It holds a lock until it is dropped.
+pub struct Turn(#[expect(dead_code, reason = "it holds the lock")] Transaction);
+
 impl Lock {
+    async fn turn(self, database: &Database) -> sqlx::Result<Turn> {
+        let mut transaction = database.begin().await?;
+        self.take(&mut transaction).await.map(|()| Turn(transaction))
+    }
+
     async fn take(self, transaction: &mut Transaction) -> sqlx::Result<()> {
         sqlx::query!("SELECT FROM pg_advisory_xact_lock($1)", self as i64)
             .execute(&mut **transaction)
@@ -131,16 +141,16 @@ fn word<T: std::str::FromStr<Err = strum::ParseError>>(column: &str) -> sqlx::Re
 
 /// Whether an error is that of a database, a blob store or a disk that is away or full for now.
 pub fn is_outage(error: &anyhow::Error) -> bool {
+    let is_full = |error: &std::io::Error| error.kind() == std::io::ErrorKind::StorageFull;
     error.chain().any(|cause| match cause.downcast_ref() {
         Some(sqlx::Error::Database(error)) => {
             error.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
         }
         Some(other) => matches!(other, sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)),
         None => {
-            cause.downcast_ref().is_some_and(|error| !matches!(error, object_store::Error::NotFound { .. }))
-                || cause
-                    .downcast_ref::<std::io::Error>()
-                    .is_some_and(|error| error.kind() == std::io::ErrorKind::StorageFull)
+            matches!(cause.downcast_ref(), Some(object_store::Error::Generic { .. }))
+                || matches!(cause.downcast_ref(), Some(crate::intake::IntakeError::Io(error)) if is_full(error))
+                || cause.downcast_ref().is_some_and(is_full)
         }
     })
 }

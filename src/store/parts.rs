@@ -73,7 +73,11 @@ impl NewParts {
         self.contents.write_all(&content)
     }
 
-    pub async fn insert(mut self, transaction: &mut Transaction, report: ReportId) -> sqlx::Result<()> {
+    pub async fn insert(
+        mut self,
+        transaction: &mut Transaction,
+        report: ReportId,
+    ) -> sqlx::Result<Vec<Part>> {
         self.contents.rewind()?;
         let mut chunks = self.chunks.into_iter().map(|(part, first_line, length)| {
             let mut content = vec![0; length];
@@ -97,7 +101,7 @@ impl NewParts {
             .await?;
             (parts, chunk) = (&[], chunks.next().transpose()?);
         }
-        Ok(())
+        Ok(self.parts)
     }
 }
 
@@ -131,8 +135,9 @@ impl Database {
         .await?;
         let Some(row) = row else { return Ok(None) };
         let compressed =
-            if part.readers == Readers::Anyone { row.content } else { key.unseal(&row.content)? };
-        let text = io::read_to_string(zstd::Decoder::new(&compressed[..])?)?;
+            if part.readers == Readers::Anyone { Ok(row.content) } else { key.unseal(&row.content) };
+        let text = compressed.and_then(|compressed| io::read_to_string(zstd::Decoder::new(&compressed[..])?));
+        let text = text.map_err(|error| sqlx::Error::Decode(error.into()))?;
         Ok(Some(Chunk { first_line: row.first_line.cast_unsigned(), text }))
     }
 }

@@ -1,21 +1,17 @@
 //! The count of each client's anonymous submissions.
 
-use std::net::IpAddr;
-
-use sha2::{Digest, Sha256};
-
 use super::Database;
 
 impl Database {
     /// Adds to a client's count for the minute. Returns the count before, and the seconds left.
-    pub async fn count_submission(&self, client: IpAddr, cost: i32) -> sqlx::Result<(i32, i32)> {
+    pub async fn count_submission(&self, client: &str, cost: i32) -> sqlx::Result<(i32, i32)> {
         let row = sqlx::query!(
             r#"INSERT INTO submission_counts AS old (client, window_start, used) VALUES ($1, now(), $2)
                ON CONFLICT (client) DO UPDATE SET
                    used = $2 + CASE WHEN old.window_start > now() - interval '1 minute' THEN old.used ELSE 0 END,
                    window_start = CASE WHEN old.window_start > now() - interval '1 minute' THEN old.window_start ELSE now() END
                RETURNING used, ceil(60 - extract(epoch FROM now() - window_start))::integer AS "seconds_left!""#,
-            &Sha256::digest(client.to_string())[..],
+            client.as_bytes(),
             cost,
         )
         .fetch_one(&self.pool)

@@ -7,7 +7,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 
 use super::parts::Part;
 use super::{Database, Lock, ReportId, Transaction, listings, word};
-use crate::analysis::{Analysis, Verdict};
+use crate::analysis::{ANALYSER_VERSION, Analysis, Verdict};
 use crate::intake::{Notice, ReceiptHash};
 use crate::redact::Redacted;
 
@@ -50,6 +50,8 @@ pub struct Report {
     pub receipt_hash: Vec<u8>,
     pub sealed_words: Option<Vec<u8>>,
     pub revision: i32,
+    /// An older analyser made it.
+    pub is_outdated: bool,
     pub notices: Vec<Notice>,
     pub analysis: Option<Analysis>,
     pub public_view: Option<View>,
@@ -128,13 +130,17 @@ pub async fn lock(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<O
         .await
 }
 
-/// Replaces the analysis. The report stays queued if a file has been added meanwhile.
-pub async fn complete(transaction: &mut Transaction, id: ReportId, outcome: &Outcome) -> sqlx::Result<()> {
+/// Replaces the analysis, and gives the report's date. The report stays queued if a file has been added meanwhile.
+pub async fn complete(
+    transaction: &mut Transaction,
+    id: ReportId,
+    outcome: &Outcome,
+) -> sqlx::Result<DateTime<Utc>> {
     let report = sqlx::query!(
-        "UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
+        r#"UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
              revision = revision + 1, analyser_version = ($2::jsonb->'analyser_version')::integer,
              status = CASE WHEN EXISTS (SELECT FROM uploads WHERE report_id = $1 AND is_waiting) THEN 'queued' ELSE 'done' END
-         WHERE id = $1 RETURNING position, pg_advisory_xact_lock_shared($7)::text",
+         WHERE id = $1 RETURNING position, time_of(position) AS "created_at!", pg_advisory_xact_lock_shared($7)::text"#,
         id.0,
         Json(&outcome.analysis) as _,
         outcome.public_view.as_ref().map(Json) as _,
@@ -147,13 +153,13 @@ outcome.title.as_ref().map(Redacted::as_str), Lock::Grouping as i64,
     if let Some(finding) = outcome.analysis.findings.first() {
         metrics::counter!("tftriage_verdicts_total", "kind" => <&str>::from(finding.kind), "cause" => <&str>::from(finding.cause)).increment(1);
     }
-    listings::replace(transaction, id, report.position, outcome).await
+    listings::replace(transaction, id, report.position, outcome).await.map(|()| report.created_at)
 }
 
 impl Database {
     pub async fn report(&self, id: ReportId) -> sqlx::Result<Option<Report>> {
         let row = sqlx::query!(
-            r#"SELECT time_of(position) AS "created_at!", status, error, title, receipt_hash, sealed_words, revision, notices AS "notices: Json<Vec<Notice>>",
+            r#"SELECT time_of(position) AS "created_at!", status, error, title, receipt_hash, sealed_words, revision, analyser_version, notices AS "notices: Json<Vec<Notice>>",
                    analysis AS "analysis: Json<Analysis>", public_view AS "public_view: Json<View>",
                    author_view AS "author_view: Json<View>",
                       to_json(ARRAY(SELECT parts FROM parts WHERE report_id = $1 ORDER BY number)) AS "parts!: Json<Vec<Part>>"
@@ -172,6 +178,7 @@ impl Database {
             receipt_hash: row.receipt_hash,
             sealed_words: row.sealed_words,
             revision: row.revision,
+            is_outdated: row.analyser_version.is_some_and(|version| version < ANALYSER_VERSION.cast_signed()),
             notices: row.notices.0,
             analysis: row.analysis.map(|json| json.0),
             public_view: row.public_view.map(|json| json.0),

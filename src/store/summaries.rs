@@ -48,7 +48,11 @@ impl Database {
         )
         .execute(&mut *transaction)
         .await?;
-        sqlx::query_file!("src/store/summarise_groups.sql", &stale.groups).execute(&mut *transaction).await?;
+        // A plan that was kept from when the tables were small would read them whole.
+        sqlx::query_file!("src/store/summarise_groups.sql", &stale.groups)
+            .persistent(false)
+            .execute(&mut *transaction)
+            .await?;
         transaction.commit().await
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 use super::repositories::RepositoryName;
-use super::{Database, GroupId, Lock, ReportId, Transaction};
+use super::{Database, GroupId, Lock, ReportId, Transaction, Turn};
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Thread {
@@ -70,14 +70,10 @@ pub enum ThreadFilter {
     WithCredential,
 }
 
-/// One process at a time has it, which makes writes to the forge serial. It ends when dropped.
-pub struct Turn(#[expect(dead_code, reason = "it holds the lock")] Transaction);
-
 impl Database {
+    /// One process at a time has it, which makes writes to the forge serial.
     pub async fn bots_turn(&self) -> sqlx::Result<Turn> {
-        let mut transaction = self.begin().await?;
-        Lock::Bot.take(&mut transaction).await?;
-        Ok(Turn(transaction))
+        Lock::Bot.turn(self).await
     }
 
     /// Makes a thread due, unless it has been read since it was last updated.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
 
-use super::{Database, ReportId, Transaction, UploadId};
+use super::{Database, Lock, ReportId, Transaction, Turn, UploadId};
 use crate::redact::Redacted;
 
 pub struct Upload {
@@ -67,10 +67,8 @@ pub async fn set_aside(transaction: &mut Transaction, ids: &[UploadId]) -> sqlx:
 }
 
 impl Database {
-    pub async fn has_upload(&self, id: UploadId) -> sqlx::Result<bool> {
-        sqlx::query_scalar!(r#"SELECT EXISTS (SELECT FROM uploads WHERE id = $1 AND (is_waiting OR expires_at > now())) AS "exists!""#, id.0)
-            .fetch_one(&self.pool)
-            .await
+    pub async fn keep_all_blobs(&self) -> sqlx::Result<Turn> {
+        Lock::Blobs.turn(self).await
     }
 
     /// Comes before the blob is written. If no report takes the upload, it expires within the hour.
@@ -104,15 +102,16 @@ impl Database {
         .fetch_all(&self.pool)
         .await
     }
+}
 
-    pub async fn expired_uploads(&self) -> sqlx::Result<Vec<UploadId>> {
-        sqlx::query_scalar!(r#"SELECT id AS "id: UploadId" FROM uploads WHERE expires_at <= now() AND NOT is_waiting LIMIT 1000"#)
-            .fetch_all(&self.pool)
-            .await
-    }
-
-    /// Comes after the blob is deleted.
-    pub async fn forget_upload(&self, id: UploadId) -> sqlx::Result<()> {
-        sqlx::query!("DELETE FROM uploads WHERE id = $1", id.0).execute(&self.pool).await.map(drop)
-    }
+/// Deletes some rows, which must not be committed before their blobs are gone. None while a backup is made.
+pub async fn take_expired(transaction: &mut Transaction) -> sqlx::Result<Vec<UploadId>> {
+    sqlx::query_scalar!(
+        r#"DELETE FROM uploads WHERE (SELECT pg_try_advisory_xact_lock_shared($1)) AND id IN (
+               SELECT id FROM uploads WHERE expires_at <= now() AND NOT is_waiting LIMIT 100 FOR UPDATE SKIP LOCKED)
+           RETURNING id AS "id: UploadId""#,
+        Lock::Blobs as i64,
+    )
+    .fetch_all(&mut **transaction)
+    .await
 }

@@ -16,6 +16,7 @@ impl Service {
         let mut encoder = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
         encoder.include_checksum(true)?;
         let mut archive = tar::Builder::new(encoder);
+        let _kept = self.database.keep_all_blobs().await?;
         let mut snapshot = self.database.snapshot().await?;
         let contents = snapshot.contents().await?;
         append(&mut archive, "contents.json", io::Cursor::new(serde_json::to_vec(&contents)?))?;
@@ -25,12 +26,11 @@ impl Service {
             append(&mut archive, &format!("tables/{table}"), file.into_inner()?)?;
         }
         for id in snapshot.uploads().await? {
-            match self.blobs.get(id, &self.keys.sealing).await {
-                Ok(spool) => append(&mut archive, &format!("blobs/{id}"), spool.sealed()?)?,
-                // It has expired or been deleted since the snapshot, unless it was still to be read.
-                Err(_) if !self.database.has_upload(id).await? => {}
-                Err(error) => return Err(error),
-            }
+            append(
+                &mut archive,
+                &format!("blobs/{id}"),
+                self.blobs.get(id, &self.keys.sealing).await?.sealed()?,
+            )?;
         }
         append(&mut archive, "keys", io::Cursor::new(self.keys.export()?.expose_secret()))?;
         Ok(archive.into_inner()?.finish()?.flush()?)
@@ -49,13 +49,15 @@ fn append(
     archive.append_data(&mut header, name, content)
 }
 
-/// The rows are committed last, once the whole file has been read and the keys have been kept.
+/// The checksum is checked first, and the rows are committed last.
 pub async fn restore(
-    file: impl Read,
+    mut file: impl Read + Seek,
     database: &Database,
     blobs: &Blobs,
     keep_keys: impl FnOnce(&str) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
+    zstd::stream::copy_decode(&mut file, io::sink()).context(DAMAGED)?;
+    file.rewind()?;
     let mut archive = tar::Archive::new(zstd::Decoder::new(file)?);
     let mut entries = archive.entries().context(DAMAGED)?;
     let contents =
@@ -82,8 +84,6 @@ pub async fn restore(
             _ => bail!(DAMAGED),
         }
     }
-    // The checksum comes after the archive's end.
-    io::copy(&mut archive.into_inner(), &mut io::sink()).context(DAMAGED)?;
     keep_keys(&keys.context(DAMAGED)?)?;
     restoration.finish().await?;
     database.migrate().await

@@ -1,8 +1,8 @@
 //! Removing what is no longer to be kept.
 
 use super::Service;
-use crate::store::ReportId;
 use crate::store::log::{About, Action};
+use crate::store::{ReportId, uploads};
 
 impl Service {
     /// What cannot be removed now is found again next time.
@@ -13,12 +13,15 @@ impl Service {
     }
 
     async fn remove_expired(&self) -> anyhow::Result<()> {
-        while let expired = self.database.expired_uploads().await?
-            && !expired.is_empty()
-        {
-            for id in expired {
+        loop {
+            let mut transaction = self.database.begin().await?;
+            let expired = uploads::take_expired(&mut transaction).await?;
+            for &id in &expired {
                 self.blobs.delete(id).await?;
-                self.database.forget_upload(id).await?;
+            }
+            transaction.commit().await?;
+            if expired.is_empty() {
+                break;
             }
         }
         self.database.forget_old_submissions().await?;

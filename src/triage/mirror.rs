@@ -27,25 +27,29 @@ impl Service {
         thread: &Thread,
         mirrored: Mirrored,
     ) -> anyhow::Result<(ReportId, Counts)> {
-        let (service, created_at) = (Arc::clone(self), mirrored.created_at);
+        let created_at = mirrored.created_at;
         // Nobody has this receipt, so no ciphertext in a thread proves an author.
         let receipt = ReceiptKey::random().hash();
-        let work = tokio::task::spawn_blocking(move || {
+        let work = self.apart(move |service| {
             let title = Some(Redacted::line(&mirrored.title, &service.rules))
                 .filter(|title| !title.as_str().is_empty());
-            let mut assembly = Assembly::new(&service, title.as_ref(), &receipt.0, Vec::new());
+            let mut assembly = Assembly::new(service, title.as_ref(), &receipt.0, Vec::new());
             mirrored.notices.into_iter().for_each(|text| assembly.note_in_public(text));
             let inputs = mirrored.sources.iter().map(|(name, source)| Input {
                 source,
                 name: Some(name),
                 clear_rules: &service.rules,
             });
-            assembly.read_what_can_be(&service, &inputs.collect::<Vec<_>>())?;
+            assembly.read_what_can_be(service, &inputs.collect::<Vec<_>>())?;
             anyhow::Ok((assembly.exposed.clone(), assembly.finish()))
         });
-        let (exposed, (outcome, new_parts)) =
-            work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
+        let (exposed, (outcome, new_parts)) = work.await??;
 
+        if let Some(id) = thread.report_id
+            && let Some(report) = self.database.report(id).await?
+        {
+            self.up_to_date(report).await?;
+        }
         let mut transaction = self.database.begin().await?;
         let id = match thread.report_id {
             Some(id) if reports::lock(&mut transaction, id).await?.is_some() => id,

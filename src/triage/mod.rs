@@ -75,6 +75,18 @@ impl Service {
         }
     }
 
+    /// For work that would hold up other requests.
+    async fn apart<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let service = Arc::clone(self);
+        // The panic's message may quote the report.
+        tokio::task::spawn_blocking(move || work(&service))
+            .await
+            .map_err(|_| anyhow::anyhow!("the analysis crashed"))
+    }
+
     /// A process with other keys would store what the others cannot open.
     pub async fn check_keys(&self) -> anyhow::Result<()> {
         let first = self.database.first_sealed_secret("key_check", &self.keys.sealing.seal(b"")?).await?;

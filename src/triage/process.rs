@@ -25,11 +25,11 @@ struct Waiting {
 const GAVE_UP: &str = "The service failed on it several times. A maintainer can have it tried again.";
 
 enum Ending {
-    Analysed(Box<(Outcome, NewParts)>),
+    /// With the revision of the report that it builds on.
+    Analysed(Box<(Outcome, NewParts)>, i32),
     /// What was sent cannot be read.
     Failed(String),
     GaveUp,
-    TooLargeForLane,
 }
 
 impl Service {
@@ -42,6 +42,7 @@ impl Service {
         if room == 0 && lane == Lane::Small {
             return self.move_to_large_lane(job).await;
         }
+        let report = self.up_to_date(report).await?;
         let mut waiting = Vec::new();
         for upload in self.uploads_of(job).await? {
             let mut clear_rules = self.rules.clone();
@@ -56,14 +57,11 @@ impl Service {
         let upload_ids: Vec<_> = waiting.iter().map(|waiting| waiting.upload.id).collect();
         let stored = self.stored_texts(&report).await?;
 
-        let service = Arc::clone(self);
-        let work =
-            tokio::task::spawn_blocking(move || service.assemble(report, &stored, &waiting, lane, room));
-        let ending = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
-        if matches!(ending, Ending::TooLargeForLane) {
-            return self.move_to_large_lane(job).await;
+        let work = self.apart(move |service| service.assemble(report, &stored, &waiting, lane, room));
+        match work.await?? {
+            Some(ending) => self.end_job(job, &upload_ids, ending).await,
+            None => self.move_to_large_lane(job).await,
         }
-        self.end_job(job, &upload_ids, ending).await
     }
 
     async fn move_to_large_lane(&self, job: &Job) -> anyhow::Result<()> {
@@ -106,9 +104,8 @@ impl Service {
 
     async fn end_job(&self, job: &Job, upload_ids: &[UploadId], ending: Ending) -> anyhow::Result<()> {
         let mut transaction = self.database.begin().await?;
-        if reports::lock(&mut transaction, job.report).await?.is_none()
-            || !jobs::finish(&mut transaction, job).await?
-        {
+        let revision = reports::lock(&mut transaction, job.report).await?;
+        if revision.is_none() || !jobs::finish(&mut transaction, job).await? {
             return Ok(());
         }
         match ending {
@@ -116,7 +113,8 @@ impl Service {
             _ => uploads::retire(&mut transaction, upload_ids, self.retention).await?,
         }
         match ending {
-            Ending::Analysed(analysed) => {
+            Ending::Analysed(analysed, built_on) => {
+                anyhow::ensure!(revision == Some(built_on), "the report was analysed again meanwhile");
                 let (outcome, parts) = *analysed;
                 parts.insert(&mut transaction, job.report).await?;
                 reports::complete(&mut transaction, job.report, &outcome).await?;
@@ -125,7 +123,6 @@ impl Service {
                 reports::fail(&mut transaction, job.report, &reason).await?;
             }
             Ending::GaveUp => reports::fail(&mut transaction, job.report, GAVE_UP).await?,
-            Ending::TooLargeForLane => return Ok(()),
         }
         transaction.commit().await?;
         self.expire().await;
@@ -146,6 +143,7 @@ impl Service {
         Ok(texts)
     }
 
+    /// `None` if it is too large for the lane.
     fn assemble(
         &self,
         report: Report,
@@ -153,7 +151,7 @@ impl Service {
         waiting: &[Waiting],
         lane: Lane,
         room: u64,
-    ) -> Result<Ending, IntakeError> {
+    ) -> Result<Option<Ending>, IntakeError> {
         let title = report.title.as_ref().map(|title| Redacted::line(title, &self.rules));
         let notices = report.notices.into_iter().filter(|notice| !notice.text.ends_with(GAVE_UP)).collect();
         let mut assembly = Assembly::new(self, title.as_ref(), &report.receipt_hash, notices);
@@ -165,11 +163,11 @@ impl Service {
         });
         let inputs: Vec<_> = inputs.collect();
         match assembly.read(self, &inputs, room) {
-            Ok(()) => Ok(Ending::Analysed(Box::new(assembly.finish()))),
-            Err((_, IntakeError::TooLarge)) if lane == Lane::Small => Ok(Ending::TooLargeForLane),
+            Ok(()) => Ok(Some(Ending::Analysed(Box::new(assembly.finish()), report.revision))),
+            Err((_, IntakeError::TooLarge)) if lane == Lane::Small => Ok(None),
             Err((_, error @ IntakeError::Io(_))) => Err(error),
             Err((index, error)) => {
-                Ok(Ending::Failed(blame(&error, inputs[index].name, waiting[index].upload.is_paste)))
+                Ok(Some(Ending::Failed(blame(&error, inputs[index].name, waiting[index].upload.is_paste))))
             }
         }
     }

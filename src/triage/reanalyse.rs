@@ -4,39 +4,55 @@ use std::sync::Arc;
 
 use super::Service;
 use super::assembly::Assembly;
-use crate::analysis::Finding;
+use super::decide::Edit;
+use crate::analysis::{Cause, Finding};
 use crate::redact::Redacted;
 
 use crate::store::reports::{self, Report};
 use crate::store::{ReportId, lineage, parts};
 
 impl Service {
+    /// Comes before any other change to a report, which would otherwise pass it off as analysed again.
+    pub(super) async fn up_to_date(self: &Arc<Self>, report: Report) -> anyhow::Result<Report> {
+        if !report.is_outdated {
+            return Ok(report);
+        }
+        self.reanalyse(report.id).await?;
+        Ok(self.database.report(report.id).await?.unwrap_or(report))
+    }
+
     /// Returns whether it was done. It is not if the report has changed meanwhile, which analysed it anyway.
     pub async fn reanalyse(self: &Arc<Self>, id: ReportId) -> anyhow::Result<bool> {
         let Some(report) = self.database.report(id).await? else { return Ok(false) };
         let stored = self.stored_texts(&report).await?;
         let Report { title, receipt_hash, notices, analysis: old, revision, .. } = report;
-        let service = Arc::clone(self);
-        let work = tokio::task::spawn_blocking(move || {
+        let work = self.apart(move |service| {
             let title = title.map(|title| Redacted::line(&title, &service.rules));
-            let mut assembly = Assembly::new(&service, title.as_ref(), &receipt_hash, notices);
+            let mut assembly = Assembly::new(service, title.as_ref(), &receipt_hash, notices);
             stored
                 .iter()
                 .try_for_each(|(part, text)| assembly.renew(part, text, &service.rules))
                 .map(|()| assembly.finish())
         });
-        let (outcome, new_parts) = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
+        let (outcome, new_parts) = work.await??;
+
+        let old = old.map(|old| old.findings).unwrap_or_default();
+        let successors: Vec<_> = successors(&old, &outcome.analysis.findings).collect();
+        for (before, after) in successors.iter().filter(|(before, _)| before.cause != Cause::Undetermined) {
+            if let Some((heir, group)) = self.database.heir(before, after).await? {
+                self.edit_group(heir, Edit::MergeInto(group), "reanalysis").await?;
+            }
+        }
 
         let mut transaction = self.database.begin().await?;
         if reports::lock(&mut transaction, id).await? != Some(revision) {
             return Ok(false);
         }
-        let old = old.map(|old| old.findings).unwrap_or_default();
-        for (before, after) in successors(&old, &outcome.analysis.findings) {
-            lineage::succeed(&mut transaction, id, before, after).await?;
-        }
         parts::delete(&mut transaction, id).await?;
         new_parts.insert(&mut transaction, id).await?;
+        for (before, after) in successors {
+            lineage::keep_place(&mut transaction, id, before, after).await?;
+        }
         reports::complete(&mut transaction, id, &outcome).await?;
         transaction.commit().await?;
         Ok(true)

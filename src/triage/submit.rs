@@ -8,7 +8,7 @@ use super::{Refusal, Service};
 use crate::intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
 use crate::redact::{CustomRules, Redacted};
 use crate::store::jobs::{self, Lane};
-use crate::store::reports;
+use crate::store::reports::{self, Report, Status};
 use crate::store::{ReportId, Transaction, UploadId, uploads};
 
 /// How much plain text is answered within the request.
@@ -32,6 +32,17 @@ pub struct Submission {
     pub attachments: Vec<Attachment>,
     /// Words to hide in the parts that are sent in clear.
     pub hide: Vec<String>,
+}
+
+impl Submission {
+    /// Many small files must not add up to much memory.
+    pub fn attach(&mut self, mut attachment: Attachment) -> io::Result<()> {
+        if self.attachments.iter().map(|earlier| earlier.content.length()).sum::<u64>() > AT_ONCE_BYTES {
+            attachment.content.move_to_disk()?;
+        }
+        self.attachments.push(attachment);
+        Ok(())
+    }
 }
 
 struct Sealed {
@@ -63,18 +74,17 @@ impl Service {
         self: &Arc<Self>,
         submission: Submission,
         receipt: ReceiptHash,
-    ) -> Result<ReportId, Refusal> {
+    ) -> Result<Report, Refusal> {
         self.require_storage().await?;
-        let service = Arc::clone(self);
         let slot = Arc::clone(&self.request_slots).acquire_owned().await.map_err(anyhow::Error::from)?;
-        let work = tokio::task::spawn_blocking(move || {
+        let work = self.apart(move |service| {
             // It is held here, since the work goes on if the client leaves.
             let _slot = slot;
             let prepared = service.prepare(submission)?;
             let assembled = service.assemble_at_once(&prepared, receipt)?.map(Assembly::finish);
             Ok::<_, Refusal>((prepared, assembled))
         });
-        let (prepared, assembled) = work.await.map_err(|_| anyhow::anyhow!("the analysis crashed"))??;
+        let (prepared, assembled) = work.await??;
 
         if assembled.is_none() {
             self.require_queue_room().await?;
@@ -89,26 +99,38 @@ impl Service {
         let Some((outcome, parts)) = assembled else {
             reports::list_as_waiting(&mut transaction, id).await?;
             self.queue(transaction, id, &upload_ids, &prepared).await?;
-            return Ok(id);
+            return self.database.report(id).await?.ok_or(Refusal::NotFound);
         };
         if !upload_ids.is_empty() {
             uploads::attach(&mut transaction, &upload_ids, id, None, None).await?;
             uploads::retire(&mut transaction, &upload_ids, self.retention).await?;
         }
-        parts.insert(&mut transaction, id).await?;
-        reports::complete(&mut transaction, id, &outcome).await?;
+        let parts = parts.insert(&mut transaction, id).await?;
+        let created_at = reports::complete(&mut transaction, id, &outcome).await?;
         transaction.commit().await?;
-        Ok(id)
+        Ok(Report {
+            id,
+            created_at,
+            status: Status::Done,
+            error: None,
+            title: outcome.title.map(|title| title.to_string()),
+            receipt_hash: receipt.0.to_vec(),
+            sealed_words: prepared.sealed_words,
+            revision: 1,
+            is_outdated: false,
+            notices: outcome.notices,
+            analysis: Some(outcome.analysis),
+            public_view: outcome.public_view,
+            author_view: outcome.author_view,
+            parts,
+        })
     }
 
     /// Returns whether the report still exists.
     pub async fn add_to(self: &Arc<Self>, id: ReportId, submission: Submission) -> Result<bool, Refusal> {
         self.require_storage().await?;
         self.require_queue_room().await?;
-        let service = Arc::clone(self);
-        let prepared = tokio::task::spawn_blocking(move || service.prepare(submission))
-            .await
-            .map_err(anyhow::Error::from)??;
+        let prepared = self.apart(move |service| service.prepare(submission)).await??;
         let upload_ids = self.store_originals(prepared.sources.iter().collect(), true).await?;
         let mut transaction = self.database.begin().await?;
         let exists = reports::requeue(&mut transaction, id).await?;

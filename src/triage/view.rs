@@ -12,7 +12,7 @@ use crate::intake::{ReceiptKey, Spool};
 use crate::store::credentials::Maintainer;
 use crate::store::log::{About, Action};
 use crate::store::parts::{Part, Readers};
-use crate::store::reports::{Status, View};
+use crate::store::reports::{Report, Status, View};
 use crate::store::{GroupId, PartNumber, ReportId, UploadId};
 
 const PAGE_LINES: u64 = 500;
@@ -76,6 +76,11 @@ pub struct TextPage {
 impl Service {
     pub async fn view(&self, id: ReportId, caller: &Caller) -> sqlx::Result<Option<ReportView>> {
         let Some(report) = self.database.report(id).await? else { return Ok(None) };
+        self.view_of(report, caller).await.map(Some)
+    }
+
+    pub async fn view_of(&self, report: Report, caller: &Caller) -> sqlx::Result<ReportView> {
+        let id = report.id;
         let audience = match caller {
             Caller::Maintainer(_) => Readers::Maintainers,
             Caller::Holder(key) if key.hash().0[..].ct_eq(&report.receipt_hash).into() => Readers::Author,
@@ -94,7 +99,7 @@ impl Service {
             .notices
             .into_iter()
             .filter(|notice| !notice.is_confidential || audience == Readers::Maintainers);
-        Ok(Some(ReportView {
+        Ok(ReportView {
             id,
             created_at: report.created_at,
             status: report.status,
@@ -110,7 +115,7 @@ impl Service {
             verdicts,
             public: is_done.then_some(public),
             parts: report.parts.into_iter().filter(|part| part.readers <= audience).collect(),
-        }))
+        })
     }
 
     /// The redacted text of the parts in a view, one after another.

@@ -32,8 +32,16 @@ pub struct Received {
 pub struct JsonBody {
     text: String,
     title: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "short_list")]
     hide: Vec<String>,
+}
+
+/// An empty word takes three bytes to send and 24 to keep, so the list is measured before it is read.
+fn short_list<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Vec<String>, D::Error> {
+    let json = Some(<&serde_json::value::RawValue>::deserialize(field)?.get())
+        .filter(|json| json.len() <= MAX_SHORT_FIELD_BYTES);
+    json.and_then(|json| serde_json::from_str(json).ok())
+        .ok_or_else(|| serde::de::Error::custom("no short list"))
 }
 
 impl App {
@@ -95,7 +103,7 @@ impl Received {
         // The parser's own message may quote the body.
         let body: JsonBody = serde_json::from_slice(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes)).map_err(|error| {
             Problem::invalid(format!(
-                "The body is not a JSON object with a string `text` (line {}, column {}). To send a file that is JSON, use another content type.",
+                "The body is not a JSON object with a string `text`, or its `hide` is no short list of words (line {}, column {}). To send a file that is JSON, use another content type.",
                 error.line(),
                 error.column(),
             ))
@@ -172,7 +180,7 @@ impl Received {
                     }
                     // A browser sends every field, filled in or not.
                     if !is_blank || !is_paste && file_name.is_some() {
-                        self.submission.attachments.push(attachment);
+                        self.submission.attach(attachment)?;
                     }
                     if self.submission.attachments.len() > MAX_FILES {
                         return Err(Refusal::from(IntakeError::TooManyFiles).into());

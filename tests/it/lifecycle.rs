@@ -193,7 +193,10 @@ fn reanalysis_applies_new_rules_and_keeps_groups_and_decisions() {
         server.sql(&format!("UPDATE {table} SET fingerprint = 'old' || fingerprint"));
     }
     server.sql(r#"UPDATE reports SET analyser_version = 0, analysis = replace(analysis::text, '"fingerprint": "', '"fingerprint": "old')::jsonb"#);
+    server.sql("UPDATE groups SET analyser_version = 0");
     assert_eq!(seen(), before);
+    // The new release takes a report before the old ones are analysed again.
+    let early = server.paste(&error("a"));
 
     let reanalyze = |flags: &[&str]| text(&output(server.command().arg("reanalyze").args(flags), b""));
     assert_eq!(
@@ -202,7 +205,9 @@ fn reanalysis_applies_new_rules_and_keeps_groups_and_decisions() {
     );
     assert_eq!(seen(), before);
     assert_eq!(server.sql("SELECT fingerprint FROM listings WHERE fingerprint LIKE 'old%'"), [""; 0]);
-    assert_eq!(server.paste(&error("b"))["group_ids"], json!([1]));
+    for report in [server.finished(&early, ""), server.paste(&error("b"))] {
+        assert_eq!(report["group_ids"], json!([1]));
+    }
     assert_eq!(server.finished(&sealed, "")["analysis"], sealed["analysis"]);
 
     let patterns = tempfile::NamedTempFile::new().unwrap();

@@ -52,9 +52,9 @@ pub async fn submit(
     let mut received = Received::default();
     received.read(&app, &caller, request).await?;
     let key = ReceiptKey::random();
-    let id = app.service.submit(received.submission, received.receipt_hash.unwrap_or(key.hash())).await?;
+    let report = app.service.submit(received.submission, received.receipt_hash.unwrap_or(key.hash())).await?;
 
-    let view = app.view(id, &caller).await?;
+    let (id, view) = (report.id, app.service.view_of(report, &caller).await?);
     let status = if view.status == Status::Done { StatusCode::CREATED } else { StatusCode::ACCEPTED };
     let mut document = ReportDocument::of(view, &base);
     document.receipt_url =
