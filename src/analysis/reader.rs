@@ -71,7 +71,11 @@ impl Reading {
     pub(super) fn merged<'r>(readings: impl IntoIterator<Item = &'r Self>) -> Self {
         let mut all = Self::default();
         for Self { observations, facts, redactions } in readings {
+            let unnamed = facts.progress.unnamed_failure();
             let with_progress = observations.iter().cloned().map(|mut observation| {
+                if observation.kind == Kind::ProviderError && observation.resource_type.is_none() {
+                    observation.set_address(unnamed.clone());
+                }
                 observation.context.operation =
                     observation.address.as_ref().and_then(|address| facts.progress.operation(&address.text));
                 observation

@@ -37,6 +37,8 @@ pub struct Removed {
 
 /// Hits kept from the first reading spare the second its detectors. Past this many it runs them.
 const MAX_REMEMBERED_HITS: usize = 500_000;
+/// A part of at most so many bytes and lines, as most pastes are, is unwrapped only once.
+const SMALL_PART: (usize, usize) = (64 << 10, 2000);
 
 #[derive(Debug, thiserror::Error)]
 #[error("it holds more than 1,000,000 distinct secrets and identifiers")]
@@ -97,12 +99,20 @@ pub struct Searched {
     hits: BlockHits,
 }
 
+impl Searched {
+    fn detect(block: Block, rules: &CustomRules) -> Self {
+        let unwrapped = Unwrapped::new(block, Damage::UNKNOWN);
+        Self { hits: BlockHits::find(&unwrapped, Search::Detect(rules)), unwrapped }
+    }
+}
+
 /// What the first reading found in a block.
 struct Surveyed {
     /// A file may change between the readings.
     hash: u64,
     damage: Damage,
     hits: BlockHits,
+    unwrapped: Option<Unwrapped>,
 }
 
 /// The first reading of a part.
@@ -128,10 +138,7 @@ impl Survey {
     /// The search of a block, which can run on any thread. Its result goes to [`Self::learn`].
     pub fn search(&self, block: Block) -> impl FnOnce() -> Searched + Send + use<> {
         let rules = Arc::clone(&self.rules);
-        move || {
-            let unwrapped = Unwrapped::new(block, Damage::UNKNOWN);
-            Searched { hits: BlockHits::find(&unwrapped, Search::Detect(&rules)), unwrapped }
-        }
+        move || Searched::detect(block, &rules)
     }
 
     /// Takes the blocks in their order.
@@ -142,10 +149,14 @@ impl Survey {
         self.hit_count += hits.all().count();
         if self.hit_count <= MAX_REMEMBERED_HITS {
             hits.unwrapped.shrink_to_fit();
+            let is_small = self.remembered.is_empty()
+                && text.len() <= SMALL_PART.0
+                && unwrapped.block.line_count <= SMALL_PART.1;
             self.remembered.push(Surveyed {
                 hash: FxBuildHasher.hash_one(text),
                 damage: unwrapped.damage,
                 hits,
+                unwrapped: is_small.then_some(unwrapped),
             });
         }
         Ok(())
@@ -176,10 +187,12 @@ impl Redactor {
             (Arc::clone(&self.rules), Arc::clone(&self.spread), self.remembered.next());
         move || {
             let surveyed = surveyed.filter(|surveyed| surveyed.hash == FxBuildHasher.hash_one(&block.text));
-            let unwrapped =
-                Unwrapped::new(block, surveyed.as_ref().map_or(Damage::UNKNOWN, |surveyed| surveyed.damage));
-            let detect = || BlockHits::find(&unwrapped, Search::Detect(&rules));
-            let mut hits = surveyed.map_or_else(detect, |surveyed| surveyed.hits);
+            let Searched { unwrapped, mut hits } = match surveyed {
+                Some(Surveyed { damage, hits, unwrapped, .. }) => {
+                    Searched { unwrapped: unwrapped.unwrap_or_else(|| Unwrapped::new(block, damage)), hits }
+                }
+                None => Searched::detect(block, &rules),
+            };
             if !spread.is_empty() {
                 hits.extend(BlockHits::find(&unwrapped, Search::Spread(&spread)));
             }

@@ -14,8 +14,18 @@ fn grouped(analysis: &Analysis) -> impl Iterator<Item = &Finding> {
     analysis.findings.iter().filter(|finding| !finding.noise)
 }
 
+pub(super) async fn delete(transaction: &mut Transaction, position: i64) -> sqlx::Result<()> {
+    sqlx::query!(
+        "WITH unlisted AS (DELETE FROM listings WHERE position = $1) DELETE FROM report_words WHERE position = $1",
+        position
+    )
+    .execute(&mut **transaction)
+    .await
+    .map(drop)
+}
+
 /// The transaction must share the lock on groups.
-pub(super) async fn replace(
+pub(super) async fn insert(
     transaction: &mut Transaction,
     id: ReportId,
     position: i64,
@@ -33,24 +43,35 @@ pub(super) async fn replace(
     let key_texts = described.iter().map(String::as_str).chain(title.as_ref().map(|title| title.as_str()));
     let texts = key_texts.clone().chain(excerpts.iter().map(|excerpt| excerpt.as_str()));
 
-    // With the arrays hidden in subqueries, Postgres keeps one plan instead of making one each time.
-    sqlx::query!(
-        "WITH unlisted AS (DELETE FROM listings WHERE position = $3),
-         indexed AS (
-             INSERT INTO report_words VALUES ($3, array_to_tsvector($4), array_to_tsvector($5))
-             ON CONFLICT (position) DO UPDATE SET words = excluded.words, key_words = excluded.key_words
-         )
-         INSERT INTO groups (fingerprint, found_cause, analyser_version)
-         SELECT DISTINCT fingerprint, cause, $6::integer FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS found (fingerprint, cause)
-         WHERE (SELECT id FROM groups WHERE fingerprint = found.fingerprint) IS NULL
-         ORDER BY fingerprint ON CONFLICT DO NOTHING",
-        &fingerprints as _,
-        &causes as _,
+    if let Some(finding) = analysis.findings.first() {
+        let labels = [("kind", <&str>::from(finding.kind)), ("cause", finding.cause.into())];
+        metrics::counter!("tftriage_verdicts_total", &labels).increment(1);
+    }
+
+    // With the array hidden in a subquery, Postgres keeps one plan instead of making one each time.
+    let has_new_bug = sqlx::query_scalar!(
+        r#"INSERT INTO report_words VALUES ($1, array_to_tsvector($2), array_to_tsvector($3))
+           RETURNING EXISTS (
+               SELECT FROM unnest((SELECT $4::text[])) AS found WHERE (SELECT id FROM groups WHERE fingerprint = found) IS NULL
+           ) AS "has_new_bug!""#,
         position,
-        &words::to_index(texts) as _, &words::to_index(key_texts) as _, ANALYSER_VERSION.cast_signed(),
-    )
-    .execute(&mut **transaction)
-    .await?;
+        &words::to_index(texts) as _,
+        &words::to_index(key_texts) as _,
+        &fingerprints as _,
+    );
+    if has_new_bug.fetch_one(&mut **transaction).await? {
+        sqlx::query!(
+            "INSERT INTO groups (fingerprint, found_cause, analyser_version)
+             SELECT DISTINCT fingerprint, cause, $3::integer FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS found (fingerprint, cause)
+             WHERE (SELECT id FROM groups WHERE fingerprint = found.fingerprint) IS NULL
+             ORDER BY fingerprint ON CONFLICT DO NOTHING",
+            &fingerprints as _,
+            &causes as _,
+            ANALYSER_VERSION.cast_signed(),
+        )
+        .execute(&mut **transaction)
+        .await?;
+    }
     sqlx::query!(
         "INSERT INTO listings
          SELECT $2, rank, new.fingerprint, root.home_id, root.id, new.kind, provider, resource_type,

@@ -70,6 +70,36 @@ pub struct Outcome {
     pub excerpts: Vec<Redacted>,
 }
 
+/// A report that has been analysed before it is stored. Gives its date.
+pub async fn insert_done(
+    transaction: &mut Transaction,
+    id: ReportId,
+    receipt: ReceiptHash,
+    sealed_words: Option<&[u8]>,
+    outcome: &Outcome,
+) -> sqlx::Result<DateTime<Utc>> {
+    let report = sqlx::query!(
+        r#"INSERT INTO reports (id, position, status, revision, analysis, public_view, author_view, notices, title,
+               receipt_hash, sealed_words, analyser_version)
+           VALUES ($1, first_position(now()) + nextval('report_numbers'), 'done', 1, $2, $3, $4, $5, $6, $7, $8, $9)
+           RETURNING position, time_of(position) AS "created_at!", pg_advisory_xact_lock_shared($10)::text"#,
+        id.0,
+        Json(&outcome.analysis) as _,
+        outcome.public_view.as_ref().map(Json) as _,
+        outcome.author_view.as_ref().map(Json) as _,
+        Json(&outcome.notices) as _,
+        outcome.title.as_ref().map(Redacted::as_str),
+        &receipt.0[..],
+        sealed_words,
+        ANALYSER_VERSION.cast_signed(),
+        Lock::Grouping as i64,
+    )
+    .fetch_one(&mut **transaction)
+    .await?;
+    listings::insert(transaction, id, report.position, outcome).await.map(|()| report.created_at)
+}
+
+/// A report that has yet to be analysed.
 pub async fn insert(
     transaction: &mut Transaction,
     id: ReportId,
@@ -83,7 +113,9 @@ pub async fn insert(
          VALUES ($1, first_position(greatest(least($5, now()), '2000-01-01')) + nextval('report_numbers'), 'queued', $2, $3, $4)",
         id.0,
         title.map(Redacted::as_str),
-        &receipt.0[..],sealed_words,created_at,
+        &receipt.0[..],
+        sealed_words,
+        created_at,
     )
     .execute(&mut **transaction)
     .await?;
@@ -130,30 +162,26 @@ pub async fn lock(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<O
         .await
 }
 
-/// Replaces the analysis, and gives the report's date. The report stays queued if a file has been added meanwhile.
-pub async fn complete(
-    transaction: &mut Transaction,
-    id: ReportId,
-    outcome: &Outcome,
-) -> sqlx::Result<DateTime<Utc>> {
+/// Replaces the analysis. The report stays queued if a file has been added meanwhile.
+pub async fn complete(transaction: &mut Transaction, id: ReportId, outcome: &Outcome) -> sqlx::Result<()> {
     let report = sqlx::query!(
-        r#"UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
-             revision = revision + 1, analyser_version = ($2::jsonb->'analyser_version')::integer,
+        "UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
+             revision = revision + 1, analyser_version = $7,
              status = CASE WHEN EXISTS (SELECT FROM uploads WHERE report_id = $1 AND is_waiting) THEN 'queued' ELSE 'done' END
-         WHERE id = $1 RETURNING position, time_of(position) AS "created_at!", pg_advisory_xact_lock_shared($7)::text"#,
+         WHERE id = $1 RETURNING position, pg_advisory_xact_lock_shared($8)::text",
         id.0,
         Json(&outcome.analysis) as _,
         outcome.public_view.as_ref().map(Json) as _,
         outcome.author_view.as_ref().map(Json) as _,
         Json(&outcome.notices) as _,
-outcome.title.as_ref().map(Redacted::as_str), Lock::Grouping as i64,
+        outcome.title.as_ref().map(Redacted::as_str),
+        ANALYSER_VERSION.cast_signed(),
+        Lock::Grouping as i64,
     )
     .fetch_one(&mut **transaction)
     .await?;
-    if let Some(finding) = outcome.analysis.findings.first() {
-        metrics::counter!("tftriage_verdicts_total", "kind" => <&str>::from(finding.kind), "cause" => <&str>::from(finding.cause)).increment(1);
-    }
-    listings::replace(transaction, id, report.position, outcome).await.map(|()| report.created_at)
+    listings::delete(transaction, report.position).await?;
+    listings::insert(transaction, id, report.position, outcome).await
 }
 
 impl Database {

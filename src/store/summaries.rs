@@ -29,7 +29,8 @@ impl Database {
         let stale = sqlx::query!(
             r#"WITH taken AS (
                    DELETE FROM stale_summaries
-                   WHERE group_id IS NULL OR group_id IN (SELECT group_id FROM stale_summaries WHERE group_id IS NOT NULL LIMIT $1)
+                   WHERE $1::bigint IS NULL OR group_id IS NULL
+                       OR group_id = ANY(ARRAY(SELECT group_id FROM stale_summaries WHERE group_id IS NOT NULL LIMIT $1))
                    RETURNING group_id, day
                )
                SELECT ARRAY(SELECT DISTINCT day FROM taken WHERE day IS NOT NULL) AS "days!",

@@ -93,20 +93,22 @@ impl Service {
         let mut kept: Vec<_> = prepared.sources.iter().collect();
         kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
         let upload_ids = self.store_originals(kept, assembled.is_none()).await?;
-        let title = assembled.as_ref().map_or(&prepared.title, |(outcome, _)| &outcome.title).as_ref();
+        let sealed_words = prepared.sealed_words.as_deref();
         let mut transaction = self.database.begin().await?;
-        reports::insert(&mut transaction, id, None, title, receipt, prepared.sealed_words.as_deref()).await?;
         let Some((outcome, parts)) = assembled else {
+            reports::insert(&mut transaction, id, None, prepared.title.as_ref(), receipt, sealed_words)
+                .await?;
             reports::list_as_waiting(&mut transaction, id).await?;
             self.queue(transaction, id, &upload_ids, &prepared).await?;
             return self.database.report(id).await?.ok_or(Refusal::NotFound);
         };
+        let created_at = reports::insert_done(&mut transaction, id, receipt, sealed_words, &outcome).await?;
         if !upload_ids.is_empty() {
             uploads::attach(&mut transaction, &upload_ids, id, None, None).await?;
             uploads::retire(&mut transaction, &upload_ids, self.retention).await?;
         }
         let parts = parts.insert(&mut transaction, id).await?;
-        let created_at = reports::complete(&mut transaction, id, &outcome).await?;
+
         transaction.commit().await?;
         Ok(Report {
             id,

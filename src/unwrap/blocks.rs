@@ -16,6 +16,8 @@ const LARGE_BYTES: usize = 2 << 20;
 const MAX_BYTES: usize = 32 << 20;
 /// A short line costs many times its length in memory.
 const MAX_LINES_PASSED: usize = 100_000;
+/// Lines are checked for colour this many bytes at a time, so that one odd line slows few others.
+const CHECKED_BYTES: usize = 2048;
 
 /// Terminal sequences, also those whose escape byte was lost or shown, and control characters.
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -48,14 +50,20 @@ pub struct Blocks {
 impl Blocks {
     /// Takes whole lines.
     pub fn push(&mut self, lines: &str) {
-        if is_plain(lines) {
-            self.pending.push_str(lines);
-        } else {
-            self.pending.extend(
-                lines
-                    .split_inclusive('\n')
-                    .map(|line| if is_plain(line) { Cow::Borrowed(line) } else { visible(line).into() }),
-            );
+        let mut rest = lines;
+        while !rest.is_empty() {
+            let beyond =
+                rest.as_bytes().get(CHECKED_BYTES..).and_then(|beyond| memchr::memchr(b'\n', beyond));
+            let (some, others) = rest.split_at(beyond.map_or(rest.len(), |end| CHECKED_BYTES + end + 1));
+            if is_plain(some) {
+                self.pending.push_str(some);
+            } else {
+                let lines = some.split_inclusive('\n');
+                self.pending.extend(
+                    lines.map(|line| if is_plain(line) { Cow::Borrowed(line) } else { visible(line).into() }),
+                );
+            }
+            rest = others;
         }
     }
 

@@ -73,6 +73,8 @@ fn the_innermost_error_gives_the_cause_and_the_owner() {
             "configuration",
         ),
         ("waiting for queue: unexpected status 503 Service Unavailable", "remote_failure", "remote_service"),
+        ("Error 1045: Access denied for user 'app' (using password: YES)", "authentication", "environment"),
+        ("sql: Scan error on column index 2", "response_unreadable", "provider"),
     ] {
         let found = provider_error(message);
         assert_eq!([&found["cause"], &found["owner"]], [cause, owner], "{message}");
@@ -97,6 +99,15 @@ fn an_error_is_read_without_its_headline_and_inside_other_programs_logs() {
     );
     assert_eq!(analyze(error.replace("Error", "Warning"))["findings"], json!([]));
     assert_eq!(analyze("How do I avoid an inconsistent result after apply?")["findings"], json!([]));
+}
+
+#[test]
+fn a_failed_delete_is_that_of_the_only_unfinished_resource() {
+    let started = "acme_queue.jobs: Destroying... [id=1]\nacme_team.ops: Destroying... [id=2]\n";
+    let error = "\nError: 409 Conflict: it is still in use\n";
+    let found = finding(format!("{started}acme_team.ops: Destruction complete after 1s\n{error}"));
+    assert_eq!([&found["address"], &found["error"]["operation"]], ["acme_queue.jobs", "delete"]);
+    assert_eq!(finding(format!("{started}{error}"))["address"], Value::Null);
 }
 
 #[test]
@@ -201,6 +212,12 @@ fn a_plan_is_diagnosed_by_the_attribute_that_starts_the_change() {
             "unknown_forces_change",
         ),
         (update, "      ~ size = 2 -> 4", "size", "undetermined"),
+        (
+            update,
+            "      ~ revision = 5 -> (known after apply)\n      - login {\n          # sensitive\n        }\n      + login {\n          # sensitive\n        }",
+            "login",
+            "undetermined",
+        ),
     ] {
         let text = plan(verb, lines);
         let flush: String = text.lines().map(|line| format!("{}\n", line.trim_start())).collect();

@@ -58,6 +58,12 @@ fn secrets_under_telling_names_in_any_syntax() {
         "keytool -storepass §",
         "rabbitmqctl add_user admin §",
         "requirepass §",
+        "command = [\n  + \"--requirepass\",\n  + \"§\",\n]",
+        "{\"Cmd\":[\"serve\",\"--admin-token\",\"§\"]}",
+        "chpasswd:\n  list: |\n    root:§\n  expire: false",
+        "rocommunity § 127.0.0.1",
+        "snmp_community = \"§\"",
+        "https://outlook.office.com/webhook/a@b/IncomingWebhook/§/c",
         "define('DB_PASSWORD', '§');",
         "random_string.db_password: Refreshing state... [id=§]\n",
         "password=\"a msg=§\"",
@@ -168,6 +174,7 @@ fn identifiers() {
         &["dial tcp §:443", "§ [ERROR] refused", "2026/03/02 10:00:00 § [INFO] seen", "cidr = \"§/32\""],
         || "203.0.113.77".to_owned(),
     );
+    assert_removed(&["mac_address = \"§\""], || "02:50:56:1a:2b:3c".to_owned());
     assert_removed(&["from [§]:443"], || "2001:db8:4:1::77".to_owned());
 }
 

@@ -134,6 +134,13 @@ impl Parser<'_> {
             let sides = self.value(source, &own_path, depth).marked(line.marker);
             if line.marker == Marker::Change && sides.before == sides.after {
                 self.note_unshown_change(source, own_path);
+            } else if block.is_some()
+                && source == "{"
+                && line.marker == Marker::Add
+                && sides.after == Value::Map(BTreeMap::new())
+            {
+                // An empty block is printed as `{}`. This one holds only the remark that it is sensitive.
+                self.note_unshown_change("(sensitive", own_path);
             }
             for (collected, value) in [(&mut before, sides.before), (&mut after, sides.after)] {
                 match name.clone() {

@@ -1,22 +1,32 @@
 //! The lines with which `apply` says what it is doing to each resource.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pattern;
+use crate::analysis::address::Address;
 use crate::analysis::vocabulary::Operation;
 
 const MAX_RESOURCES: usize = 20_000;
+const MARKS: [&str; 4] = ["ing...", "ing from", " complete", "Import prepared"];
 
 pattern!(STARTED = r"(?m)^[ \t]*(\S[^\n]{0,400}?): (?:Still )?((?i:creat|modify|destroy|import))ing\b");
+
+pattern!(
+    ENDED = r"^[ \t]*(\S[^\n]{0,400}?): (?:(?:Creation|Modifications|Destruction) complete|Import prepared)"
+);
 
 #[derive(Debug, Clone, Default)]
 pub struct Progress {
     operations: FxHashMap<String, Operation>,
+    unfinished: FxHashSet<String>,
 }
 
 impl Progress {
     pub fn read(&mut self, text: &str) {
-        for line in text.lines().filter(|line| line.contains("ing...") || line.contains("ing from")) {
+        for line in text.lines().filter(|line| MARKS.iter().any(|mark| line.contains(mark))) {
+            if let Some(found) = ENDED.captures(line) {
+                self.unfinished.remove(&found[1]);
+            }
             let Some(found) = STARTED.captures(line).filter(|_| self.operations.len() < MAX_RESOURCES) else {
                 continue;
             };
@@ -27,7 +37,16 @@ impl Progress {
                 _ => Operation::Import,
             };
             self.operations.insert(found[1].to_owned(), operation);
+            self.unfinished.insert(found[1].to_owned());
         }
+    }
+
+    /// Terraform prints no address with the error of a delete or an import, since those have no configuration.
+    /// If only one resource was left unfinished, the error is its own.
+    pub fn unnamed_failure(&self) -> Option<Address> {
+        let address = self.unfinished.iter().next().filter(|_| self.unfinished.len() == 1)?;
+        Address::parse(address)
+            .filter(|_| matches!(self.operation(address), Some(Operation::Delete | Operation::Import)))
     }
 
     /// The last operation that was started on a resource.

@@ -145,7 +145,11 @@ fn link(text: &str, name: &Range<usize>) -> Option<(Link, usize)> {
         [b'=', ..] => Some((if is_spaced { Link::Spaced } else { Link::Tight }, at(&sign[1..]))),
         [b':', ..] => Some((Link::Colon, at(&sign[1..]))),
         _ if !text[name.clone()].starts_with('-') => None,
-        [b',', b' ', b'"', next, ..] if *next != b'-' => Some((Link::Flag, at(&sign[2..]))),
+        // A list of arguments, on one line or, as in a plan, on several.
+        [b',', ..] => {
+            let next = sign[1..].trim_start_matches([' ', '\t', '\n', '+', '-']);
+            (next.starts_with('"') && !next.starts_with("\"-")).then(|| (Link::Flag, at(next)))
+        }
         [next, ..] if is_spaced && *next != b'-' => Some((Link::Flag, at(sign))),
         _ => None,
     }

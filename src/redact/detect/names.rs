@@ -4,7 +4,7 @@ use super::before;
 use crate::redact::SecretKind;
 
 /// Every name that [`role`] knows holds one of these.
-pub const STEMS: [&str; 41] = [
+pub const STEMS: [&str; 42] = [
     "pass",
     "pwd",
     "secret",
@@ -27,6 +27,7 @@ pub const STEMS: [&str; 41] = [
     "assertion",
     "connection",
     "kubeconfig",
+    "community",
     "webhook",
     "mnemonic",
     "seed",
@@ -197,7 +198,8 @@ pub fn role(name: &str) -> Option<Role> {
         }
         ([.., qualifier, "key"], _) if KEY_QUALIFIERS.contains(qualifier) => secret,
         (["key"], ["material" | "pem", ..])
-        | ([.., "connection"], ["string"])
+        | ([.., "connection" | "community"], ["string"])
+        | ([.., "snmp", "community"], _)
         | ([.., "sensitive" | "secure"], [_, ..]) => secret,
         ([.., "secret", "id"] | [.., "webhook", "url"] | [.., "auth", "code"], [])
             if !name.starts_with("Secret") =>

@@ -167,15 +167,14 @@ pub fn base64_texts(text: &str) -> impl Iterator<Item = (Range<usize>, String)> 
 }
 
 pub fn decode_base64(token: &str) -> Option<String> {
-    let decode = |token: &str| {
-        let bytes = STANDARD_PAD_INDIFFERENT
-            .decode(token)
-            .or_else(|_| URL_SAFE_PAD_INDIFFERENT.decode(token))
-            .ok()?;
-        let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-        (bytes.iter().filter(|byte| is_text(byte)).count() * 10 >= bytes.len() * 9)
-            .then(|| String::from_utf8(bytes).ok())?
+    let is_text = |bytes: &[u8]| {
+        bytes.iter().filter(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()).count() * 10
+            >= bytes.len() * 9
     };
-    decode(token.get(..8)?)?;
-    decode(token)
+    [&STANDARD_PAD_INDIFFERENT, &URL_SAFE_PAD_INDIFFERENT].into_iter().find_map(|engine| {
+        // Few tokens get past their start, which takes no allocation.
+        let mut start = [0; 6];
+        engine.decode_slice(token.get(..8)?, &mut start).ok().filter(|&length| is_text(&start[..length]))?;
+        String::from_utf8(engine.decode(token).ok().filter(|bytes| is_text(bytes))?).ok()
+    })
 }
