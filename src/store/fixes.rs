@@ -78,7 +78,7 @@ impl Database {
                ) AS fix"#,
             wanted.collect::<Value>(),
         );
-        let rows = rows.fetch_all(&self.pool).await?;
+        let rows = rows.fetch_all(&self.submissions).await?;
         let of = |place| {
             let rows = rows.iter().filter(|row| row.place == place);
             rows.map(|row| Fix {

@@ -183,7 +183,7 @@ impl Database {
             report.0,
             fingerprints as _,
         );
-        let memberships = rows.fetch_all(&self.pool).await?.into_iter().map(|row| Membership {
+        let memberships = rows.fetch_all(&self.submissions).await?.into_iter().map(|row| Membership {
             fingerprint: row.fingerprint,
             group: row.group,
             decisions: row.decisions.0,

@@ -42,15 +42,15 @@ pub type Transaction = sqlx::PgTransaction<'static>;
 #[derive(Clone)]
 pub struct Database {
     pool: PgPool,
+    /// For the queries of a submission. A flood of those then leaves `pool` to the rest,
+    /// and Postgres answers them sooner on a few busy connections than on many in turn.
+    submissions: PgPool,
 }
 
 impl Database {
     pub async fn connect(options: ConnectOptions) -> anyhow::Result<Self> {
         // Only a connection that has been idle for a while is asked whether it still works.
-        let pool = PgPoolOptions::new()
-            .max_connections(16)
-            .acquire_timeout(Duration::from_secs(10))
-            .test_before_acquire(false);
+        let pool = PgPoolOptions::new().acquire_timeout(Duration::from_secs(10)).test_before_acquire(false);
         let pool = pool.before_acquire(|connection, about| {
             Box::pin(async move {
                 if about.idle_for < Duration::from_millis(100) {
@@ -66,7 +66,14 @@ impl Database {
             ("timezone", "UTC"),
             ("jit", "off"),
         ]);
-        Ok(Self { pool: pool.connect_with(options).await.context("cannot connect to Postgres")? })
+        Ok(Self {
+            submissions: pool.clone().max_connections(5).connect_lazy_with(options.clone()),
+            pool: pool
+                .max_connections(11)
+                .connect_with(options)
+                .await
+                .context("cannot connect to Postgres")?,
+        })
     }
 
     /// Processes that start together take turns.
@@ -90,12 +97,16 @@ impl Database {
         self.pool.begin().await
     }
 
+    pub async fn begin_submission(&self) -> sqlx::Result<Transaction> {
+        self.submissions.begin().await
+    }
+
     pub async fn is_reachable(&self) -> bool {
         self.pool.acquire().await.is_ok()
     }
 
     pub async fn close(&self) {
-        self.pool.close().await;
+        tokio::join!(self.pool.close(), self.submissions.close());
     }
 }
 

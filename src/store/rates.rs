@@ -14,7 +14,7 @@ impl Database {
             client.as_bytes(),
             cost,
         )
-        .fetch_one(&self.pool)
+        .fetch_one(&self.submissions)
         .await?;
         Ok((row.used - cost, row.seconds_left))
     }

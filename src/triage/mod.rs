@@ -71,7 +71,7 @@ impl Service {
             retention,
             room,
             new_job: Notify::new(),
-            request_slots: Arc::new(Semaphore::new(cores.max(2))),
+            request_slots: Arc::new(Semaphore::new(3 * cores)),
         }
     }
 

@@ -94,7 +94,7 @@ impl Service {
         kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
         let upload_ids = self.store_originals(kept, assembled.is_none()).await?;
         let sealed_words = prepared.sealed_words.as_deref();
-        let mut transaction = self.database.begin().await?;
+        let mut transaction = self.database.begin_submission().await?;
         let Some((outcome, parts)) = assembled else {
             reports::insert(&mut transaction, id, None, prepared.title.as_ref(), receipt, sealed_words)
                 .await?;
