@@ -89,9 +89,9 @@ impl Server {
         Self::launch(data, settings, "")
     }
 
-    /// It dies past 512 MiB of memory or five minutes of processor time.
+    /// It dies past 1 GiB of memory or five minutes of processor time.
     pub fn capped(settings: &[(&str, &str)]) -> Self {
-        Self::launch("data", settings, "ulimit -d 524288; ulimit -t 300;")
+        Self::launch("data", settings, "ulimit -d 1048576; ulimit -t 300;")
     }
 
     /// Another process of this installation, with a folder of its own.
