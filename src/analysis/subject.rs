@@ -1,5 +1,9 @@
 //! What a report is about, from the best evidence that it holds.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::address::Provider;
 use super::model::{Finding, Subject};
 use super::observation::{Extent, Observation};
@@ -8,7 +12,8 @@ use super::reader::Facts;
 use super::vocabulary::Kind;
 
 /// In prose, `aws_vpc` is a resource type and `tags_all` is not. Only a known prefix tells.
-const WELL_KNOWN_PROVIDERS: &str = include_str!("providers.txt");
+static WELL_KNOWN_PROVIDERS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("providers.txt").split_whitespace().collect());
 
 /// The subject by the report's own words. An error that is only named is taken to be about it.
 pub fn of(observations: &mut [Observation], facts: &Facts) -> Subject {
@@ -56,10 +61,8 @@ fn resource_type(facts: &Facts) -> Option<String> {
         let provider = Provider::of_type(&mention.resource_type).name;
         mention.is_marked && !mention.resource_type.starts_with("data.")
             || configured.contains(&mention.resource_type)
-            || WELL_KNOWN_PROVIDERS
-                .split_whitespace()
-                .chain(facts.versions.provider_names())
-                .any(|known| known == provider)
+            || WELL_KNOWN_PROVIDERS.contains(provider.as_str())
+            || facts.versions.provider_names().any(|known| known == provider)
     };
     // A form or a title rarely says "data source" where the configuration does.
     let as_configured = |mention: &Mention| {

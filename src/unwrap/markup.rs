@@ -9,10 +9,10 @@ use super::{Line, Origin};
 
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
-        r"\[(?P<text>[^\[\]]{1,300})\]\((?P<target>(?:https?|mailto):(?:[^ ()]|\([^ ()]*\))*(?:\([^ ()]*)??)\)",
+        r"\[(?P<text>[^\[\]]+)\]\((?P<target>(?:https?|mailto):(?:[^ ()]|\([^ ()]*\))*(?:\([^ ()]*)??)\)",
         r"|(?P<break><br ?/?>| ?(?:│|â”‚|Γöé|╷|╵) ?)",
         r"|</?(?:details|summary|pre|code)>",
-        r"|\*\*(?P<bold>[A-Z][^*]{2,120})\*\*",
+        r"|\*\*(?P<bold>[A-Z][^*│]{2,})\*\*",
         r"|&(?P<entity>quot|#34|#39|gt|lt);",
     ))
     .expect("a valid pattern")

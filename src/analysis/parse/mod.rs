@@ -51,7 +51,8 @@ pub fn observations(passage: &Passage) -> Vec<Observation> {
     .collect()
 }
 
-/// A pattern that is compiled when it is first used.
+/// A pattern that is compiled when it is first used. That is much of a paste's time, so a counted
+/// repetition, as in `[^"]{1,300}`, should be of an ASCII class.
 macro_rules! pattern {
     ($(#[$doc:meta])* $name:ident = $($part:literal),+ $(,)?) => {
         $(#[$doc])*

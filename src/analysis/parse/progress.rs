@@ -7,13 +7,12 @@ use crate::analysis::address::Address;
 use crate::analysis::vocabulary::Operation;
 
 const MAX_RESOURCES: usize = 20_000;
+const READ_BYTES: usize = 500;
 const MARKS: [&str; 4] = ["ing...", "ing from", " complete", "Import prepared"];
 
-pattern!(STARTED = r"(?m)^[ \t]*(\S[^\n]{0,400}?): (?:Still )?((?i:creat|modify|destroy|import))ing\b");
+pattern!(STARTED = r"(?m)^[ \t]*(\S.*?): (?:Still )?((?i-u:creat|modify|destroy|import))ing(?-u:\b)");
 
-pattern!(
-    ENDED = r"^[ \t]*(\S[^\n]{0,400}?): (?:(?:Creation|Modifications|Destruction) complete|Import prepared)"
-);
+pattern!(ENDED = r"^[ \t]*(\S.*?): (?:(?:Creation|Modifications|Destruction) complete|Import prepared)");
 
 #[derive(Debug, Clone, Default)]
 pub struct Progress {
@@ -24,6 +23,7 @@ pub struct Progress {
 impl Progress {
     pub fn read(&mut self, text: &str) {
         for line in text.lines().filter(|line| MARKS.iter().any(|mark| line.contains(mark))) {
+            let line = &line[..line.floor_char_boundary(READ_BYTES)];
             if let Some(found) = ENDED.captures(line) {
                 self.unfinished.remove(&found[1]);
             }

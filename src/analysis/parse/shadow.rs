@@ -12,8 +12,8 @@ use crate::analysis::value::Value;
 use crate::analysis::vocabulary::Kind;
 
 pattern!(
-    MESSAGE = r#"(?:"(?P<id>[^"]{1,300})":?(?:state)?)?(?:hadunequal(?:configs|configurations|states|diffs)|unequaldiffs)\(real,thenshadow\):?"#,
-    r#"|unknown'[a-z]+'(?:shadowvalue|call)(?:for"(?P<callee>[^"]{1,300})")?|realandshadow(?:states|diffs)donotmatch"#,
+    MESSAGE = r#"(?:"(?P<id>[^"]+)":?(?:state)?)?(?:hadunequal(?:configs|configurations|states|diffs)|unequaldiffs)\(real,thenshadow\):?"#,
+    r#"|unknown'[a-z]+'(?:shadowvalue|call)(?:for"(?P<callee>[^"]+)")?|realandshadow(?:states|diffs)donotmatch"#,
     r"|(?P<banner>experimentalfeaturefailure|sometimestestsexperimentalfeatures)",
 );
 pattern!(IMPURE_CALL = r"(?-u)\b(timestamp|uuid|bcrypt|file)\(");
@@ -29,7 +29,7 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
         let words = message.get_match().range();
         let extent = if message.name("banner").is_some() { Extent::Headline } else { Extent::Cut };
         let mut observation = Observation::new(Kind::ShadowGraph, Stage::Replan, extent);
-        if let Some(id) = message.name("id").or(message.name("callee")) {
+        if let Some(id) = message.name("id").or(message.name("callee")).filter(|id| id.len() <= 300) {
             let id: String = squeezed.original(id.range()).split_whitespace().collect();
             observation.resource_type = is_resource_type(&id).then(|| id.clone());
             observation.set_address(Address::parse(&id));

@@ -171,10 +171,10 @@ pub fn decode_base64(token: &str) -> Option<String> {
         bytes.iter().filter(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()).count() * 10
             >= bytes.len() * 9
     };
-    [&STANDARD_PAD_INDIFFERENT, &URL_SAFE_PAD_INDIFFERENT].into_iter().find_map(|engine| {
-        // Few tokens get past their start, which takes no allocation.
-        let mut start = [0; 6];
-        engine.decode_slice(token.get(..8)?, &mut start).ok().filter(|&length| is_text(&start[..length]))?;
-        String::from_utf8(engine.decode(token).ok().filter(|bytes| is_text(bytes))?).ok()
-    })
+    let is_url_safe = token.bytes().fold(false, |has, byte| has | (byte == b'-') | (byte == b'_'));
+    let engine = if is_url_safe { &URL_SAFE_PAD_INDIFFERENT } else { &STANDARD_PAD_INDIFFERENT };
+    // Few tokens get past their start, which takes no allocation.
+    let mut start = [0; 6];
+    engine.decode_slice(token.get(..8)?, &mut start).ok().filter(|&length| is_text(&start[..length]))?;
+    String::from_utf8(engine.decode(token).ok().filter(|bytes| is_text(bytes))?).ok()
 }
