@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::observation::Observation;
+use super::observation::{Failure, Observation, Symptom};
 use super::parse::configuration::Configuration;
 use super::parse::dependencies::Dependencies;
 use super::parse::issue_form::Mentions;
@@ -71,9 +71,23 @@ impl Reading {
     pub(super) fn merged<'r>(readings: impl IntoIterator<Item = &'r Self>) -> Self {
         let mut all = Self::default();
         for Self { observations, facts, redactions } in readings {
-            let unnamed = facts.progress.unnamed_failure();
+            let is_unnamed = |observation: &Observation| {
+                observation.kind == Kind::ProviderError && observation.resource_type.is_none()
+            };
+            // Of several different errors, any may be the unfinished resource's. Their ids and times do not count.
+            let errors: FxHashSet<_> = observations
+                .iter()
+                .filter(|observation| is_unnamed(observation) && !observation.is_echo)
+                .filter_map(|observation| match &observation.symptom {
+                    Symptom::Failure(Failure { error, signals, .. }) => {
+                        Some((error.http_status, &error.code, signals))
+                    }
+                    _ => None,
+                })
+                .collect();
+            let unnamed = facts.progress.unnamed_failure().filter(|_| errors.len() <= 1);
             let with_progress = observations.iter().cloned().map(|mut observation| {
-                if observation.kind == Kind::ProviderError && observation.resource_type.is_none() {
+                if is_unnamed(&observation) {
                     observation.set_address(unnamed.clone());
                 }
                 observation.context.operation =

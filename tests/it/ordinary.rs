@@ -105,7 +105,13 @@ fn an_error_is_read_without_its_headline_and_inside_other_programs_logs() {
 fn a_failed_delete_is_that_of_the_only_unfinished_resource() {
     let started = "acme_queue.jobs: Destroying... [id=1]\nacme_team.ops: Destroying... [id=2]\n";
     let error = "\nError: 409 Conflict: it is still in use\n";
-    let found = finding(format!("{started}acme_team.ops: Destruction complete after 1s\n{error}"));
+    let one_left = format!("{started}acme_team.ops: Destruction complete after 1s\n{error}");
+    let two_errors = analyze(format!("{one_left}\nError: 503 Service Unavailable: try again\n"));
+    let addresses: Vec<_> = items(&two_errors["findings"]).iter().map(|found| &found["address"]).collect();
+    assert_eq!(addresses, [&Value::Null; 2]);
+    let again = analyze(format!("{one_left}{}", error.replace("in use", "in use, request 7f3a")));
+    assert!(items(&again["findings"]).iter().all(|found| found["address"] == "acme_queue.jobs"), "{again}");
+    let found = finding(one_left);
     assert_eq!([&found["address"], &found["error"]["operation"]], ["acme_queue.jobs", "delete"]);
     assert_eq!(finding(format!("{started}{error}"))["address"], Value::Null);
 }
