@@ -76,6 +76,7 @@ fn parse_network(text: &str) -> Result<IpNet, &'static str> {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     start_logging(arguments.log_level);
+    crate::triage::give_way_to_requests()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(serve(arguments));
     // An analysis that is still running has gone back to the queue.

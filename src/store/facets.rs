@@ -2,18 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Database;
 use super::groups::Tally;
-use super::lists::Selection;
+use super::lists::{Cursor, Page, Selection};
+use super::matches::Matches;
 use super::search::Listed;
 
 const COUNTED: usize = 1000;
 /// Each match of a search among the reports may take many rows to find.
-const COUNTED_IN_SEARCH: usize = 200;
+const COUNTED_IN_SEARCH: RangeInclusive<usize> = 50..=200;
 
 /// Each list has the most frequent first.
 #[derive(Serialize, ToSchema)]
@@ -33,6 +35,8 @@ pub struct Facets {
 
 #[derive(sqlx::FromRow)]
 struct Row {
+    #[sqlx(flatten)]
+    cursor: Cursor,
     providers: Vec<String>,
     resource_types: Vec<String>,
     cause: Option<String>,
@@ -41,37 +45,57 @@ struct Row {
 
 impl Database {
     pub async fn facets(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Facets> {
+        Ok(Facets::of(&self.counted_rows(selection, listed).await?))
+    }
+
+    /// The first page is usually among the rows that are counted, which spares a second search.
+    pub async fn facets_and_page(
+        &self,
+        selection: &Selection,
+        listed: Listed,
+    ) -> sqlx::Result<(Facets, Page<Cursor>)> {
+        let counted = self.counted_rows(selection, listed).await?;
+        let limit = usize::from(selection.limit);
+        let page = if selection.cursor.is_none() && (!counted.is_partial || limit <= counted.rows.len()) {
+            let rows = counted.rows.iter().take(limit).map(|row| row.cursor).collect();
+            Page::of(Matches { rows, is_partial: counted.is_partial || limit < counted.rows.len() })
+        } else {
+            self.page(selection, listed).await?
+        };
+        Ok((Facets::of(&counted), page))
+    }
+
+    async fn counted_rows(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Matches<Row>> {
         let columns = match listed {
             Listed::Groups => ", providers, resource_types, cause, status",
             Listed::Reports => {
-                ", array_remove(ARRAY[provider], NULL) AS providers, array_remove(ARRAY[resource_type], NULL) AS resource_types, \
-                 cause, NULL::text AS status"
+                ", array_remove((array_agg(provider ORDER BY rank))[:1], NULL) AS providers, \
+                 array_remove((array_agg(resource_type ORDER BY rank))[:1], NULL) AS resource_types, \
+                 (array_agg(cause ORDER BY rank))[1] AS cause, NULL::text AS status"
             }
         };
-        self.refresh_summaries().await?;
-        let limit = if listed == Listed::Reports && !selection.search.is_empty() {
-            COUNTED_IN_SEARCH
-        } else {
-            COUNTED
-        };
-        let mut sql =
-            Selection { cursor: None, ..selection.clone() }.query(listed, columns, limit as i64 + 1);
-        let mut rows: Vec<Row> = sql.build_query_as().persistent(false).fetch_all(&self.pool).await?;
-        let is_partial = rows.len() > limit;
-        rows.truncate(limit);
+        let is_search = listed == Listed::Reports && !selection.search.is_empty();
+        let start = Selection { cursor: None, ..selection.clone() };
+        let counted = if is_search { COUNTED_IN_SEARCH } else { COUNTED..=COUNTED };
+        self.matches(&start, listed, columns, counted).await
+    }
+}
+
+impl Facets {
+    fn of(Matches { rows, is_partial }: &Matches<Row>) -> Self {
         let pairs = rows.iter().filter_map(|row| Some((&row.providers, row.cause.as_ref()?)));
         let pairs = pairs.flat_map(|(providers, cause)| {
             providers.iter().map(move |provider| format!("{provider} {cause}"))
         });
-        Ok(Facets {
+        Self {
             counted: rows.len(),
-            is_partial,
+            is_partial: *is_partial,
             providers: tally(rows.iter().flat_map(|row| &row.providers)),
             resource_types: tally(rows.iter().flat_map(|row| &row.resource_types)),
             causes: tally(rows.iter().flat_map(|row| &row.cause)),
             statuses: tally(rows.iter().flat_map(|row| &row.status)),
             provider_causes: tally(pairs),
-        })
+        }
     }
 }
 

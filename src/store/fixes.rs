@@ -60,7 +60,7 @@ impl Database {
             json!({
                 "resource_types": finding.resource_type.iter().map(|name| name.trim_start_matches("data.")).collect::<Vec<_>>(),
                 "words": changelog::telling_words(finding),
-"symptoms": changelog::symptom_words(finding),
+                "symptoms": changelog::symptom_words(finding),
                 "version_key": version::key_of(finding.provider_version.as_deref()),
             })
         });
@@ -78,7 +78,7 @@ impl Database {
                ) AS fix"#,
             wanted.collect::<Value>(),
         );
-        let rows = rows.fetch_all(&self.submissions).await?;
+        let rows = rows.fetch_all(&self.pool).await?;
         let of = |place| {
             let rows = rows.iter().filter(|row| row.place == place);
             rows.map(|row| Fix {

@@ -7,7 +7,7 @@ use strum::{Display, EnumIter, EnumString};
 use utoipa::ToSchema;
 
 use super::{Database, GroupId, ReportId};
-use crate::analysis::{Cause, Kind, Owner};
+use crate::analysis::{Cause, Finding, Kind, Owner};
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, EnumIter, ToSchema,
@@ -84,6 +84,7 @@ pub struct Issue {
 
 /// The group of a report's findings with one fingerprint.
 pub struct Membership {
+    pub report: ReportId,
     pub fingerprint: String,
     pub group: GroupId,
     pub decisions: Decisions,
@@ -164,26 +165,25 @@ impl Database {
     }
 
     /// In the order given.
-    pub async fn memberships(
-        &self,
-        report: ReportId,
-        fingerprints: &[&str],
-    ) -> sqlx::Result<Vec<Membership>> {
-        // The subquery hides the array's length, so that one plan serves all calls.
+    pub async fn memberships(&self, findings: &[(ReportId, &Finding)]) -> sqlx::Result<Vec<Membership>> {
+        let (reports, fingerprints): (Vec<_>, Vec<_>) =
+            findings.iter().map(|(report, finding)| (report.0, finding.fingerprint.as_str())).unzip();
+        // The subqueries hide the arrays' length, so that one plan serves all calls.
         let rows = sqlx::query!(
-            r#"SELECT wanted AS "fingerprint!", root.id AS "group!: GroupId",
+            r#"SELECT report AS "report!: ReportId", wanted AS "fingerprint!", root.id AS "group!: GroupId",
                    jsonb_build_object('status', root.status, 'fixed_in', root.fixed_in, 'workaround', root.workaround,
                        'corrected_cause', root.corrected_cause, 'corrected_owner', root.corrected_owner) AS "decisions!: Json<Decisions>",
                    ARRAY(SELECT url FROM group_issues
                        WHERE is_public AND group_id = ANY(root.id || ARRAY(SELECT id FROM groups WHERE root_id = root.id))
                        GROUP BY url ORDER BY min(coalesce((SELECT position FROM reports WHERE id = report_id), 0)), url LIMIT 3) AS "public_issues!"
-               FROM unnest((SELECT $2::text[])) WITH ORDINALITY AS listed (wanted, place),
-                   group_of($1, wanted) AS root
+               FROM unnest((SELECT $1::uuid[]), (SELECT $2::text[])) WITH ORDINALITY AS listed (report, wanted, place),
+                   group_of(report, wanted) AS root
                ORDER BY place"#,
-            report.0,
-            fingerprints as _,
+            &reports,
+            &fingerprints as _,
         );
-        let memberships = rows.fetch_all(&self.submissions).await?.into_iter().map(|row| Membership {
+        let memberships = rows.fetch_all(&self.pool).await?.into_iter().map(|row| Membership {
+            report: row.report,
             fingerprint: row.fingerprint,
             group: row.group,
             decisions: row.decisions.0,

@@ -1,6 +1,6 @@
 //! Which reports an older analyser made, and keeping their groups when their fingerprints change.
 
-use super::{Database, GroupId, Lock, ReportId, Transaction};
+use super::{Database, GroupId, Lock, ReportId, Transaction, listings};
 use crate::analysis::{ANALYSER_VERSION, Cause, Finding};
 
 /// Pins the report to its group if it would otherwise leave one that maintainers have worked on.
@@ -31,23 +31,14 @@ pub async fn keep_place(
 impl Database {
     /// The group of the new fingerprint and that of the old, if a newer analyser began the first and nobody has touched it.
     pub async fn heir(&self, before: &Finding, after: &Finding) -> sqlx::Result<Option<(GroupId, GroupId)>> {
-        let (before, after, cause) =
-            (before.fingerprint.as_str(), after.fingerprint.as_str(), <&str>::from(after.cause));
-        sqlx::query!(
-            "INSERT INTO groups (fingerprint, found_cause, analyser_version) SELECT $1, $2, $3
-             WHERE NOT EXISTS (SELECT FROM groups WHERE fingerprint = $1) ON CONFLICT DO NOTHING",
-            after,
-            cause,
-            ANALYSER_VERSION.cast_signed(),
-        )
-        .execute(&self.pool)
-        .await?;
+        listings::begin_groups(&self.pool, &[after]).await?;
         let pair = sqlx::query!(
             "SELECT new.id AS heir, old.id FROM groups AS new, groups AS old
              WHERE old.fingerprint = $1 AND new.fingerprint = $2 AND new.analyser_version > old.analyser_version
                  AND new.root_id IS NULL AND NOT EXISTS (SELECT FROM access_log WHERE group_id = new.id)
                  AND NOT EXISTS (SELECT FROM groups WHERE root_id = new.id)",
-            before, after,
+            before.fingerprint.as_str(),
+            after.fingerprint.as_str(),
         );
         Ok(pair.fetch_optional(&self.pool).await?.map(|pair| (GroupId(pair.heir), GroupId(pair.id))))
     }

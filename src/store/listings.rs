@@ -1,14 +1,18 @@
-//! Files an analysed report under its groups, and under what lists filter on.
+//! Files analysed reports under their groups, and under what lists filter on.
 
 use rustc_hash::FxHashSet;
-use serde_json::json;
+use serde_json::{Value, json};
+use sqlx::PgExecutor;
 
 use super::reports::Outcome;
-use super::{ReportId, Transaction, words};
+use super::{ReportId, Transaction};
 use crate::analysis::{ANALYSER_VERSION, Analysis, Finding, version};
 
-/// The findings whose summaries are searched.
-const SEARCHED_FINDINGS: usize = 20;
+pub(super) struct Filed<'o> {
+    pub id: ReportId,
+    pub position: i64,
+    pub outcome: &'o Outcome,
+}
 
 fn grouped(analysis: &Analysis) -> impl Iterator<Item = &Finding> {
     analysis.findings.iter().filter(|finding| !finding.noise)
@@ -25,69 +29,77 @@ pub(super) async fn delete(transaction: &mut Transaction, position: i64) -> sqlx
 }
 
 /// The transaction must share the lock on groups.
-pub(super) async fn insert(
-    transaction: &mut Transaction,
-    id: ReportId,
-    position: i64,
-    outcome: &Outcome,
-) -> sqlx::Result<()> {
-    let Outcome { analysis, public_view, author_view, excerpts, title, .. } = outcome;
-    // Each view's findings get a group, so that having one tells nothing about the other parts.
-    let views = [public_view, author_view].into_iter().flatten().filter_map(|view| view.analysis.as_ref());
-    let (fingerprints, causes): (Vec<&str>, Vec<&str>) = views
-        .chain([analysis])
-        .flat_map(grouped)
-        .map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause)))
-        .unzip();
-    let described: Vec<_> = grouped(analysis).take(SEARCHED_FINDINGS).flat_map(descriptions).collect();
-    let key_texts = described.iter().map(String::as_str).chain(title.as_ref().map(|title| title.as_str()));
-    let texts = key_texts.clone().chain(excerpts.iter().map(|excerpt| excerpt.as_str()));
+pub(super) async fn insert(transaction: &mut Transaction, reports: &[Filed<'_>]) -> sqlx::Result<()> {
+    let outcomes = reports.iter().map(|report| report.outcome);
+    let (positions, words, key_words): (Vec<i64>, Vec<&str>, Vec<&str>) = reports
+        .iter()
+        .map(|Filed { position, outcome, .. }| (*position, &*outcome.words.all, &*outcome.words.key))
+        .collect();
+    sqlx::query!(
+        "INSERT INTO report_words
+         SELECT position, array_to_tsvector(string_to_array(words, ' ')), array_to_tsvector(string_to_array(key_words, ' '))
+         FROM unnest($1::bigint[], $2::text[], $3::text[]) AS new (position, words, key_words)",
+        &positions,
+        &words as _,
+        &key_words as _,
+    )
+    .execute(&mut **transaction)
+    .await?;
 
-    if let Some(finding) = analysis.findings.first() {
+    // Each view's findings get a group, so that having one tells nothing about the other parts.
+    let mut findings = Vec::new();
+    for Outcome { analysis, public_view, author_view, .. } in outcomes.clone() {
+        let views =
+            [public_view, author_view].into_iter().flatten().filter_map(|view| view.analysis.as_ref());
+        findings.extend(views.chain([analysis]).flat_map(grouped));
+    }
+    begin_groups(&mut **transaction, &findings).await?;
+
+    let (ids, rows): (Vec<_>, Vec<_>) = reports
+        .iter()
+        .flat_map(|report| {
+            std::iter::repeat(report.id.0).zip(rows(report.position, &report.outcome.analysis))
+        })
+        .unzip();
+    sqlx::query!(
+        "INSERT INTO listings
+         SELECT position, rank, new.fingerprint, root.home_id, root.id, new.kind, provider, resource_type,
+             coalesce(root.corrected_cause, new.cause), provider_version, provider_key, terraform_version, terraform_key
+         FROM ROWS FROM (unnest($1::uuid[]), jsonb_populate_recordset(NULL::listings, $2)) AS new (report)
+         LEFT JOIN LATERAL group_of(new.report, new.fingerprint) AS root ON true",
+        &ids,
+        Value::Array(rows),
+    )
+    .execute(&mut **transaction)
+    .await?;
+
+    for finding in outcomes.filter_map(|outcome| outcome.analysis.findings.first()) {
         let labels = [("kind", <&str>::from(finding.kind)), ("cause", finding.cause.into())];
         metrics::counter!("tftriage_verdicts_total", &labels).increment(1);
     }
+    Ok(())
+}
 
-    // With the array hidden in a subquery, Postgres keeps one plan instead of making one each time.
-    let has_new_bug = sqlx::query_scalar!(
-        r#"INSERT INTO report_words VALUES ($1, array_to_tsvector($2), array_to_tsvector($3))
-           RETURNING EXISTS (
-               SELECT FROM unnest((SELECT $4::text[])) AS found WHERE (SELECT id FROM groups WHERE fingerprint = found) IS NULL
-           ) AS "has_new_bug!""#,
-        position,
-        &words::to_index(texts) as _,
-        &words::to_index(key_texts) as _,
-        &fingerprints as _,
-    );
-    if has_new_bug.fetch_one(&mut **transaction).await? {
-        sqlx::query!(
-            "INSERT INTO groups (fingerprint, found_cause, analyser_version)
-             SELECT DISTINCT fingerprint, cause, $3::integer FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS found (fingerprint, cause)
-             WHERE (SELECT id FROM groups WHERE fingerprint = found.fingerprint) IS NULL
-             ORDER BY fingerprint ON CONFLICT DO NOTHING",
-            &fingerprints as _,
-            &causes as _,
-            ANALYSER_VERSION.cast_signed(),
-        )
-        .execute(&mut **transaction)
-        .await?;
-    }
+/// For the fingerprints that have no group yet.
+pub(super) async fn begin_groups(executor: impl PgExecutor<'_>, findings: &[&Finding]) -> sqlx::Result<()> {
+    let (fingerprints, causes): (Vec<&str>, Vec<&str>) =
+        findings.iter().map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause))).unzip();
+    // With the arrays hidden in subqueries, Postgres keeps one plan instead of making one each time.
     sqlx::query!(
-        "INSERT INTO listings
-         SELECT $2, rank, new.fingerprint, root.home_id, root.id, new.kind, provider, resource_type,
-             coalesce(root.corrected_cause, new.cause), provider_version, provider_key, terraform_version, terraform_key
-         FROM jsonb_populate_recordset(NULL::listings, $3) AS new
-         LEFT JOIN LATERAL group_of($1, new.fingerprint) AS root ON true",
-        id.0,
-        position,
-        rows(analysis),
+        "INSERT INTO groups (fingerprint, found_cause, analyser_version)
+         SELECT DISTINCT fingerprint, cause, $3::integer FROM unnest((SELECT $1::text[]), (SELECT $2::text[])) AS found (fingerprint, cause)
+         WHERE (SELECT id FROM groups WHERE fingerprint = found.fingerprint) IS NULL
+         ORDER BY fingerprint ON CONFLICT DO NOTHING",
+        &fingerprints as _,
+        &causes as _,
+        ANALYSER_VERSION.cast_signed(),
     )
-    .execute(&mut **transaction)
+    .execute(executor)
     .await
     .map(drop)
 }
 
-fn rows(analysis: &Analysis) -> serde_json::Value {
+fn rows(position: i64, analysis: &Analysis) -> Vec<Value> {
     let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
     let subject = &analysis.subject;
     let row = |rank: usize, finding: Option<&Finding>| {
@@ -96,6 +108,7 @@ fn rows(analysis: &Analysis) -> serde_json::Value {
                 (&finding.provider, &finding.resource_type, &finding.provider_version)
             });
         json!({
+            "position": position,
             "rank": rank,
             "fingerprint": finding.map(|finding| &finding.fingerprint),
             "kind": finding.map(|finding| finding.kind),
@@ -113,19 +126,10 @@ fn rows(analysis: &Analysis) -> serde_json::Value {
     let distinct = distinct
         .filter(|(_, finding)| !finding.noise && seen.insert((&finding.fingerprint, &finding.resource_type)));
     let rows: Vec<_> = distinct.map(|(rank, finding)| row(rank, Some(finding))).collect();
-    if rows.is_empty() { json!([row(0, None)]) } else { rows.into() }
+    if rows.is_empty() { vec![row(0, None)] } else { rows }
 }
 
 /// An index entry has a limit.
 fn indexable(name: &str) -> &str {
     &name[..name.floor_char_boundary(200)]
-}
-
-fn descriptions(finding: &Finding) -> impl Iterator<Item = String> {
-    let message = finding.error.iter().map(ToString::to_string);
-    let crash = finding.stack.iter().filter_map(|stack| stack.message.clone());
-    [finding.summary.clone(), finding.attributes.join(" "), finding.cause.to_string()]
-        .into_iter()
-        .chain(message.chain(crash))
-        .chain(finding.provider.clone())
 }

@@ -6,11 +6,11 @@ use std::str::FromStr;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use sqlx::types::Json;
-use sqlx::{Postgres, QueryBuilder};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
 
 use super::groups::Group;
+use super::matches::Matches;
 use super::reports::Status;
 use super::search::{Listed, Search};
 use super::{Database, GroupId, ReportId, word};
@@ -30,13 +30,17 @@ pub enum Sort {
     MostReports,
 }
 
-/// The sort key and the id of the row that a page ended with.
-#[derive(Debug, Clone, Copy)]
-pub struct Cursor(i64, i64);
+/// A row's place in a list.
+#[derive(Debug, Clone, Copy, sqlx::FromRow)]
+pub struct Cursor {
+    /// What the list is sorted by.
+    pub(super) key: i64,
+    pub(super) id: i64,
+}
 
 impl fmt::Display for Cursor {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}_{}", self.0, self.1)
+        write!(out, "{}_{}", self.key, self.id)
     }
 }
 
@@ -45,7 +49,7 @@ impl FromStr for Cursor {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (key, id) = text.split_once('_').unwrap_or_default();
-        Ok(Self(key.parse()?, id.parse()?))
+        Ok(Self { key: key.parse()?, id: id.parse()? })
     }
 }
 
@@ -60,6 +64,12 @@ pub struct Selection {
 pub struct Page<T> {
     pub items: Vec<T>,
     pub next: Option<Cursor>,
+}
+
+impl Page<Cursor> {
+    pub(super) fn of(Matches { rows, is_partial }: Matches<Cursor>) -> Self {
+        Self { next: rows.last().filter(|_| is_partial).copied(), items: rows }
+    }
 }
 
 pub struct ListedReport {
@@ -89,65 +99,28 @@ impl ListedReport {
     }
 }
 
-impl Selection {
-    /// `SELECT KEY, ID, COLUMNS` of the matching rows, in order. A report's id is its finding's rank.
-    pub(super) fn query(&self, listed: Listed, columns: &str, limit: i64) -> QueryBuilder<Postgres> {
-        let (order, beyond) = if self.sort == Sort::Oldest { ("ASC", ">") } else { ("DESC", "<") };
-        let key = match self.sort {
-            Sort::Latest => "last_position",
-            Sort::Newest | Sort::Oldest => "first_position",
-            Sort::MostReports => "report_count",
-        };
-        let mut sql = QueryBuilder::new(match listed {
-            Listed::Groups => format!("SELECT {key}, id{columns} FROM groups WHERE report_count > 0"),
-            Listed::Reports => format!(
-                "SELECT DISTINCT ON (position) position, rank::bigint{columns} FROM listings WHERE true"
-            ),
-        });
-        self.search.restrict(&mut sql, listed);
-        match (self.cursor, listed) {
-            (Some(Cursor(last, id)), Listed::Groups) => {
-                sql.push(format!(" AND ({key}, id) {beyond} ("))
-                    .push_bind(last)
-                    .push(", ")
-                    .push_bind(id)
-                    .push(")");
-            }
-            (Some(Cursor(last, _)), Listed::Reports) => {
-                sql.push(format!(" AND position {beyond} ")).push_bind(last);
-            }
-            (None, _) => {}
-        }
-        sql.push(match listed {
-            Listed::Groups => format!(" ORDER BY {key} {order}, id {order} LIMIT {limit}"),
-            Listed::Reports => format!(" ORDER BY position {order}, listings.rank LIMIT {limit}"),
-        });
-        sql
-    }
-}
-
 impl Database {
-    async fn page(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Page<(i64, i64)>> {
-        self.refresh_summaries().await?;
+    pub(super) async fn page(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Page<Cursor>> {
         let limit = usize::from(selection.limit);
-        let mut sql = selection.query(listed, "", i64::from(selection.limit) + 1);
-        // The best plan depends on how common the values are, so none is kept.
-        let mut items: Vec<(i64, i64)> = sql.build_query_as().persistent(false).fetch_all(&self.pool).await?;
-        let has_more = items.len() > limit;
-        items.truncate(limit);
-        Ok(Page { next: items.last().filter(|_| has_more).map(|&(key, id)| Cursor(key, id)), items })
+        self.matches(selection, listed, "", limit..=limit).await.map(Page::of)
     }
 
     pub async fn list_groups(&self, selection: &Selection) -> sqlx::Result<Page<Group>> {
-        let Page { items, next } = self.page(selection, Listed::Groups).await?;
-        let ids: Vec<_> = items.into_iter().map(|(_, id)| GroupId(id)).collect();
+        self.groups_on(self.page(selection, Listed::Groups).await?).await
+    }
+
+    pub async fn groups_on(&self, Page { items, next }: Page<Cursor>) -> sqlx::Result<Page<Group>> {
+        let ids: Vec<_> = items.into_iter().map(|row| GroupId(row.id)).collect();
         Ok(Page { items: self.groups(&ids).await?, next })
     }
 
     /// A report matches by any one of its findings or, if it has none, by its subject.
     pub async fn list_reports(&self, selection: &Selection) -> sqlx::Result<Page<ListedReport>> {
-        let Page { items, next } = self.page(selection, Listed::Reports).await?;
-        let (positions, ranks): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+        self.reports_on(self.page(selection, Listed::Reports).await?).await
+    }
+
+    pub async fn reports_on(&self, Page { items, next }: Page<Cursor>) -> sqlx::Result<Page<ListedReport>> {
+        let (positions, ranks): (Vec<_>, Vec<_>) = items.into_iter().map(|row| (row.key, row.id)).unzip();
         let rows = sqlx::query!(
             r#"SELECT id, time_of(position) AS "created_at!", status, error, title, analysis AS "analysis: Json<Analysis>", matched AS "rank!",
                    to_jsonb(ARRAY(

@@ -14,6 +14,7 @@ pub mod lineage;
 mod listings;
 pub mod lists;
 pub mod log;
+mod matches;
 pub mod parts;
 mod rates;
 pub mod reports;
@@ -23,8 +24,9 @@ mod secrets;
 pub mod summaries;
 pub mod threads;
 pub mod uploads;
-mod words;
+pub mod words;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -42,8 +44,7 @@ pub type Transaction = sqlx::PgTransaction<'static>;
 #[derive(Clone)]
 pub struct Database {
     pool: PgPool,
-    /// For the queries of a submission. A flood of those then leaves `pool` to the rest,
-    /// and Postgres answers them sooner on a few busy connections than on many in turn.
+    /// For counting and storing submissions, so that a flood of them leaves `pool` to the rest.
     submissions: PgPool,
 }
 
@@ -65,6 +66,7 @@ impl Database {
             ("client_min_messages", "warning"),
             ("timezone", "UTC"),
             ("jit", "off"),
+            ("max_parallel_workers_per_gather", "0"),
         ]);
         Ok(Self {
             submissions: pool.clone().max_connections(5).connect_lazy_with(options.clone()),
@@ -153,7 +155,10 @@ fn word<T: std::str::FromStr<Err = strum::ParseError>>(column: &str) -> sqlx::Re
 /// Whether an error is that of a database, a blob store or a disk that is away or full for now.
 pub fn is_outage(error: &anyhow::Error) -> bool {
     let is_full = |error: &std::io::Error| error.kind() == std::io::ErrorKind::StorageFull;
-    error.chain().any(|cause| match cause.downcast_ref() {
+    fn of_database<'e>(cause: &'e (dyn std::error::Error + 'static)) -> Option<&'e sqlx::Error> {
+        cause.downcast_ref().or(cause.downcast_ref().map(Arc::<sqlx::Error>::as_ref))
+    }
+    error.chain().any(|cause| match of_database(cause) {
         Some(sqlx::Error::Database(error)) => {
             error.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
         }

@@ -5,12 +5,14 @@ use std::io::{self, Read, Seek, Write};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use tempfile::SpooledTempFile;
+use uuid::Uuid;
 
 use super::{Database, PartNumber, ReportId, Transaction};
 use crate::intake::SealingKey;
 use crate::redact::{Redacted, RedactedBlock};
 
 const IN_MEMORY_BYTES: usize = 4 << 20;
+const STATEMENT_BYTES: usize = 256 << 10;
 
 /// The widest circle that may read a part; also who is asking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -73,35 +75,61 @@ impl NewParts {
         self.contents.write_all(&content)
     }
 
-    pub async fn insert(
-        mut self,
-        transaction: &mut Transaction,
-        report: ReportId,
-    ) -> sqlx::Result<Vec<Part>> {
-        self.contents.rewind()?;
-        let mut chunks = self.chunks.into_iter().map(|(part, first_line, length)| {
+    pub(super) fn into_list(self) -> Vec<Part> {
+        self.parts
+    }
+}
+
+/// What goes into one statement.
+#[derive(Default)]
+struct Rows<'p> {
+    parts: Vec<(Uuid, &'p Part)>,
+    /// Each chunk's report, part, first line and content.
+    chunks: (Vec<Uuid>, Vec<i32>, Vec<i64>, Vec<Vec<u8>>),
+    bytes: usize,
+}
+
+pub(super) async fn insert(
+    transaction: &mut Transaction,
+    reports: Vec<(ReportId, &mut NewParts)>,
+) -> sqlx::Result<()> {
+    let mut rows = Rows::default();
+    for (report, NewParts { parts, chunks, contents, .. }) in reports {
+        rows.parts.extend(parts.iter().map(|part| (report.0, part)));
+        contents.rewind()?;
+        for &(part, first_line, length) in &*chunks {
             let mut content = vec![0; length];
-            self.contents.read_exact(&mut content).map(|()| (part.0, first_line.cast_signed(), content))
-        });
-        // The parts go with the first chunk, which is a paste's only one.
-        let (mut parts, mut chunk) = (&self.parts[..], chunks.next().transpose()?);
-        while !parts.is_empty() || chunk.is_some() {
-            sqlx::query!(
-                "WITH listed AS (
-                     INSERT INTO parts SELECT $1, number, name, readers, line_count, size FROM jsonb_populate_recordset(NULL::parts, $2)
-                 )
-                 INSERT INTO chunks SELECT $1, $3, $4, $5 WHERE $5::bytea IS NOT NULL",
-                report.0,
-                Json(parts) as _,
-                chunk.as_ref().map(|(part, ..)| *part),
-                chunk.as_ref().map(|(_, first_line, _)| *first_line),
-                chunk.as_ref().map(|(.., content)| &content[..]),
-            )
-            .execute(&mut **transaction)
-            .await?;
-            (parts, chunk) = (&[], chunks.next().transpose()?);
+            contents.read_exact(&mut content)?;
+            rows.chunks.extend([(report.0, part.0, first_line.cast_signed(), content)]);
+            rows.bytes += length;
+            if rows.bytes > STATEMENT_BYTES {
+                std::mem::take(&mut rows).insert(transaction).await?;
+            }
         }
-        Ok(self.parts)
+    }
+    rows.insert(transaction).await
+}
+
+impl Rows<'_> {
+    async fn insert(self, transaction: &mut Transaction) -> sqlx::Result<()> {
+        let (owners, parts): (Vec<_>, Vec<_>) = self.parts.into_iter().unzip();
+        let (reports, numbers, first_lines, contents) = self.chunks;
+        sqlx::query!(
+            "WITH listed AS (
+                 INSERT INTO parts SELECT report, number, name, readers, line_count, size
+                 FROM ROWS FROM (unnest($1::uuid[]), jsonb_populate_recordset(NULL::parts, $2)) AS new (report)
+             )
+             INSERT INTO chunks SELECT * FROM unnest($3::uuid[], $4::integer[], $5::bigint[], $6::bytea[])",
+            &owners,
+            Json(parts) as _,
+            &reports,
+            &numbers,
+            &first_lines,
+            &contents,
+        )
+        .execute(&mut **transaction)
+        .await
+        .map(drop)
     }
 }
 

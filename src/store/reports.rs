@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::parts::Part;
-use super::{Database, Lock, ReportId, Transaction, listings, word};
+use super::listings::{self, Filed};
+use super::parts::{self, NewParts, Part};
+use super::words::Words;
+use super::{Database, Lock, ReportId, Transaction, word};
 use crate::analysis::{ANALYSER_VERSION, Analysis, Verdict};
 use crate::intake::{Notice, ReceiptHash};
 use crate::redact::Redacted;
@@ -66,37 +68,81 @@ pub struct Outcome {
     pub public_view: Option<View>,
     pub author_view: Option<View>,
     pub notices: Vec<Notice>,
-    /// The start of the parts in clear, for searching.
-    pub excerpts: Vec<Redacted>,
+    pub words: Words,
 }
 
-/// A report that has been analysed before it is stored. Gives its date.
+/// A report that has been analysed before it is stored.
+pub struct NewReport {
+    pub id: ReportId,
+    pub receipt: ReceiptHash,
+    pub sealed_words: Option<Vec<u8>>,
+    pub outcome: Outcome,
+    pub parts: NewParts,
+}
+
+impl NewReport {
+    pub fn stored(self, created_at: DateTime<Utc>) -> Report {
+        let Outcome { title, analysis, public_view, author_view, notices, .. } = self.outcome;
+        Report {
+            id: self.id,
+            created_at,
+            status: Status::Done,
+            error: None,
+            title: title.map(|title| title.to_string()),
+            receipt_hash: self.receipt.0.to_vec(),
+            sealed_words: self.sealed_words,
+            revision: 1,
+            is_outdated: false,
+            notices,
+            analysis: Some(analysis),
+            public_view,
+            author_view,
+            parts: self.parts.into_list(),
+        }
+    }
+}
+
+/// Gives their dates, in order.
 pub async fn insert_done(
     transaction: &mut Transaction,
-    id: ReportId,
-    receipt: ReceiptHash,
-    sealed_words: Option<&[u8]>,
-    outcome: &Outcome,
-) -> sqlx::Result<DateTime<Utc>> {
-    let report = sqlx::query!(
-        r#"INSERT INTO reports (id, position, status, revision, analysis, public_view, author_view, notices, title,
-               receipt_hash, sealed_words, analyser_version)
-           VALUES ($1, first_position(now()) + nextval('report_numbers'), 'done', 1, $2, $3, $4, $5, $6, $7, $8, $9)
-           RETURNING position, time_of(position) AS "created_at!", pg_advisory_xact_lock_shared($10)::text"#,
-        id.0,
-        Json(&outcome.analysis) as _,
-        outcome.public_view.as_ref().map(Json) as _,
-        outcome.author_view.as_ref().map(Json) as _,
-        Json(&outcome.notices) as _,
-        outcome.title.as_ref().map(Redacted::as_str),
-        &receipt.0[..],
-        sealed_words,
+    reports: &mut [&mut NewReport],
+) -> sqlx::Result<Vec<DateTime<Utc>>> {
+    macro_rules! column {
+        ($report:ident => $value:expr) => {
+            reports.iter().map(|$report| $value).collect::<Vec<_>>()
+        };
+    }
+    let mut rows = sqlx::query!(
+        r#"INSERT INTO reports (position, status, revision, analyser_version,
+               id, analysis, public_view, author_view, notices, title, receipt_hash, sealed_words)
+           SELECT first_position(now()) + nextval('report_numbers'), 'done', 1, $9, *
+           FROM unnest($1::uuid[], $2::jsonb[], $3::jsonb[], $4::jsonb[], $5::jsonb[], $6::text[], $7::bytea[], $8::bytea[])
+           RETURNING id, position, time_of(position) AS "created_at!", pg_advisory_xact_lock_shared($10)::text"#,
+        &column!(report => report.id.0),
+        column!(report => Json(&report.outcome.analysis)) as _,
+        column!(report => report.outcome.public_view.as_ref().map(Json)) as _,
+        column!(report => report.outcome.author_view.as_ref().map(Json)) as _,
+        column!(report => Json(&report.outcome.notices)) as _,
+        column!(report => report.outcome.title.as_ref().map(Redacted::as_str)) as _,
+        column!(report => &report.receipt.0[..]) as _,
+        column!(report => report.sealed_words.as_deref()) as _,
         ANALYSER_VERSION.cast_signed(),
         Lock::Grouping as i64,
     )
-    .fetch_one(&mut **transaction)
+    .fetch_all(&mut **transaction)
     .await?;
-    listings::insert(transaction, id, report.position, outcome).await.map(|()| report.created_at)
+    // Postgres promises no order.
+    rows.sort_by_key(|row| reports.iter().position(|report| report.id.0 == row.id));
+
+    let mut filed = Vec::new();
+    let mut new_parts = Vec::new();
+    for (report, row) in reports.iter_mut().zip(&rows) {
+        filed.push(Filed { id: report.id, position: row.position, outcome: &report.outcome });
+        new_parts.push((report.id, &mut report.parts));
+    }
+    parts::insert(transaction, new_parts).await?;
+    listings::insert(transaction, &filed).await?;
+    Ok(rows.iter().map(|row| row.created_at).collect())
 }
 
 /// A report that has yet to be analysed.
@@ -162,8 +208,14 @@ pub async fn lock(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<O
         .await
 }
 
-/// Replaces the analysis. The report stays queued if a file has been added meanwhile.
-pub async fn complete(transaction: &mut Transaction, id: ReportId, outcome: &Outcome) -> sqlx::Result<()> {
+/// Adds the parts and replaces the analysis. The report stays queued if a file has been added meanwhile.
+pub async fn complete(
+    transaction: &mut Transaction,
+    id: ReportId,
+    outcome: &Outcome,
+    mut new_parts: NewParts,
+) -> sqlx::Result<()> {
+    parts::insert(transaction, vec![(id, &mut new_parts)]).await?;
     let report = sqlx::query!(
         "UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
              revision = revision + 1, analyser_version = $7,
@@ -181,7 +233,7 @@ pub async fn complete(transaction: &mut Transaction, id: ReportId, outcome: &Out
     .fetch_one(&mut **transaction)
     .await?;
     listings::delete(transaction, report.position).await?;
-    listings::insert(transaction, id, report.position, outcome).await
+    listings::insert(transaction, &[Filed { id, position: report.position, outcome }]).await
 }
 
 impl Database {

@@ -8,6 +8,7 @@ use sqlx::{Postgres, QueryBuilder};
 use strum::EnumString;
 
 use super::groups::GroupStatus;
+use super::matches::Span;
 use super::words;
 use crate::analysis::{Cause, Kind, Owner, Version};
 
@@ -145,20 +146,46 @@ impl Search {
         self.0.is_empty()
     }
 
-    /// Appends ` AND …` for each term.
-    pub(super) fn restrict(&self, sql: &mut QueryBuilder<Postgres>, listed: Listed) {
+    /// Appends ` AND …` for each term, and for the positions that a report may have.
+    pub(super) fn restrict(&self, sql: &mut QueryBuilder<Postgres>, listed: Listed, span: Option<Span>) {
+        let within = span.map(|Span { first, last, .. }| format!(" AND position BETWEEN {first} AND {last}"));
+        let implied = span.filter(|span| span.is_wide).map(|_| self.implied_words());
+        let scope =
+            Scope { listed, within: within.unwrap_or_default(), implied: implied.unwrap_or_default() };
+        sql.push(&scope.within);
         for Term { is_negated, tests } in &self.0 {
             sql.push(" AND (");
             for (index, test) in tests.iter().enumerate() {
-                test.push(sql.push(if index > 0 { " OR " } else { "" }), listed);
+                test.push(sql.push(if index > 0 { " OR " } else { "" }), &scope);
             }
             sql.push(if *is_negated { ") IS NOT TRUE" } else { ")" });
         }
     }
+
+    /// A report has the words of its providers and resource types. Asking for those too lets the index
+    /// of words rule out most of the reports that the other terms would rule out one by one.
+    /// In a short span, that costs more than it saves.
+    fn implied_words(&self) -> String {
+        let names = self.0.iter().filter_map(|term| match &term.tests[..] {
+            [Test::Provider(name) | Test::ResourceType(name)] if !term.is_negated => Some(name.as_str()),
+            _ => None,
+        });
+        words::to_index(names).split_whitespace().map(|word| format!(" & '{word}'")).collect()
+    }
+}
+
+/// What the tests of one query share.
+struct Scope {
+    listed: Listed,
+    /// A condition on `position`, which Postgres does not carry from one table to another.
+    within: String,
+    /// The end of a `tsquery`.
+    implied: String,
 }
 
 impl Test {
-    fn push(&self, sql: &mut QueryBuilder<Postgres>, listed: Listed) {
+    fn push(&self, sql: &mut QueryBuilder<Postgres>, scope: &Scope) {
+        let listed = scope.listed;
         use Listed::{Groups, Reports};
         let (of_group, end) = match listed {
             Groups => ("(", ")"),
@@ -207,8 +234,8 @@ impl Test {
             (Self::Words(query), Groups) => sql.push("words @@ ").push_bind(query).push("::tsquery"),
             (Self::Words(query), Reports) => sql
                 .push("EXISTS (SELECT FROM report_words WHERE position = listings.position AND words @@ ")
-                .push_bind(query)
-                .push("::tsquery)"),
+                .push_bind(format!("{query}{}", scope.implied))
+                .push(format!("::tsquery{})", scope.within)),
         };
     }
 }

@@ -1,35 +1,86 @@
 //! The words that search goes by. Postgres's own parser would take `aws_vpc.main` for a host name.
 
-use std::borrow::Cow;
-
 use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::analysis::{Analysis, Finding};
+use crate::redact::Redacted;
 
 const MAX_WORD_BYTES: usize = 100;
 /// More than most reports have.
 const EXPECTED_WORDS: usize = 1500;
+/// The findings whose summaries are searched.
+const SEARCHED_FINDINGS: usize = 20;
 
-pub fn split(text: &str) -> impl Iterator<Item = &str> {
+/// Cutting at the other bytes first is much quicker than decoding each character.
+static MAY_BE_IN_WORD: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+/// A report's words, between spaces.
+pub struct Words {
+    pub(super) all: String,
+    /// Those of its title and its findings.
+    pub(super) key: String,
+}
+
+impl Words {
+    pub fn of(title: Option<&Redacted>, analysis: &Analysis, excerpts: &[Redacted]) -> Self {
+        let findings = analysis.findings.iter().filter(|finding| !finding.noise).take(SEARCHED_FINDINGS);
+        let described: Vec<_> = findings.flat_map(descriptions).collect();
+        let key_texts = described.iter().map(String::as_str).chain(title.map(Redacted::as_str));
+        // A search by provider or resource type counts on these.
+        let names = analysis.findings.iter().map(|finding| [&finding.provider, &finding.resource_type]);
+        let names = names.chain([[&analysis.subject.provider, &analysis.subject.resource_type]]);
+        let names = names.flatten().filter_map(Option::as_deref);
+        let texts = key_texts.clone().chain(names).chain(excerpts.iter().map(Redacted::as_str));
+        Self { all: to_index(texts), key: to_index(key_texts) }
+    }
+}
+
+pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
     words.filter(|word| (1..MAX_WORD_BYTES).contains(&word.len()))
 }
 
-/// Each once, in lower case. `tags_all` is also found as `tags`.
-pub fn to_index<'t>(texts: impl IntoIterator<Item = &'t str>) -> Vec<Cow<'t, str>> {
-    let mut seen = FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher);
-    // A log repeats most of its phrases, and it is quicker to skip one than to split it.
-    let phrases =
-        texts.into_iter().flat_map(str::split_ascii_whitespace).filter(|&phrase| seen.insert(phrase));
+fn descriptions(finding: &Finding) -> impl Iterator<Item = String> {
+    let message = finding.error.iter().map(ToString::to_string);
+    let crash = finding.stack.iter().filter_map(|stack| stack.message.clone());
+    [finding.summary.clone(), finding.attributes.join(" "), finding.cause.to_string()]
+        .into_iter()
+        .chain(message.chain(crash))
+        .chain(finding.provider.clone())
+}
+
+/// In lower case. `tags_all` is also found as `tags`. Postgres drops the few that come twice.
+pub(super) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
+    // A log repeats most of its words, and it is quicker to skip one than to look at it.
+    let [mut runs, mut words] =
+        [(); 2].map(|()| FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher));
+    for text in texts {
+        let mut start = 0;
+        for run in text.as_bytes().split(|&byte| !MAY_BE_IN_WORD[usize::from(byte)]) {
+            if !run.is_empty() {
+                runs.insert(&text[start..start + run.len()]);
+            }
+            start += run.len() + 1;
+        }
+    }
     // Times, counters and ids are most of a log's distinct words, and the costliest to index.
     let is_searched = |word: &&str| {
         word.len() <= 3
             || !word.as_bytes()[0].is_ascii_digit() && word.bytes().filter(u8::is_ascii_digit).count() <= 4
     };
-    let mut words = FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher);
-    words.extend(phrases.flat_map(split).filter(is_searched));
-    let pieces =
-        words.into_iter().flat_map(|word| word.split('_').chain([word])).filter(|piece| !piece.is_empty());
-    let lower = pieces.map(|piece| {
-        if piece.contains(char::is_uppercase) { piece.to_lowercase().into() } else { piece.into() }
-    });
-    lower.collect::<FxHashSet<_>>().into_iter().collect()
+    for word in runs.into_iter().flat_map(split).filter(is_searched) {
+        words.insert(word);
+        if word.contains('_') {
+            words.extend(word.split('_').filter(|piece| !piece.is_empty()));
+        }
+    }
+    Vec::from_iter(words).join(" ").to_lowercase()
 }

@@ -11,6 +11,7 @@ use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Removed};
 use crate::store::PartNumber;
 use crate::store::parts::{NewParts, Part, Readers};
 use crate::store::reports::{Outcome, View};
+use crate::store::words::Words;
 
 const SEARCHED_BYTES: usize = 64 << 10;
 
@@ -35,6 +36,7 @@ pub struct Assembly {
     parts: Vec<(PartNumber, Readers, Reading)>,
     new_parts: NewParts,
     notices: Vec<Notice>,
+    /// The start of the parts in clear, for searching.
     excerpts: Vec<Redacted>,
     /// What stood unredacted in the parts in clear.
     pub exposed: Counts,
@@ -156,12 +158,12 @@ impl Assembly {
         let analysis = self.analysis(Readers::Maintainers);
         (
             Outcome {
+                words: Words::of(self.title.as_ref(), &analysis, &self.excerpts),
                 title: self.title,
                 analysis,
                 public_view,
                 author_view,
                 notices: self.notices,
-                excerpts: self.excerpts,
             },
             self.new_parts,
         )

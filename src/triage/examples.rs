@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Service, Submission};
+use super::{Caller, Service, Submission};
 use crate::intake::ReceiptKey;
 
 #[derive(rust_embed::Embed)]
@@ -27,6 +27,7 @@ impl Service {
             self.submit(
                 Submission { title, attachments: vec![file], hide: Vec::new() },
                 ReceiptKey::random().hash(),
+                Caller::Stranger,
             )
             .await?;
         }

@@ -1,12 +1,14 @@
 //! What is known about a finding's bug, as far as its reporter may see it.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Service;
-use crate::analysis::{Analysis, Finding, Owner, version};
+use super::{ReportView, Service};
+use crate::analysis::{Analysis, Owner, version};
+use crate::store::GroupId;
 use crate::store::fixes::Fix;
-use crate::store::{GroupId, ReportId};
+use crate::store::groups::Membership;
 
 /// Only the first findings are looked up in changelogs.
 const MATCHED_FINDINGS: usize = 20;
@@ -34,51 +36,57 @@ impl Known {
 }
 
 impl Service {
-    /// Also applies maintainers' corrections to the analysis.
-    pub(super) async fn known(&self, report: ReportId, analysis: &mut Analysis) -> sqlx::Result<Vec<Known>> {
-        let mut firsts: Vec<&Finding> = Vec::new();
-        for finding in analysis.findings.iter().filter(|finding| !finding.noise) {
-            if firsts.iter().all(|first| first.fingerprint != finding.fingerprint) {
-                firsts.push(finding);
-            }
+    /// Also applies maintainers' corrections to the analyses.
+    pub(super) async fn add_known(&self, views: &mut [ReportView]) -> sqlx::Result<()> {
+        let (mut firsts, mut matched) = (Vec::new(), Vec::new());
+        for view in &*views {
+            let mut seen = FxHashSet::default();
+            let findings = view.analysis.iter().flat_map(|analysis| &analysis.findings);
+            let own = findings.filter(|finding| !finding.noise && seen.insert(&finding.fingerprint));
+            let start = firsts.len();
+            firsts.extend(own.map(|finding| (view.id, finding)));
+            matched.extend(firsts[start..].iter().take(MATCHED_FINDINGS).copied());
         }
         if firsts.is_empty() {
-            return Ok(Vec::new());
+            return Ok(());
         }
-        let fingerprints: Vec<_> = firsts.iter().map(|finding| finding.fingerprint.as_str()).collect();
-        let memberships = self.database.memberships(report, &fingerprints).await?;
-        firsts.truncate(MATCHED_FINDINGS);
-        let fixes = self.database.fixes(&firsts).await?;
-        let mut fixes: Vec<_> = fingerprints.into_iter().map(str::to_owned).zip(fixes).collect();
+        let memberships = self.database.memberships(&firsts).await?;
+        let (keys, matched): (Vec<_>, Vec<_>) = matched
+            .into_iter()
+            .map(|(report, finding)| ((report, finding.fingerprint.as_str().to_owned()), finding))
+            .unzip();
+        let mut fixes: FxHashMap<_, _> = keys.into_iter().zip(self.database.fixes(&matched).await?).collect();
 
-        let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
-        let known = memberships.into_iter().map(|membership| {
-            let decisions = membership.decisions;
-            let mut own_key = None;
-            for finding in analysis
-                .findings
-                .iter_mut()
-                .filter(|finding| finding.fingerprint.as_str() == membership.fingerprint)
-            {
-                finding.correct(decisions.corrected_cause, decisions.corrected_owner);
-                let is_cores = finding.owner == Owner::Core || finding.provider.is_none();
-                own_key =
-                    version::key_of(if is_cores { terraform } else { finding.provider_version.as_deref() });
+        for membership in memberships {
+            let view = views.iter_mut().find(|view| view.id == membership.report);
+            if let Some(ReportView { id, analysis: Some(analysis), known, .. }) = view {
+                let fixes = fixes.remove(&(*id, membership.fingerprint.clone())).unwrap_or_default();
+                known.push(apply(membership, fixes, analysis));
             }
-            let own_fixes = fixes.extract_if(.., |(fingerprint, _)| *fingerprint == membership.fingerprint);
-            Known {
-                group_id: membership.group,
-                is_corrected: decisions.corrected_cause.is_some() || decisions.corrected_owner.is_some(),
-                should_upgrade: own_key
-                    .zip(version::key_of(decisions.fixed_in.as_deref()))
-                    .map(|(own, fixed)| own < fixed),
-                fixed_in: decisions.fixed_in,
-                workaround: decisions.workaround,
-                issues: membership.public_issues,
-                may_be_fixed_in: own_fixes.flat_map(|(_, fixes)| fixes).collect(),
-                fingerprint: membership.fingerprint,
-            }
-        });
-        Ok(known.collect())
+        }
+        Ok(())
+    }
+}
+
+fn apply(membership: Membership, fixes: Vec<Fix>, analysis: &mut Analysis) -> Known {
+    let Membership { fingerprint, group, decisions, public_issues, .. } = membership;
+    let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
+    let mut own_key = None;
+    for finding in analysis.findings.iter_mut().filter(|finding| finding.fingerprint.as_str() == fingerprint)
+    {
+        finding.correct(decisions.corrected_cause, decisions.corrected_owner);
+        let is_cores = finding.owner == Owner::Core || finding.provider.is_none();
+        own_key = version::key_of(if is_cores { terraform } else { finding.provider_version.as_deref() });
+    }
+    let fixed_key = version::key_of(decisions.fixed_in.as_deref());
+    Known {
+        fingerprint,
+        group_id: group,
+        is_corrected: decisions.corrected_cause.is_some() || decisions.corrected_owner.is_some(),
+        should_upgrade: own_key.zip(fixed_key).map(|(own, fixed)| own < fixed),
+        fixed_in: decisions.fixed_in,
+        workaround: decisions.workaround,
+        issues: public_issues,
+        may_be_fixed_in: fixes,
     }
 }

@@ -61,8 +61,7 @@ impl Service {
             }
         };
         parts::delete(&mut transaction, id).await?;
-        new_parts.insert(&mut transaction, id).await?;
-        reports::complete(&mut transaction, id, &outcome).await?;
+        reports::complete(&mut transaction, id, &outcome, new_parts).await?;
         transaction.commit().await?;
         Ok((id, exposed))
     }

@@ -3,6 +3,7 @@
 pub mod admin;
 mod assembly;
 pub mod backup;
+mod commit;
 pub mod decide;
 pub mod examples;
 mod expire;
@@ -26,6 +27,7 @@ use std::time::Duration;
 pub use known::Known;
 pub use mirror::Mirrored;
 pub use offline::{Analysed, Offline};
+pub use ordered::give_way_to_requests;
 pub use refusal::Refusal;
 pub use room::Room;
 pub use runner::run_jobs;
@@ -51,6 +53,7 @@ pub struct Service {
     new_job: Notify,
     /// Bounds the analyses that run within requests.
     request_slots: Arc<Semaphore>,
+    commits: commit::Commits,
 }
 
 impl Service {
@@ -72,6 +75,7 @@ impl Service {
             room,
             new_job: Notify::new(),
             request_slots: Arc::new(Semaphore::new(3 * cores)),
+            commits: commit::Commits::new((cores / 2).clamp(1, 4)),
         }
     }
 

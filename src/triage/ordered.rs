@@ -7,6 +7,17 @@ use std::sync::mpsc::{Receiver, sync_channel};
 /// How much text may be under way.
 const MAX_BYTES: usize = 4 << 20;
 
+/// Lowers the priority of the threads that search large texts. It must come before their first use.
+pub fn give_way_to_requests() -> anyhow::Result<()> {
+    let lower = |_| {
+        // Elsewhere, a priority belongs to the whole process.
+        if cfg!(target_os = "linux") {
+            rustix::process::nice(10).ok();
+        }
+    };
+    Ok(rayon::ThreadPoolBuilder::new().start_handler(lower).build_global()?)
+}
+
 pub struct Ordered<T> {
     /// Each with the size of its text.
     waiting: VecDeque<(usize, Receiver<std::thread::Result<T>>)>,

@@ -116,8 +116,7 @@ impl Service {
             Ending::Analysed(analysed, built_on) => {
                 anyhow::ensure!(revision == Some(built_on), "the report was analysed again meanwhile");
                 let (outcome, parts) = *analysed;
-                parts.insert(&mut transaction, job.report).await?;
-                reports::complete(&mut transaction, job.report, &outcome).await?;
+                reports::complete(&mut transaction, job.report, &outcome, parts).await?;
             }
             Ending::Failed(reason) => {
                 reports::fail(&mut transaction, job.report, &reason).await?;

@@ -49,11 +49,10 @@ impl Service {
             return Ok(false);
         }
         parts::delete(&mut transaction, id).await?;
-        new_parts.insert(&mut transaction, id).await?;
         for (before, after) in successors {
             lineage::keep_place(&mut transaction, id, before, after).await?;
         }
-        reports::complete(&mut transaction, id, &outcome).await?;
+        reports::complete(&mut transaction, id, &outcome, new_parts).await?;
         transaction.commit().await?;
         Ok(true)
     }

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use super::assembly::{Assembly, Input, blame};
-use super::{Refusal, Service};
+use super::{Caller, Refusal, ReportView, Service};
 use crate::intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
 use crate::redact::{CustomRules, Redacted};
 use crate::store::jobs::{self, Lane};
-use crate::store::reports::{self, Report, Status};
+use crate::store::reports::{self, NewReport};
 use crate::store::{ReportId, Transaction, UploadId, uploads};
 
 /// How much plain text is answered within the request.
@@ -22,7 +22,12 @@ pub struct Attachment {
 
 impl Attachment {
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.content.write_all(bytes)
+        // A large upload is sealed as it comes, which would hold up the other requests on this thread.
+        if self.content.length() + bytes.len() as u64 > AT_ONCE_BYTES {
+            tokio::task::block_in_place(|| self.content.write_all(bytes))
+        } else {
+            self.content.write_all(bytes)
+        }
     }
 }
 
@@ -74,7 +79,8 @@ impl Service {
         self: &Arc<Self>,
         submission: Submission,
         receipt: ReceiptHash,
-    ) -> Result<Report, Refusal> {
+        caller: Caller,
+    ) -> Result<ReportView, Refusal> {
         self.require_storage().await?;
         let slot = Arc::clone(&self.request_slots).acquire_owned().await.map_err(anyhow::Error::from)?;
         let work = self.apart(move |service| {
@@ -93,39 +99,16 @@ impl Service {
         let mut kept: Vec<_> = prepared.sources.iter().collect();
         kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
         let upload_ids = self.store_originals(kept, assembled.is_none()).await?;
-        let sealed_words = prepared.sealed_words.as_deref();
-        let mut transaction = self.database.begin_submission().await?;
-        let Some((outcome, parts)) = assembled else {
-            reports::insert(&mut transaction, id, None, prepared.title.as_ref(), receipt, sealed_words)
-                .await?;
-            reports::list_as_waiting(&mut transaction, id).await?;
-            self.queue(transaction, id, &upload_ids, &prepared).await?;
-            return self.database.report(id).await?.ok_or(Refusal::NotFound);
-        };
-        let created_at = reports::insert_done(&mut transaction, id, receipt, sealed_words, &outcome).await?;
-        if !upload_ids.is_empty() {
-            uploads::attach(&mut transaction, &upload_ids, id, None, None).await?;
-            uploads::retire(&mut transaction, &upload_ids, self.retention).await?;
+        if let Some((outcome, parts)) = assembled {
+            let report = NewReport { id, receipt, sealed_words: prepared.sealed_words, outcome, parts };
+            return self.commit(report, upload_ids, caller).await;
         }
-        let parts = parts.insert(&mut transaction, id).await?;
-
-        transaction.commit().await?;
-        Ok(Report {
-            id,
-            created_at,
-            status: Status::Done,
-            error: None,
-            title: outcome.title.map(|title| title.to_string()),
-            receipt_hash: receipt.0.to_vec(),
-            sealed_words: prepared.sealed_words,
-            revision: 1,
-            is_outdated: false,
-            notices: outcome.notices,
-            analysis: Some(outcome.analysis),
-            public_view: outcome.public_view,
-            author_view: outcome.author_view,
-            parts,
-        })
+        let (title, sealed_words) = (prepared.title.as_ref(), prepared.sealed_words.as_deref());
+        let mut transaction = self.database.begin_submission().await?;
+        reports::insert(&mut transaction, id, None, title, receipt, sealed_words).await?;
+        reports::list_as_waiting(&mut transaction, id).await?;
+        self.queue(transaction, id, &upload_ids, &prepared).await?;
+        self.view(id, &caller).await?.ok_or(Refusal::NotFound)
     }
 
     /// Returns whether the report still exists.

@@ -56,6 +56,42 @@ pub struct ReportView {
 }
 
 impl ReportView {
+    /// Without what is known of its bugs.
+    pub(super) fn of(report: Report, caller: &Caller) -> Self {
+        let audience = match caller {
+            Caller::Maintainer(_) => Readers::Maintainers,
+            Caller::Holder(key) if key.hash().0[..].ct_eq(&report.receipt_hash).into() => Readers::Author,
+            _ => Readers::Anyone,
+        };
+        let is_done = report.status == Status::Done;
+        let whole = View { analysis: report.analysis, verdicts: Vec::new() };
+        let public = report.public_view.unwrap_or_else(|| whole.clone());
+        let View { analysis, verdicts } = match audience {
+            _ if !is_done => View { analysis: None, verdicts: Vec::new() },
+            Readers::Maintainers => whole,
+            Readers::Author => report.author_view.unwrap_or(whole),
+            Readers::Anyone => public.clone(),
+        };
+        let notices = report
+            .notices
+            .into_iter()
+            .filter(|notice| !notice.is_confidential || audience == Readers::Maintainers);
+        Self {
+            id: report.id,
+            created_at: report.created_at,
+            status: report.status,
+            error: report.error,
+            title: report.title,
+            audience,
+            notices: notices.map(|notice| notice.text).collect(),
+            known: Vec::new(),
+            analysis,
+            verdicts,
+            public: is_done.then_some(public),
+            parts: report.parts.into_iter().filter(|part| part.readers <= audience).collect(),
+        }
+    }
+
     pub fn group_ids(&self) -> Vec<GroupId> {
         let mut ids = Vec::new();
         for known in &self.known {
@@ -76,46 +112,9 @@ pub struct TextPage {
 impl Service {
     pub async fn view(&self, id: ReportId, caller: &Caller) -> sqlx::Result<Option<ReportView>> {
         let Some(report) = self.database.report(id).await? else { return Ok(None) };
-        self.view_of(report, caller).await.map(Some)
-    }
-
-    pub async fn view_of(&self, report: Report, caller: &Caller) -> sqlx::Result<ReportView> {
-        let id = report.id;
-        let audience = match caller {
-            Caller::Maintainer(_) => Readers::Maintainers,
-            Caller::Holder(key) if key.hash().0[..].ct_eq(&report.receipt_hash).into() => Readers::Author,
-            _ => Readers::Anyone,
-        };
-        let is_done = report.status == Status::Done;
-        let whole = View { analysis: report.analysis, verdicts: Vec::new() };
-        let public = report.public_view.unwrap_or_else(|| whole.clone());
-        let View { mut analysis, verdicts } = match audience {
-            _ if !is_done => View { analysis: None, verdicts: Vec::new() },
-            Readers::Maintainers => whole,
-            Readers::Author => report.author_view.unwrap_or(whole),
-            Readers::Anyone => public.clone(),
-        };
-        let notices = report
-            .notices
-            .into_iter()
-            .filter(|notice| !notice.is_confidential || audience == Readers::Maintainers);
-        Ok(ReportView {
-            id,
-            created_at: report.created_at,
-            status: report.status,
-            error: report.error,
-            title: report.title,
-            audience,
-            notices: notices.map(|notice| notice.text).collect(),
-            known: match &mut analysis {
-                Some(analysis) => self.known(id, analysis).await?,
-                None => Vec::new(),
-            },
-            analysis,
-            verdicts,
-            public: is_done.then_some(public),
-            parts: report.parts.into_iter().filter(|part| part.readers <= audience).collect(),
-        })
+        let mut view = ReportView::of(report, caller);
+        self.add_known(std::slice::from_mut(&mut view)).await?;
+        Ok(Some(view))
     }
 
     /// The redacted text of the parts in a view, one after another.

@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::support::fakes::{filler, null_became_empty};
 use crate::support::load::Load;
 use crate::support::s3::S3;
-use crate::support::{ADMIN, Answer, Server, eventually, output, run, string};
+use crate::support::{ADMIN, Answer, Server, eventually, items, output, run, string};
 
 #[test]
 fn twenty_kills_under_load() {
@@ -127,6 +127,51 @@ fn twins_that_arrive_together_land_in_one_group() {
         });
         assert!(groups.iter().all(|ids| ids[0].is_u64() && *ids == groups[0]), "{groups:?}");
     }
+}
+
+/// Sends twelve different reports while none can be stored, so that they pile up.
+fn sent_together(server: &Server, name: &str) -> Vec<(String, Answer)> {
+    std::thread::scope(|scope| {
+        scope.spawn(|| server.sql("DO 'BEGIN LOCK TABLE parts; PERFORM pg_sleep(4); END'"));
+        eventually("the lock", || {
+            server.sql("SELECT state FROM pg_stat_activity WHERE wait_event = 'PgSleep'").pop()
+        });
+        let send = |letter| {
+            let attribute = format!("{name}{letter}");
+            let body = json!({ "title": attribute, "text": null_became_empty("acme_team.ops", &attribute) });
+            scope.spawn(|| (attribute, server.call(Method::POST, "/api/v1/reports", body)))
+        };
+        let sending: Vec<_> = ('a'..='l').map(send).collect();
+        sending.into_iter().map(|sending| sending.join().unwrap()).collect()
+    })
+}
+
+#[test]
+fn reports_that_share_a_transaction_stay_apart() {
+    let server = Server::start();
+    for (attribute, answer) in sent_together(&server, "first") {
+        let report = answer.expect(201).json();
+        let path = format!("/api/v1/reports/{}", string(&report["id"]));
+        let stored = server.get_as(ADMIN, &path).json();
+        assert_eq!(stored["analysis"]["findings"][0]["attributes"], json!([attribute]));
+        for field in ["title", "created_at", "analysis", "group_ids", "parts"] {
+            assert_eq!(stored[field], report[field], "{field}");
+        }
+        assert!(server.get(&format!("{path}/text")).body.contains(&attribute));
+        let found = server.get_as(ADMIN, &format!("/api/v1/reports?q={attribute}")).json();
+        assert_eq!(
+            items(&found["items"]).iter().map(|item| &item["id"]).collect::<Vec<_>>(),
+            [&report["id"]]
+        );
+    }
+    assert!(server.sql("SELECT DISTINCT xmin::text FROM reports").len() < 12);
+    assert_eq!(server.sql("SELECT DISTINCT group_id::text FROM listings").len(), 12);
+
+    server.sql("ALTER TABLE reports ADD CHECK (title NOT IN ('secondc', 'secondh'))");
+    for (attribute, answer) in sent_together(&server, "second") {
+        answer.expect(if ["secondc", "secondh"].contains(&attribute.as_str()) { 500 } else { 201 });
+    }
+    assert_eq!(server.sql("SELECT id::text FROM reports").len(), 22);
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod gitea;
 mod groups;
 mod lifecycle;
 mod limits;
+mod many_reports;
 mod operations;
 mod ordinary;
 mod pages;

@@ -233,15 +233,17 @@ fn lists_are_for_maintainers_and_tokens_rest_hashed() {
 #[test]
 fn reporters_words_and_operators_patterns_are_hidden() {
     let patterns = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&patterns, "TICKET-[0-9]+\r\n").unwrap();
+    std::fs::write(&patterns, "TICKET-[0-9]+\r\n\\*\\*Customer\\*\\*: [a-z]+").unwrap();
     let server = Server::with(&[("TFTRIAGE_REDACT_PATTERNS", patterns.path().to_str().unwrap())]);
     let form = Form::new()
-        .text("text", "Initech's TICKET-4711 failed")
+        .text("text", "Initech's TICKET-4711 failed\n**Customer**: contoso")
         .text("title", "At INITECH")
         .text("hide", "initech");
     let report = server.send_form("/api/v1/reports", form).expect(201).json();
     let seen = all_routes(&server, &report, ADMIN).to_lowercase();
     assert!(seen.contains(" failed") && !seen.contains("initech") && !seen.contains("ticket-4711"));
+    // This pattern matches only the text as it was sent, with its markup.
+    assert!(!seen.contains("contoso") && !server.at_rest().contains("contoso"));
 }
 
 #[test]

@@ -52,9 +52,10 @@ pub async fn submit(
     let mut received = Received::default();
     received.read(&app, &caller, request).await?;
     let key = ReceiptKey::random();
-    let report = app.service.submit(received.submission, received.receipt_hash.unwrap_or(key.hash())).await?;
+    let receipt = received.receipt_hash.unwrap_or(key.hash());
+    let view = app.service.submit(received.submission, receipt, caller).await?;
 
-    let (id, view) = (report.id, app.service.view_of(report, &caller).await?);
+    let id = view.id;
     let status = if view.status == Status::Done { StatusCode::CREATED } else { StatusCode::ACCEPTED };
     let mut document = ReportDocument::of(view, &base);
     document.receipt_url =

@@ -70,7 +70,7 @@ pub async fn submit(
         read?;
         allowance.take_one(&app).await?;
         allowance.charge_for(&app, size).await?;
-        Ok::<_, Problem>(app.service.submit(submission, key.hash()).await?.id)
+        Ok::<_, Problem>(app.service.submit(submission, key.hash(), visitor.caller.clone()).await?.id)
     };
     match submitted.await {
         Ok(id) => Ok(Redirect::to(&format!("/reports/{id}/receipt/{}", key.as_str())).into_response()),

@@ -107,13 +107,11 @@ async fn show(app: &App, visitor: Visitor, query: &ListQuery, listed: Listed) ->
         }
     };
     let database = &app.service.database;
-    (page.sort, page.facets) = (selection.sort, Some(database.facets(&selection, listed).await?));
-    if listed == Listed::Groups {
-        let groups = database.list_groups(&selection).await?;
-        (page.groups, page.next) = (groups.items, groups.next);
-    } else {
-        let reports = database.list_reports(&selection).await?;
-        (page.reports, page.next) = (reports.items, reports.next);
+    let (facets, rows) = database.facets_and_page(&selection, listed).await?;
+    (page.sort, page.facets, page.next) = (selection.sort, Some(facets), rows.next);
+    match listed {
+        Listed::Groups => page.groups = database.groups_on(rows).await?.items,
+        Listed::Reports => page.reports = database.reports_on(rows).await?.items,
     }
     Ok(page.into_response())
 }

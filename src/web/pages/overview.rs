@@ -69,8 +69,8 @@ pub async fn show(State(app): State<App>, visitor: Visitor, query: ListQuery) ->
         queues.push(Queue { name, search, sort, if_empty, groups });
     }
     let latest = Selection { limit: 10, ..ListQuery::default().selection()? };
-    let facets = database.facets(&latest, Listed::Reports).await?;
-    let (days, reports) = (database.day_counts(30).await?, database.list_reports(&latest).await?.items);
+    let (facets, rows) = database.facets_and_page(&latest, Listed::Reports).await?;
+    let (days, reports) = (database.day_counts(30).await?, database.reports_on(rows).await?.items);
     let with_credential = database.threads(ThreadFilter::WithCredential).await?.len();
     Ok(Overview { visitor, with_credential, queues, days, heat_map: HeatMap::of(&facets), facets, reports }
         .into_response())
