@@ -53,7 +53,7 @@ pub struct Arguments {
     /// The addresses or networks of the proxies whose X-Forwarded-For is believed, with commas
     #[arg(long, value_name = "CIDR", env = "TFTRIAGE_TRUSTED_PROXIES", value_delimiter = ',', value_parser = parse_network)]
     trusted_proxies: Vec<IpNet>,
-    /// How long a client may take for a request's head, or pause in its body
+    /// How long a client may take for a request's head, or pause in sending its body or reading the answer
     #[arg(long, value_name = "SECONDS", env = "TFTRIAGE_CLIENT_TIMEOUT", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
     client_timeout: u16,
     /// error, warn, or info, which has a line for each request

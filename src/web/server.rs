@@ -27,6 +27,9 @@ pub async fn serve(
         stop.run_until_cancelled(axum::serve::Listener::accept(&mut listener)).await
     {
         socket.set_nodelay(true).ok();
+        // hyper would wait for ever for a client that has stopped reading.
+        #[cfg(target_os = "linux")]
+        socket2::SockRef::from(&socket).set_tcp_user_timeout(Some(client_timeout)).ok();
         let service = TowerToHyperService::new(Extension(ConnectInfo(peer)).layer(router.clone()));
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())

@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::Value;
 
 use crate::support::fakes::{filler, null_became_empty};
-use crate::support::{ADMIN, Answer, Server, output, string, text, tftriage};
+use crate::support::{ADMIN, Answer, Server, eventually, output, string, text, tftriage};
 
 #[test]
 fn a_full_queue_refuses_only_what_would_wait_and_a_worker_empties_it() {
@@ -69,6 +69,17 @@ fn a_client_that_stalls_is_dropped() {
         assert_eq!(answer.starts_with("HTTP/1.1 400"), sent.ends_with("Hello"), "{answer}");
     }
     assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["0"]);
+}
+
+#[test]
+fn a_client_that_stops_reading_is_dropped() {
+    let server = Server::with(&[("TFTRIAGE_CLIENT_TIMEOUT", "1")]);
+    let report = server.paste(&filler(900_000));
+    let request = format!("GET /api/v1/reports/{}/text HTTP/1.1\r\nHost: a\r\n\r\n", string(&report["id"]));
+    let mut socket = server.socket();
+    // The answers are more than the sockets' buffers hold.
+    socket.write_all(request.repeat(60).as_bytes()).unwrap();
+    eventually("the connection's end", || socket.write_all(b"\r\n").err());
 }
 
 #[test]
