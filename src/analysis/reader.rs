@@ -1,7 +1,9 @@
 //! Reads a part block by block, keeping only what a diagnosis can use.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::observation::{Failure, Observation, Symptom};
@@ -13,7 +15,7 @@ use super::parse::versions::Versions;
 use super::parse::{self, Passage, json_output, pattern};
 use super::vocabulary::Kind;
 use crate::redact::{Counts, Redacted, RedactedBlock};
-use crate::unwrap::{Line, Origin};
+use crate::unwrap::{Line, Origin, line_ranges};
 
 /// A passage is parsed and dropped at the next break in the output once it is this long.
 const PASSAGE_BYTES: usize = 1 << 20;
@@ -38,6 +40,16 @@ pattern!(
     /// Lines of a JSON log that are worth parsing.
     TELLING_JSON = r#""type":|Transformer: |tolerating| error: |panic: |fatal error: |(?:Terraform|OpenTofu) version|starting plugin"#
 );
+
+/// Whatever `TELLING`, `CRASH` or `NAMES_VERSION` matches has one of these or starts with "Provider".
+/// Most messages do not, which is much quicker to see.
+static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let telling = ["tolerating", "t match", " reason: ", "iff one", "iff two", "iff 1", "iff 2"];
+    let others = [" error: ", "panic: ", " version: ", "-provider", "g plugin"];
+    let mut builder = AhoCorasick::builder();
+    builder.match_kind(aho_corasick::MatchKind::LeftmostFirst);
+    builder.build(telling.iter().chain(&others)).expect("a few short words")
+});
 
 /// What a part tells apart from its errors.
 #[derive(Debug, Clone, Default)]
@@ -136,7 +148,8 @@ impl Reader {
     }
 
     pub fn read(&mut self, block: &RedactedBlock) {
-        for (text, &line) in block.unwrapped.as_str().split('\n').zip(&block.lines) {
+        let whole = block.unwrapped.as_str();
+        for (text, &line) in line_ranges(whole).map(|range| &whole[range]).chain([""]).zip(&block.lines) {
             let is_break = line.origin == Origin::Log && self.stack_lines == 0 || text.starts_with("Error: ");
             let is_full =
                 self.passage.text().len() > if is_break { PASSAGE_BYTES } else { MAX_PASSAGE_BYTES };
@@ -186,7 +199,8 @@ impl Reader {
         let facts = &mut self.reading.facts;
         facts.log_lines += 1;
         let head = &message[..message.floor_char_boundary(600)];
-        if facts.dependencies.read(message) {
+        let may_tell = || self.stack_lines > 0 || head.starts_with("Provider") || HINTS.find(head).is_some();
+        if facts.dependencies.read(message) || !may_tell() {
             return;
         }
         if NAMES_VERSION.is_match(head) {

@@ -121,6 +121,7 @@ pub struct Survey {
     known: KnownValues,
     placeholders: Placeholders,
     remembered: Vec<Surveyed>,
+    block_count: usize,
     hit_count: usize,
 }
 
@@ -131,6 +132,7 @@ impl Survey {
             known: KnownValues::default(),
             placeholders: Placeholders::default(),
             remembered: Vec::new(),
+            block_count: 0,
             hit_count: 0,
         }
     }
@@ -146,10 +148,11 @@ impl Survey {
         let text = &unwrapped.block.text;
         self.placeholders.reserve_those_in(text);
         hits.all().try_for_each(|hit| self.known.learn(hit))?;
+        self.block_count += 1;
         self.hit_count += hits.all().count();
         if self.hit_count <= MAX_REMEMBERED_HITS {
             hits.unwrapped.shrink_to_fit();
-            let is_small = self.remembered.is_empty()
+            let is_small = self.block_count == 1
                 && text.len() <= SMALL_PART.0
                 && unwrapped.block.line_count <= SMALL_PART.1;
             self.remembered.push(Surveyed {
@@ -160,6 +163,12 @@ impl Survey {
             });
         }
         Ok(())
+    }
+
+    /// The whole of a small part, which then need not be read again.
+    pub fn only_block(&self) -> Option<Block> {
+        let first = self.remembered.first().filter(|_| self.block_count == 1)?;
+        Some(first.unwrapped.as_ref()?.block.clone())
     }
 
     pub fn finish(self) -> Redactor {

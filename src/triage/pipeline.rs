@@ -75,10 +75,21 @@ impl<'p> Pipeline<'p> {
         read: impl Fn(&Budget, &mut dyn Sink) -> Result<T, IntakeError>,
     ) -> Result<T, IntakeError> {
         let rules = Rules { everywhere: self.rules, in_clear: clear_rules };
-        let mut first = InBlocks::new(FirstReading { rules, surveys: Vec::new() });
-        read(&self.budgets[0], &mut first)?;
-        let surveys = first.reading.surveys.into_iter();
-        read(&self.budgets[1], &mut InBlocks::new(SecondReading { rules, surveys, redactor: None, output }))
+        let mut first =
+            InBlocks::new(FirstReading { rules, surveys: Vec::new(), name: None, is_in_clear: true });
+        let outcome = read(&self.budgets[0], &mut first)?;
+        let FirstReading { surveys, name, is_in_clear, .. } = first.reading;
+        let only_block = match &surveys[..] {
+            [survey] if is_in_clear => survey.only_block(),
+            _ => None,
+        };
+        let mut second =
+            InBlocks::new(SecondReading { rules, surveys: surveys.into_iter(), redactor: None, output });
+        if only_block.is_none() {
+            return read(&self.budgets[1], &mut second);
+        }
+        second.begin(&Part { name: name.as_deref(), envelope: None })?;
+        second.end_with(only_block).map(|()| outcome)
     }
 }
 
@@ -117,9 +128,18 @@ struct InBlocks<R> {
     reading: R,
 }
 
-impl<R> InBlocks<R> {
+impl<R: Reading> InBlocks<R> {
     fn new(reading: R) -> Self {
         Self { blocks: Blocks::default(), searches: Ordered::new(), reading }
+    }
+
+    fn end_with(&mut self, last: Option<Block>) -> Result<(), IntakeError> {
+        // A paste is one block. It stays on this thread, and so never waits behind a trace.
+        let last = last.and_then(|block| self.reading.search(block)).map(|search| search());
+        std::iter::from_fn(|| self.searches.oldest())
+            .chain(last)
+            .try_for_each(|searched| self.reading.take(searched))?;
+        self.reading.end()
     }
 }
 
@@ -139,23 +159,23 @@ impl<R: Reading> Sink for InBlocks<R> {
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {
-        // A paste is one block. It stays on this thread, and so never waits behind a trace.
-        let last = self.blocks.rest().and_then(|block| self.reading.search(block)).map(|search| search());
-        std::iter::from_fn(|| self.searches.oldest())
-            .chain(last)
-            .try_for_each(|searched| self.reading.take(searched))?;
-        self.reading.end()
+        let last = self.blocks.rest();
+        self.end_with(last)
     }
 }
 
 struct FirstReading<'r> {
     rules: Rules<'r>,
     surveys: Vec<Survey>,
+    /// Of the last part.
+    name: Option<String>,
+    is_in_clear: bool,
 }
 
 impl Reading for FirstReading<'_> {
     fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError> {
         self.surveys.push(Survey::new(self.rules.of(part)));
+        (self.name, self.is_in_clear) = (part.name.map(str::to_owned), part.envelope.is_none());
         Ok(())
     }
 

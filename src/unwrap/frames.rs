@@ -34,9 +34,9 @@ pub fn strip(text: &str, lines: &[Line]) -> Option<Layer> {
     let mut plugins = FxHashSet::default();
     for (record, &line) in records.iter().zip(lines) {
         let end = record.range.end;
-        if let Some(head) =
-            record.head.as_ref().filter(|head| !head.has_plain_time || record.start > record.range.start)
-        {
+        if let Some(head) = record.head.as_ref().filter(|head| {
+            record.start > record.range.start || !head.has_plain_time(&text[record.start..end])
+        }) {
             layer.set_aside(text, record.range.start..record.start + head.end);
         }
         let origin = match (&record.head, record.origin) {
@@ -121,10 +121,10 @@ fn mark_logs(text: &str, records: &mut [Record]) {
 /// Multi-line fields and graph dumps.
 fn continues_record(line: &str) -> bool {
     let body = line.trim_ascii_start();
-    let first_word = body.split(' ').next().unwrap_or_default();
-    let is_indented = line.starts_with("  ");
-    body.starts_with("----")
-        || is_indented && (body.starts_with('|') || first_word.contains('=') || body.contains(" - *"))
+    let is_node =
+        || [" - *", " - terraform.graphNode", " - tofu.graphNode"].iter().any(|mark| body.contains(mark));
+    let is_field = || body.bytes().take_while(|&byte| byte != b' ').any(|byte| byte == b'=');
+    body.starts_with("----") || line.starts_with("  ") && (body.starts_with('|') || is_node() || is_field())
 }
 
 fn is_crash(message: &str) -> bool {

@@ -6,13 +6,31 @@ const LONGEST_TIME: usize = 40;
 const PLAIN_TIME: usize = "2026-03-02T10:00:00.000000+01:00 ".len();
 
 pub struct LogHead {
-    /// What stands before the level is a time and nothing else, such as an address or an id.
-    pub has_plain_time: bool,
+    /// The length of what stands before the level.
+    time: usize,
     pub level: &'static str,
     /// The logger's name, where it is a plugin's.
     pub plugin: Option<Range<usize>>,
     /// Where the message starts.
     pub end: usize,
+}
+
+impl LogHead {
+    /// Whether what stands before the level is a time and nothing else, such as an address or an id.
+    pub fn has_plain_time(&self, line: &str) -> bool {
+        let (mut dots, mut digits, mut most_digits) = (0, 0, 0);
+        for byte in &line.as_bytes()[..self.time] {
+            dots += usize::from(*byte == b'.');
+            digits = if byte.is_ascii_digit() { digits + 1 } else { 0 };
+            most_digits = most_digits.max(digits);
+        }
+        self.time <= PLAIN_TIME && dots <= 1 && most_digits < 10
+    }
+}
+
+/// A log record from its level on, or any other line as it is.
+pub fn without_time(line: &str) -> &str {
+    parse(line).map_or(line, |head| &line[head.time..])
 }
 
 /// Reads the head at the start of `line`. The time may be damaged or missing.
@@ -54,8 +72,5 @@ pub fn parse(line: &str) -> Option<LogHead> {
     if let Some(name) = &plugin {
         end = name.end + 1 + usize::from(bytes.get(name.end + 1) == Some(&b' '));
     }
-    let has_plain_time = time <= PLAIN_TIME
-        && memchr::memchr_iter(b'.', &bytes[..time]).count() <= 1
-        && !bytes[..time].windows(10).any(|digits| digits.iter().all(u8::is_ascii_digit));
-    Some(LogHead { has_plain_time, level, plugin, end })
+    Some(LogHead { time, level, plugin, end })
 }

@@ -13,13 +13,17 @@ mod log_head;
 mod mapped;
 mod markup;
 mod prefixes;
+mod runs;
 
 use std::ops::Range;
 
 pub use blocks::{Block, Blocks};
 pub use escapes::{Quotes, percent_decode_into, unescape, unescape_into};
 use layer::Layer;
+pub use layer::line_ranges;
+pub use log_head::without_time;
 pub use mapped::Mapped;
+pub use runs::long_runs;
 
 /// One line of unwrapped text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

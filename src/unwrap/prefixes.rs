@@ -123,7 +123,7 @@ fn same_shape(one: &str, other: &str) -> bool {
         let runs = word.as_bytes().chunk_by(|one, other| one.is_ascii_digit() && other.is_ascii_digit());
         runs.map(|run| if run[0].is_ascii_digit() { b'0' } else { run[0] })
     }
-    shape(one).eq(shape(other)) || is_stream(one) && is_stream(other)
+    one == other || shape(one).eq(shape(other)) || is_stream(one) && is_stream(other)
 }
 
 fn first_word(line: &str) -> Option<&str> {

@@ -219,3 +219,16 @@ fn the_configuration_names_the_culprit_or_the_impure_function() {
     assert_eq!([&impure["cause"], &impure["owner"]], ["input_changed", "configuration"]);
     assert!(!items(&analyze(report("1"))["missing"]).contains(&json!("configuration")));
 }
+
+#[test]
+fn a_logged_graph_is_not_taken_for_the_reporters_words() {
+    for package in ["terraform", "tofu"] {
+        let log = format!(
+            "2026-03-02T10:00:00.000Z [TRACE] Completed graph transform *{package}.RootTransformer with new graph:\n  \
+             root - {package}.graphNodeRoot\n    aws_vpc.main - *{package}.NodePlannableResourceInstance\n  ------\n"
+        );
+        assert_eq!(analyze(&log)["subject"]["resource_type"], Value::Null);
+        let told = analyze(format!("{log}\nMy aws_subnet is replaced each time.\n"));
+        assert_eq!(told["subject"]["resource_type"], "aws_subnet");
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -186,6 +188,14 @@ proptest! {
             prop_assert!((0..=secret.len() - 7).all(|at| !seen.contains(&secret[at..at + 7])), "{secret} in {redacted}");
         }
         prop_assert_eq!(redact(&redacted), redacted);
+    }
+
+    #[test]
+    fn a_known_secret_is_found_in_base64_whatever_leads_it(lead in "[ -~]{5}") {
+        let encoded = STANDARD.encode(format!("{lead} mellow-harbour"));
+        prop_assume!(encoded[..8].contains(char::is_uppercase));
+        let redacted = redact(format!("password = \"mellow-harbour\"\n\nSent {encoded}\n"));
+        prop_assert!(redacted.contains("Sent «encoded-1»"), "{redacted}");
     }
 
     #[test]

@@ -9,7 +9,6 @@ mod network;
 mod pem;
 pub mod plan_json;
 mod random;
-mod runs;
 mod siblings;
 
 use std::ops::Range;
@@ -29,6 +28,7 @@ enum Trigger {
     Format(usize),
     Pem,
     Mark,
+    PrivateDomain,
 }
 
 /// One pass over the text finds the trigger words of all detectors.
@@ -37,7 +37,9 @@ static TRIGGERS: LazyLock<(AhoCorasick, Vec<Trigger>)> = LazyLock::new(|| {
     let formats = formats::triggers().map(|(word, index)| (word, Trigger::Format(index)));
     let marks = marked::MARKS.iter().map(|mark| (*mark, Trigger::Mark));
     let others = [(pem::BEGIN, Trigger::Pem), (pem::END, Trigger::Pem)];
-    let (words, triggers): (Vec<_>, Vec<_>) = names.chain(formats).chain(marks).chain(others).unzip();
+    let domains = network::PRIVATE_DOMAINS.iter().map(|domain| (*domain, Trigger::PrivateDomain));
+    let (words, triggers): (Vec<_>, Vec<_>) =
+        names.chain(formats).chain(marks).chain(others).chain(domains).unzip();
     let automaton = AhoCorasick::builder()
         .ascii_case_insensitive(true)
         .kind(Some(AhoCorasickKind::DFA))
@@ -51,7 +53,7 @@ pub fn find(text: &str, found: &mut Found) {
     let (automaton, triggers) = &*TRIGGERS;
     let mut named = named::Detector::new(text);
     let mut formats = formats::Detector::new(text);
-    let (mut pem_done, mut marks_done) = (0, 0);
+    let (mut pem_done, mut marks_done, mut hosts_done) = (0, 0, 0);
     for word in automaton.find_overlapping_iter(text) {
         let at = word.start();
         match triggers[word.pattern()] {
@@ -59,7 +61,8 @@ pub fn find(text: &str, found: &mut Found) {
             Trigger::Format(index) => formats.look_at(index, at, found),
             Trigger::Pem if at >= pem_done => pem_done = pem::look_at(text, pem_done, at, found),
             Trigger::Mark => marks_done = marked::look_at(text, marks_done, at, found),
-            Trigger::Pem => {}
+            Trigger::PrivateDomain if at >= hosts_done => hosts_done = network::private_host(text, at, found),
+            Trigger::Pem | Trigger::PrivateDomain => {}
         }
     }
     network::find(text, found);

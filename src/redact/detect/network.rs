@@ -1,15 +1,13 @@
 //! E-mail addresses, IP addresses, private hosts and account numbers.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
-
-use super::runs::long_runs;
 use super::{Found, before, names, past_escape, run_around};
 use crate::redact::SecretKind;
+use crate::unwrap::long_runs;
 
-const PRIVATE_DOMAINS: [&str; 10] = [
+pub const PRIVATE_DOMAINS: [&str; 10] = [
     ".internal",
     ".local",
     ".localdomain",
@@ -37,18 +35,26 @@ const REFERENCE_ROOTS: [&str; 12] = [
     "plugin",
 ];
 
-static PRIVATE_DOMAIN: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let builder =
-        AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostFirst).build(PRIVATE_DOMAINS);
-    builder.expect("a few short words")
-});
-
 pub fn find(text: &str, found: &mut Found) {
     emails(text, found);
-    ipv4(text, found);
-    ipv6(text, found);
-    private_hosts(text, found);
-    account_numbers(text, found);
+    // Few stretches of a text could hold a number of any of these kinds.
+    for stretch in
+        long_runs(text.as_bytes(), 7, |byte| byte.is_ascii_hexdigit() | (byte == b':') | (byte == b'.'))
+    {
+        ipv4(text, &stretch, found);
+        ipv6(text, &stretch, found);
+        account_numbers(text, &stretch, found);
+    }
+}
+
+fn runs_in(
+    text: &str,
+    stretch: &Range<usize>,
+    length: usize,
+    test: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let runs = long_runs(&text.as_bytes()[stretch.clone()], length, test);
+    runs.map(|run| past_escape(text, stretch.start + run.start..stretch.start + run.end))
 }
 
 fn is_host_byte(byte: u8) -> bool {
@@ -75,10 +81,8 @@ fn emails(text: &str, found: &mut Found) {
     }
 }
 
-fn ipv4(text: &str, found: &mut Found) {
-    let bytes = text.as_bytes();
-    for run in long_runs(bytes, 7, |byte| byte.is_ascii_digit() | (byte == b'.')) {
-        let run = past_escape(text, run);
+fn ipv4(text: &str, stretch: &Range<usize>, found: &mut Found) {
+    for run in runs_in(text, stretch, 7, |byte| byte.is_ascii_digit() | (byte == b'.')) {
         let candidate = text[run.clone()].trim_end_matches('.');
         let Ok(ip) = candidate.parse::<Ipv4Addr>() else { continue };
         let names_nobody = ip.is_loopback() || ip.is_link_local() || matches!(ip.octets()[0], 0 | 255);
@@ -91,10 +95,9 @@ fn ipv4(text: &str, found: &mut Found) {
     }
 }
 
-fn ipv6(text: &str, found: &mut Found) {
+fn ipv6(text: &str, stretch: &Range<usize>, found: &mut Found) {
     let bytes = text.as_bytes();
-    for run in long_runs(bytes, 9, |byte| byte.is_ascii_hexdigit() | (byte == b':')) {
-        let run = past_escape(text, run);
+    for run in runs_in(text, stretch, 9, |byte| byte.is_ascii_hexdigit() | (byte == b':')) {
         let mut candidate = &text[run.clone()];
         if candidate.len() > 48 || !candidate.contains("::") && candidate.len() < 15 {
             continue;
@@ -114,31 +117,25 @@ fn ipv6(text: &str, found: &mut Found) {
     }
 }
 
-fn private_hosts(text: &str, found: &mut Found) {
-    let mut done = 0;
-    for domain in PRIVATE_DOMAIN.find_iter(text) {
-        if domain.start() < done {
-            continue;
-        }
-        let run = past_escape(text, run_around(text, domain.start(), is_host_byte));
-        done = run.end;
-        let host = text[run.clone()].trim_end_matches('.');
-        let root = host.split('.').next().unwrap_or_default();
-        let is_private = PRIVATE_DOMAINS.iter().any(|domain| host.ends_with(domain))
-            || [".internal.", ".corp.", ".intranet.", ".intra."]
-                .iter()
-                .any(|label| host.contains(label) && host.matches('.').count() >= 3);
-        let is_reference =
-            root.is_empty() || REFERENCE_ROOTS.contains(&root) || host.trim_start_matches('_').contains('_');
-        if is_private && !is_reference && !text[run.end..].starts_with('(') {
-            found.push((run.start..run.start + host.len(), SecretKind::Host));
-        }
+/// Looks at the name around one of the private domains, and returns its end.
+pub fn private_host(text: &str, domain: usize, found: &mut Found) -> usize {
+    let run = past_escape(text, run_around(text, domain, is_host_byte));
+    let host = text[run.clone()].trim_end_matches('.');
+    let root = host.split('.').next().unwrap_or_default();
+    let is_private = PRIVATE_DOMAINS.iter().any(|domain| host.ends_with(domain))
+        || [".internal.", ".corp.", ".intranet.", ".intra."]
+            .iter()
+            .any(|label| host.contains(label) && host.matches('.').count() >= 3);
+    let is_reference =
+        root.is_empty() || REFERENCE_ROOTS.contains(&root) || host.trim_start_matches('_').contains('_');
+    if is_private && !is_reference && !text[run.end..].starts_with('(') {
+        found.push((run.start..run.start + host.len(), SecretKind::Host));
     }
+    run.end
 }
 
-fn account_numbers(text: &str, found: &mut Found) {
-    for run in long_runs(text.as_bytes(), 12, |byte| byte.is_ascii_digit()) {
-        let run = past_escape(text, run);
+fn account_numbers(text: &str, stretch: &Range<usize>, found: &mut Found) {
+    for run in runs_in(text, stretch, 12, |byte| byte.is_ascii_digit()) {
         let word = past_escape(text, run_around(text, run.start, |byte| byte.is_ascii_alphanumeric()));
         if run.len() != 12 || word != run {
             continue;

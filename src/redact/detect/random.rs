@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
+use rustc_hash::FxHashSet;
 
-use super::runs::long_runs;
 use super::{Found, after, before, literals, names, past_escape};
 use crate::redact::SecretKind;
+use crate::unwrap::long_runs;
 
 const SHORTEST_TOKEN: usize = 16;
 const SHORTEST_PASSWORD: usize = 12;
+const MAX_REMEMBERED_NAMES: usize = 1000;
 /// MD5, SHA-1, SHA-256 and SHA-512.
 const HEX_DIGEST_LENGTHS: [usize; 4] = [32, 40, 64, 128];
 const BASE64_DIGEST_LENGTHS: [usize; 4] = [24, 28, 44, 88];
@@ -35,26 +37,41 @@ fn tokens(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> + '_ 
 }
 
 pub fn find(text: &str, found: &mut Found) {
+    // A log repeats its long names over and over.
+    let mut names = FxHashSet::default();
     for token in tokens(text, SHORTEST_TOKEN) {
         let whole = &text[token.clone()];
-        // Most tokens are names in lower case, and everything below needs capitals or digits.
-        if !whole.bytes().fold(false, |has, byte| has | byte.is_ascii_uppercase() | byte.is_ascii_digit()) {
+        if names.contains(whole) {
             continue;
         }
-        if whole.len() >= 20 && is_scrambled(whole.as_bytes()) && !is_path(whole) {
-            report(text, token, found);
-            continue;
-        }
-        // A random part of a path or of a prefixed name.
-        let mut start = token.start;
-        for part in whole.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
-            if part.len() >= SHORTEST_TOKEN && is_random_word(part) {
-                report(text, start..start + part.len(), found);
-            }
-            start += part.len() + 1;
+        let mut is_name = true;
+        for_random_parts(whole, |part| {
+            is_name = false;
+            report(text, token.start + part.start..token.start + part.end, found);
+        });
+        if is_name && names.len() < MAX_REMEMBERED_NAMES {
+            names.insert(whole);
         }
     }
     quoted_passwords(text, found);
+}
+
+fn for_random_parts(token: &str, mut take: impl FnMut(Range<usize>)) {
+    // Most tokens are names in lower case, and everything below needs capitals or digits.
+    if !token.bytes().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
+        return;
+    }
+    if token.len() >= 20 && is_scrambled(token.as_bytes()) && !is_path(token) {
+        return take(0..token.len());
+    }
+    // A random part of a path or of a prefixed name.
+    let mut start = 0;
+    for part in token.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+        if part.len() >= SHORTEST_TOKEN && is_random_word(part) {
+            take(start..start + part.len());
+        }
+        start += part.len() + 1;
+    }
 }
 
 fn report(text: &str, range: Range<usize>, found: &mut Found) {
@@ -159,11 +176,22 @@ pub fn base64_texts(text: &str) -> impl Iterator<Item = (Range<usize>, String)> 
     tokens(text, 11).filter_map(|token| {
         let start = text.as_bytes()[token.clone()].first_chunk::<8>()?;
         // Base64 of text has capitals early on, and most other tokens have none.
-        start
-            .iter()
-            .any(u8::is_ascii_uppercase)
+        (start.iter().any(u8::is_ascii_uppercase) && may_decode_to_ascii(start))
             .then(|| Some((token.clone(), decode_base64(&text[token])?)))?
     })
+}
+
+/// Much quicker than decoding, and it rules out nearly all names.
+fn may_decode_to_ascii(start: &[u8; 8]) -> bool {
+    // Of four digits, the first three each hold the highest bit of a byte.
+    const HIGHEST_BITS: [u8; 8] = [32, 8, 2, 0, 32, 8, 2, 0];
+    let value = |digit: u8| match digit {
+        b'A'..=b'Z' => digit - b'A',
+        b'a'..=b'z' => digit - b'a' + 26,
+        b'0'..=b'9' => digit - b'0' + 52,
+        _ => 0,
+    };
+    start.iter().zip(HIGHEST_BITS).all(|(&digit, bit)| value(digit) & bit == 0)
 }
 
 pub fn decode_base64(token: &str) -> Option<String> {

@@ -1,4 +1,4 @@
-//! Finds long runs of one class of bytes, 64 bytes at a time. Several detectors start from these.
+//! Finds long runs of one class of bytes, 64 bytes at a time.
 
 use std::ops::Range;
 
