@@ -10,7 +10,7 @@ use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
-use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::io::AsyncWriteExt;
 
 use super::UploadId;
@@ -56,11 +56,20 @@ impl Blobs {
                 })?);
             }
             writer.put(piece.into()).await?;
+            // Flushed all at once in the end, a large blob would hold up Postgres's commits on the same disk.
+            if let Some(draft) = self.draft(id)
+                && let Ok(draft) = tokio::fs::File::open(draft).await
+            {
+                draft.sync_data().await?;
+            }
         }
     }
 
     pub async fn get(&self, id: UploadId, key: &SealingKey) -> anyhow::Result<Spool> {
-        let mut pieces = self.store.get(&path(id)).await?.into_stream();
+        let mut pieces = match self.store.get(&path(id)).await?.payload {
+            GetResultPayload::File(file, _) => return Ok(Spool::from_sealed(file, key.clone())),
+            GetResultPayload::Stream(pieces) => pieces,
+        };
         let mut file = tempfile::tempfile()?;
         while let Some(piece) = pieces.try_next().await? {
             file.write_all(&piece)?;
@@ -69,14 +78,19 @@ impl Blobs {
     }
 
     pub async fn delete(&self, id: UploadId) -> anyhow::Result<()> {
-        // A process that is killed while it writes leaves this, which the store does not show.
-        if let Some(folder) = &self.folder {
-            tokio::fs::remove_file(folder.join(format!("{}#1", path(id)))).await.ok();
+        // A process that is killed while it writes leaves this.
+        if let Some(draft) = self.draft(id) {
+            tokio::fs::remove_file(draft).await.ok();
         }
         match self.store.delete(&path(id)).await {
             Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// Where a folder keeps a blob while it is written. The store does not show it.
+    fn draft(&self, id: UploadId) -> Option<std::path::PathBuf> {
+        self.folder.as_ref().map(|folder| folder.join(format!("{}#1", path(id))))
     }
 }
 
