@@ -86,7 +86,7 @@ pub struct ListedReport {
 }
 
 #[derive(Debug, Deserialize)]
-struct Filed {
+struct Grouped {
     fingerprint: String,
     group: GroupId,
     cause: Option<Cause>,
@@ -126,7 +126,7 @@ impl Database {
                    to_jsonb(ARRAY(
                        SELECT jsonb_build_object('fingerprint', listings.fingerprint, 'group', group_id, 'cause', corrected_cause, 'owner', corrected_owner)
                        FROM listings JOIN groups ON groups.id = group_id WHERE position = reports.position ORDER BY rank
-                   )) AS "filed!: Json<Vec<Filed>>"
+                   )) AS "filed!: Json<Vec<Grouped>>"
                FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY AS page (position, matched, place) JOIN reports USING (position)
                ORDER BY place"#,
             &positions,

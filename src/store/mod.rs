@@ -16,7 +16,7 @@ pub mod lists;
 pub mod log;
 mod matches;
 pub mod parts;
-mod rates;
+pub mod rates;
 pub mod reports;
 pub mod repositories;
 pub mod search;
@@ -61,11 +61,21 @@ impl Database {
                 }
             })
         });
+        // Not every build of Postgres has the quicker compression.
+        let pool = pool.after_connect(|connection, _| {
+            let prefer_lz4 = sqlx::query!(
+                "SELECT set_config(name, 'lz4', false) FROM pg_settings
+                 WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+            );
+            Box::pin(async { prefer_lz4.fetch_optional(connection).await.map(drop) })
+        });
         // Postgres quotes the start of a word that is too long to index in a notice.
         let options = options.disable_statement_logging().options([
             ("client_min_messages", "warning"),
             ("timezone", "UTC"),
             ("jit", "off"),
+            // Enough for the time between two calls of `merge_new_words`.
+            ("gin_pending_list_limit", "16MB"),
             ("max_parallel_workers_per_gather", "0"),
         ]);
         Ok(Self {

@@ -2,25 +2,16 @@
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::Database;
 use crate::analysis::{Analysis, Finding};
 use crate::redact::Redacted;
+use crate::unwrap::{line_ranges, long_runs, without_time};
 
 const MAX_WORD_BYTES: usize = 100;
 /// More than most reports have.
 const EXPECTED_WORDS: usize = 1500;
 /// The findings whose summaries are searched.
 const SEARCHED_FINDINGS: usize = 20;
-
-/// Cutting at the other bytes first is much quicker than decoding each character.
-static MAY_BE_IN_WORD: [bool; 256] = {
-    let mut table = [true; 256];
-    let mut byte = 0_u8;
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
 
 /// A report's words, between spaces.
 pub struct Words {
@@ -43,6 +34,17 @@ impl Words {
     }
 }
 
+impl Database {
+    /// New words wait in a list beside their index. A commit that found it full would have to merge it, and
+    /// hold up all others.
+    pub async fn merge_new_words(&self) -> sqlx::Result<()> {
+        sqlx::query!("SELECT FROM gin_clean_pending_list('reports_by_words')")
+            .execute(&self.pool)
+            .await
+            .map(drop)
+    }
+}
+
 pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
     words.filter(|word| (1..MAX_WORD_BYTES).contains(&word.len()))
@@ -57,18 +59,16 @@ fn descriptions(finding: &Finding) -> impl Iterator<Item = String> {
         .chain(finding.provider.clone())
 }
 
-/// In lower case. `tags_all` is also found as `tags`. Postgres drops the few that come twice.
+/// In lower case, and in order, which spares Postgres its slower sort. `tags_all` is also found as `tags`.
 pub(super) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
-    // A log repeats most of its words, and it is quicker to skip one than to look at it.
-    let [mut runs, mut words] =
-        [(); 2].map(|()| FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher));
-    for text in texts {
-        let mut start = 0;
-        for run in text.as_bytes().split(|&byte| !MAY_BE_IN_WORD[usize::from(byte)]) {
-            if !run.is_empty() {
-                runs.insert(&text[start..start + run.len()]);
-            }
-            start += run.len() + 1;
+    // A log repeats most of its lines and words, and it is quicker to skip one than to look at it.
+    let [mut lines, mut runs, mut words] =
+        [(); 3].map(|()| FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher));
+    let all_lines = texts.flat_map(|text| line_ranges(text).map(|line| without_time(&text[line])));
+    for line in all_lines.filter(|line| lines.insert(*line)) {
+        // Cutting at spaces and quotes first is much quicker than decoding each character.
+        for run in long_runs(line.as_bytes(), 1, |byte| byte > b'"') {
+            runs.insert(&line[run]);
         }
     }
     // Times, counters and ids are most of a log's distinct words, and the costliest to index.
@@ -77,10 +77,13 @@ pub(super) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
             || !word.as_bytes()[0].is_ascii_digit() && word.bytes().filter(u8::is_ascii_digit).count() <= 4
     };
     for word in runs.into_iter().flat_map(split).filter(is_searched) {
-        words.insert(word);
-        if word.contains('_') {
+        if words.insert(word) && word.contains('_') {
             words.extend(word.split('_').filter(|piece| !piece.is_empty()));
         }
     }
-    Vec::from_iter(words).join(" ").to_lowercase()
+    let lower_case = Vec::from_iter(words).join(" ").to_lowercase();
+    let mut words: Vec<_> = lower_case.split_ascii_whitespace().collect();
+    words.sort_unstable();
+    words.dedup();
+    words.join(" ")
 }

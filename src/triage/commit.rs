@@ -14,7 +14,7 @@ use super::{Caller, Refusal, ReportView, Service};
 use crate::store::reports::{self, NewReport};
 use crate::store::{UploadId, is_outage, uploads};
 
-const MAX_TOGETHER: usize = 16;
+const MAX_TOGETHER: usize = 32;
 const MAX_WAITING: usize = 500;
 
 pub struct Commits {

@@ -14,6 +14,7 @@ mod offline;
 mod ordered;
 pub mod pipeline;
 mod process;
+mod rates;
 mod reanalyse;
 mod refusal;
 mod room;
@@ -54,6 +55,7 @@ pub struct Service {
     /// Bounds the analyses that run within requests.
     request_slots: Arc<Semaphore>,
     commits: commit::Commits,
+    rates: rates::Rates,
 }
 
 impl Service {
@@ -76,6 +78,7 @@ impl Service {
             new_job: Notify::new(),
             request_slots: Arc::new(Semaphore::new(3 * cores)),
             commits: commit::Commits::new((cores / 2).clamp(1, 4)),
+            rates: rates::Rates::new(),
         }
     }
 

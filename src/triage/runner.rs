@@ -32,6 +32,9 @@ pub async fn run_jobs(service: Arc<Service>, stop: CancellationToken) {
             if let Err(error) = service.database.refresh_some_summaries(Some(SUMMARIES_AT_A_TIME)).await {
                 tracing::error!("the groups' figures could not be refreshed: {error}");
             }
+            if let Err(error) = service.database.merge_new_words().await {
+                tracing::error!("the index of words could not be tidied: {error}");
+            }
         }
     };
     tokio::join!(

@@ -7,6 +7,7 @@ use axum::http::{HeaderMap, StatusCode};
 use ipnet::IpNet;
 
 use super::{App, Problem};
+use crate::store::rates::{Charge, Usage};
 use crate::triage::Caller;
 
 /// A submission counts once more for each of these.
@@ -29,7 +30,7 @@ impl Allowance {
 
     pub async fn take_one(self, app: &App) -> Result<(), Problem> {
         let Some(client) = self.0 else { return Ok(()) };
-        let (used, seconds_left) = app.service.database.count_submission(&pseudonym(app, client), 1).await?;
+        let Usage { used, seconds_left } = charge(app, client, 1).await?;
         if used.unsigned_abs() < app.settings.rate_limit {
             return Ok(());
         }
@@ -46,7 +47,7 @@ impl Allowance {
     /// The size is known only once the body has arrived, so it counts against the next submission.
     pub async fn charge_for(self, app: &App, bytes: u64) -> Result<(), Problem> {
         if let (Some(client), Ok(units @ 1..)) = (self.0, i32::try_from(bytes / BYTES_PER_UNIT)) {
-            app.service.database.count_submission(&pseudonym(app, client), units).await?;
+            charge(app, client, units).await?;
         }
         Ok(())
     }
@@ -70,6 +71,7 @@ fn client(peer: IpAddr, headers: &HeaderMap, trusted: &[IpNet]) -> IpAddr {
     client
 }
 
-fn pseudonym(app: &App, client: IpAddr) -> String {
-    app.service.keys.sealing.keyed_hash(client.to_string().as_bytes())
+async fn charge(app: &App, client: IpAddr, cost: i32) -> anyhow::Result<Usage> {
+    let client = app.service.keys.sealing.keyed_hash(client.to_string().as_bytes());
+    app.service.count_submission(Charge { client, cost }).await
 }

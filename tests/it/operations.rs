@@ -55,6 +55,27 @@ fn only_a_trusted_proxy_says_who_the_client_is() {
 }
 
 #[test]
+fn a_flood_at_two_replicas_is_counted_exactly_for_each_client() {
+    let settings = [("TFTRIAGE_RATE_LIMIT", "5"), ("TFTRIAGE_TRUSTED_PROXIES", "127.0.0.1")];
+    let first = Server::with(&settings);
+    let second = first.replica(&settings);
+    let statuses = std::thread::scope(|scope| {
+        let send = |(server, client): (&Server, &str)| {
+            let request = server.request(Method::POST, "/api/v1/reports").header("x-forwarded-for", client);
+            scope.spawn(|| Answer::of(request.body("Hello")).status)
+        };
+        let floods = [("192.0.2.1", 14), ("192.0.2.2", 3), ("192.0.2.3", 6)].map(|(client, count)| {
+            [&first, &second].into_iter().cycle().zip(vec![client; count]).map(send).collect::<Vec<_>>()
+        });
+        floods.map(|flood| flood.into_iter().map(|sending| sending.join().unwrap()).collect::<Vec<_>>())
+    });
+    let tally = |statuses: Vec<u16>| {
+        [201, 429].map(|wanted| statuses.iter().filter(|&&status| status == wanted).count())
+    };
+    assert_eq!(statuses.map(tally), [[5, 9], [3, 0], [5, 1]]);
+}
+
+#[test]
 fn a_client_that_stalls_is_dropped() {
     let server = Server::with(&[("TFTRIAGE_CLIENT_TIMEOUT", "1")]);
     for sent in [
