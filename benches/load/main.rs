@@ -12,6 +12,7 @@ use support::{ADMIN, Server, packing};
 
 const RATE: u32 = 300;
 const SECONDS: u32 = 30;
+const COUNT: usize = (RATE * SECONDS) as usize;
 const BESIDE_TRACES: u32 = 100;
 const CLIENTS: usize = 16;
 
@@ -22,13 +23,14 @@ struct Client {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn measure(client: &Client, database_url: &str) -> anyhow::Result<()> {
-    let count = (RATE * SECONDS) as usize;
+async fn paste_on_schedule(client: &Client) -> Vec<Duration> {
     rate(200, async |number| client.paste(number).await).await;
-    let paced = client.paced(RATE, |number| number < count).await;
-    println!("{RATE} a second for {SECONDS} s: {}", summary(paced));
+    client.paced(RATE, |number| number < COUNT).await
+}
 
-    let most = rate(count / 2, async |number| client.paste(number).await).await;
+#[tokio::main(flavor = "current_thread")]
+async fn compare_with_inserts(client: &Client, database_url: &str) -> anyhow::Result<()> {
+    let most = rate(COUNT / 2, async |number| client.paste(number).await).await;
     let pool = sqlx::postgres::PgPoolOptions::new()
         .max_connections(CLIENTS as u32)
         .test_before_acquire(false)
@@ -39,7 +41,7 @@ async fn measure(client: &Client, database_url: &str) -> anyhow::Result<()> {
         let body = str::from_utf8(&client.bodies[number]).unwrap();
         sqlx::query("INSERT INTO bare (body) VALUES ($1)").bind(body).execute(&pool).await.unwrap();
     };
-    let bare = rate(count / 2, insert).await;
+    let bare = rate(COUNT / 2, insert).await;
     println!(
         "{CLIENTS} clients without pause: {most:.0} a second; bare inserts {bare:.0} a second; ratio {:.2}",
         most / bare
@@ -55,13 +57,13 @@ async fn paste_until(client: &Client, is_over: impl Fn() -> bool) -> Vec<Duratio
 fn main() -> anyhow::Result<()> {
     // The limit is counted as for any stranger, but not reached.
     let server = Server::with(&[("TFTRIAGE_RATE_LIMIT", "1000000")]);
-    let bodies = reports::varied((RATE * SECONDS) as usize)
+    let bodies = reports::varied(COUNT)
         .into_iter()
         .map(|text| serde_json::json!({ "text": text }).to_string().into())
         .collect();
     let http = || reqwest::Client::builder().no_proxy().build();
     let mut client = Client { http: http()?, url: format!("{}/api/v1/reports", server.url), bodies };
-    measure(&client, &server.database_url())?;
+    println!("{RATE} a second for {SECONDS} s: {}", summary(paste_on_schedule(&client)));
 
     let trace = packing::age(&server.recipient(), reports::trace(100_000_000));
     let (copies, started) = ([trace.clone(), trace], Instant::now());
@@ -79,6 +81,10 @@ fn main() -> anyhow::Result<()> {
         started.elapsed(),
         summary(times)
     );
+
+    // This comes last, since the disk is busy with the bare inserts for a while after them.
+    client.http = http()?;
+    compare_with_inserts(&client, &server.database_url())?;
 
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process_id()))?;
     let peak = status
