@@ -1,7 +1,8 @@
 //! Finds secrets and identifiers and replaces them with placeholders.
 //!
 //! A part is read twice. A [`Survey`] learns its secrets, so that the [`Redactor`] can then remove
-//! each of them everywhere, also where it stood before anything gave it away.
+//! each of them everywhere, also where it stood before anything gave it away. A small paste
+//! is scanned only once for both.
 
 mod custom;
 mod detect;

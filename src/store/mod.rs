@@ -61,14 +61,6 @@ impl Database {
                 }
             })
         });
-        // Not every build of Postgres has the quicker compression.
-        let pool = pool.after_connect(|connection, _| {
-            let prefer_lz4 = sqlx::query!(
-                "SELECT set_config(name, 'lz4', false) FROM pg_settings
-                 WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
-            );
-            Box::pin(async { prefer_lz4.fetch_optional(connection).await.map(drop) })
-        });
         // Postgres quotes the start of a word that is too long to index in a notice.
         let options = options.disable_statement_logging().options([
             ("client_min_messages", "warning"),

@@ -44,7 +44,12 @@ impl Database {
     }
 
     pub async fn forget_old_submissions(&self) -> sqlx::Result<()> {
-        sqlx::query!("DELETE FROM submission_counts WHERE window_start < now() - interval '1 minute'")
+        // Waiting for a row that is being counted could close a circle.
+        sqlx::query!(
+            "DELETE FROM submission_counts WHERE client IN (
+                 SELECT client FROM submission_counts WHERE window_start < now() - interval '1 minute' FOR UPDATE SKIP LOCKED
+             )"
+        )
             .execute(&self.pool)
             .await
             .map(drop)

@@ -38,7 +38,10 @@ impl Database {
     /// New words wait in a list beside their index. A commit that found it full would have to merge it, and
     /// hold up all others.
     pub async fn merge_new_words(&self) -> sqlx::Result<()> {
-        sqlx::query!("SELECT FROM gin_clean_pending_list('reports_by_words')")
+        sqlx::query!(
+            "SELECT FROM unnest('{reports_by_words, groups_by_words, groups_by_provider, groups_by_resource_type}'::regclass[]) AS index,
+                 gin_clean_pending_list(index)"
+        )
             .execute(&self.pool)
             .await
             .map(drop)
@@ -64,8 +67,10 @@ pub(super) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
     // A log repeats most of its lines and words, and it is quicker to skip one than to look at it.
     let [mut lines, mut runs, mut words] =
         [(); 3].map(|()| FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher));
-    let all_lines = texts.flat_map(|text| line_ranges(text).map(|line| without_time(&text[line])));
-    for line in all_lines.filter(|line| lines.insert(*line)) {
+    let all_lines = texts.flat_map(|text| line_ranges(text).map(|line| &text[line]));
+    let times_apart =
+        all_lines.flat_map(|line| <[&str; 2]>::from(line.split_at(line.len() - without_time(line).len())));
+    for line in times_apart.filter(|line| lines.insert(*line)) {
         // Cutting at spaces and quotes first is much quicker than decoding each character.
         for run in long_runs(line.as_bytes(), 1, |byte| byte > b'"') {
             runs.insert(&line[run]);

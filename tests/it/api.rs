@@ -88,6 +88,16 @@ fn lists_filter_and_page() {
 }
 
 #[test]
+fn a_repeated_log_line_is_found_by_each_of_its_times() {
+    let server = Server::start();
+    server.paste("2024-03-01T10:41:07.000Z [ERROR] no answer\n2024-03-01T10:52:19.000Z [ERROR] no answer\n");
+    for (time, reports) in [("41:07", 1), ("52:19", 1), ("58:33", 0)] {
+        let found = server.get_as(ADMIN, &format!("/api/v1/reports?q=answer+{time}")).expect(200).json();
+        assert_eq!(items(&found["items"]).len(), reports, "{time}");
+    }
+}
+
+#[test]
 fn a_receipt_adds_to_its_report_and_deletes_it() {
     let server = Server::start();
     let report = server.paste(&null_became_empty("acme_team.ops", "description"));
