@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Database;
 use crate::analysis::{Analysis, Finding};
 use crate::redact::Redacted;
-use crate::unwrap::{line_ranges, long_runs, without_time};
+use crate::unwrap::{line_ranges, long_runs, split_time};
 
 const MAX_WORD_BYTES: usize = 100;
 /// More than most reports have.
@@ -67,10 +67,8 @@ pub(super) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
     // A log repeats most of its lines and words, and it is quicker to skip one than to look at it.
     let [mut lines, mut runs, mut words] =
         [(); 3].map(|()| FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher));
-    let all_lines = texts.flat_map(|text| line_ranges(text).map(|line| &text[line]));
-    let times_apart =
-        all_lines.flat_map(|line| <[&str; 2]>::from(line.split_at(line.len() - without_time(line).len())));
-    for line in times_apart.filter(|line| lines.insert(*line)) {
+    let all_lines = texts.flat_map(|text| line_ranges(text).flat_map(|line| split_time(&text[line])));
+    for line in all_lines.filter(|line| lines.insert(*line)) {
         // Cutting at spaces and quotes first is much quicker than decoding each character.
         for run in long_runs(line.as_bytes(), 1, |byte| byte > b'"') {
             runs.insert(&line[run]);

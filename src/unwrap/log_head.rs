@@ -28,9 +28,9 @@ impl LogHead {
     }
 }
 
-/// A log record from its level on, or any other line as it is.
-pub fn without_time(line: &str) -> &str {
-    parse(line).map_or(line, |head| &line[head.time..])
+/// The time, which only a log record has, and the rest of the line.
+pub fn split_time(line: &str) -> [&str; 2] {
+    line.split_at(parse(line).map_or(0, |head| head.time)).into()
 }
 
 /// Reads the head at the start of `line`. The time may be damaged or missing.

@@ -21,7 +21,7 @@ pub use blocks::{Block, Blocks};
 pub use escapes::{Quotes, percent_decode_into, unescape, unescape_into};
 use layer::Layer;
 pub use layer::line_ranges;
-pub use log_head::without_time;
+pub use log_head::split_time;
 pub use mapped::Mapped;
 pub use runs::long_runs;
 
