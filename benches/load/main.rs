@@ -56,7 +56,7 @@ async fn paste_until(client: &Client, is_over: impl Fn() -> bool) -> Vec<Duratio
 
 fn main() -> anyhow::Result<()> {
     // The limit is counted as for any stranger, but not reached.
-    let server = Server::with(&[("TFTRIAGE_RATE_LIMIT", "1000000")]);
+    let server = Server::with(&[("TFTRIAGE_RATE_LIMIT", "1000000"), ("TFTRIAGE_QUOTA_MIB", "1000000")]);
     let bodies = reports::varied(COUNT)
         .into_iter()
         .map(|text| serde_json::json!({ "text": text }).to_string().into())

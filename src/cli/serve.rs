@@ -56,6 +56,9 @@ pub struct Arguments {
     /// How long a client may take for a request's head, or pause in sending its body or reading the answer
     #[arg(long, value_name = "SECONDS", env = "TFTRIAGE_CLIENT_TIMEOUT", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
     client_timeout: u16,
+    /// How long a client may take for a request's whole body
+    #[arg(long, value_name = "SECONDS", env = "TFTRIAGE_BODY_TIMEOUT", default_value_t = 1800, value_parser = clap::value_parser!(u16).range(1..))]
+    body_timeout: u16,
     /// error, warn, or info, which has a line for each request
     #[arg(long, value_name = "LEVEL", env = "TFTRIAGE_LOG_LEVEL", default_value = "info")]
     log_level: tracing::Level,
@@ -156,6 +159,10 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         webhook_secret,
         site.public_url.clone().unwrap_or(address),
     ));
+    let timeouts = web::Timeouts {
+        pause: Duration::from_secs(arguments.client_timeout.into()),
+        body: Duration::from_secs(arguments.body_timeout.into()),
+    };
     let settings = web::Settings {
         public_url: site.public_url,
         admin_token: admin_token.filter(|token| !token.is_empty()),
@@ -164,10 +171,10 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         trusted_proxies: arguments.trusted_proxies,
         metrics: metrics.clone(),
         is_worker_only: arguments.role == Duty::Worker,
+        timeouts,
     };
     let router = web::router(Arc::clone(&service), Arc::clone(&bot), settings);
-    let serving =
-        web::serve(listener, router, Duration::from_secs(arguments.client_timeout.into()), stop.clone());
+    let serving = web::serve(listener, router, timeouts.pause, stop.clone());
     let working = async {
         if arguments.role != Duty::Web {
             tokio::join!(triage::run_jobs(service, stop.clone()), bot.run(stop.clone()));

@@ -82,9 +82,9 @@ pub struct Site {
     /// s3://BUCKET/PREFIX for the sealed uploads, with the usual AWS_ variables [default: the data folder]
     #[arg(long, value_name = "URL", env = "TFTRIAGE_BLOB_URL")]
     pub blob_url: Option<reqwest::Url>,
-    /// Refuse reports once the database and the uploads take this many MiB
-    #[arg(long, value_name = "MIB", env = "TFTRIAGE_QUOTA_MIB")]
-    quota_mib: Option<u32>,
+    /// Refuse reports once the database and the uploads take this many MiB; 0 for no limit
+    #[arg(long, value_name = "MIB", env = "TFTRIAGE_QUOTA_MIB", default_value_t = 10_240)]
+    quota_mib: u32,
     /// Refuse large reports while this many are waiting
     #[arg(long, value_name = "N", env = "TFTRIAGE_MAX_QUEUE", default_value_t = 1000)]
     max_queue: u32,
@@ -110,7 +110,7 @@ impl Site {
         let retention = Duration::from_hours(24 * u64::from(self.retention_days));
         let room = Room {
             max_queue: self.max_queue.into(),
-            quota_bytes: self.quota_mib.map(|mib| i64::from(mib) << 20),
+            quota_bytes: (self.quota_mib > 0).then(|| i64::from(self.quota_mib) << 20),
             folders: [self.data_dir.path.clone(), std::env::temp_dir()],
             usage: Default::default(),
         };

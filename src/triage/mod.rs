@@ -32,7 +32,7 @@ pub use ordered::give_way_to_requests;
 pub use refusal::Refusal;
 pub use room::Room;
 pub use runner::run_jobs;
-pub use submit::Submission;
+pub use submit::{Attachment, Submission};
 use tokio::sync::{Notify, Semaphore};
 pub use view::{Caller, ReportView, TextPage};
 

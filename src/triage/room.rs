@@ -20,23 +20,41 @@ pub struct Room {
     pub usage: Mutex<Option<(Instant, i64)>>,
 }
 
-impl Service {
-    pub(super) async fn require_storage(&self) -> Result<(), Refusal> {
-        let is_full = |folder: &PathBuf| {
+impl Room {
+    pub(super) fn is_disk_full(&self) -> bool {
+        self.folders.iter().any(|folder| {
             nix::sys::statvfs::statvfs(folder).is_ok_and(|disk| {
                 u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()) < RESERVE_BYTES.into()
             })
-        };
-        if self.room.folders.iter().any(is_full) {
+        })
+    }
+}
+
+impl Service {
+    /// Refuses if the disk or the quota is full.
+    pub async fn require_storage(&self) -> Result<(), Refusal> {
+        if self.room.is_disk_full() {
             return Err(Refusal::Full("The service's disk is full."));
         }
-        let Some(quota) = self.room.quota_bytes else { return Ok(()) };
-        let mut usage = self.room.usage.lock().await;
-        let bytes = match usage.filter(|(measured, _)| measured.elapsed() < USAGE_LIFETIME) {
-            Some((_, bytes)) => bytes,
-            None => usage.insert((Instant::now(), self.database.stored_bytes().await?)).1,
-        };
-        (bytes < quota).then_some(()).ok_or(Refusal::Full("The service has used up its storage quota."))
+        if let Some(quota) = self.room.quota_bytes
+            && self.stored_bytes().await? >= quota
+        {
+            return Err(Refusal::Full("The service has used up its storage quota."));
+        }
+        Ok(())
+    }
+
+    /// How much is stored. While one caller measures it again, the others get the last figure.
+    async fn stored_bytes(&self) -> sqlx::Result<i64> {
+        if let Some((measured, bytes)) = &mut *self.room.usage.lock().await {
+            if measured.elapsed() < USAGE_LIFETIME {
+                return Ok(*bytes);
+            }
+            *measured = Instant::now();
+        }
+        let bytes = self.database.stored_bytes().await?;
+        *self.room.usage.lock().await = Some((Instant::now(), bytes));
+        Ok(bytes)
     }
 
     pub(super) async fn require_queue_room(&self) -> Result<(), Refusal> {

@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod assets;
 mod caller;
+mod deadline;
 mod headers;
 mod list_query;
 mod observe;
@@ -13,6 +14,7 @@ mod rate_limit;
 mod routes;
 mod server;
 mod submission;
+mod urlencoded;
 mod webhook;
 
 use std::sync::Arc;
@@ -21,6 +23,7 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::{Router, middleware};
+pub use deadline::Timeouts;
 use problem::Problem;
 use routes::{Access, Routes};
 pub use server::serve;
@@ -32,6 +35,8 @@ use crate::bot::oauth::OAuth;
 use crate::triage::Service;
 
 pub const MAX_REQUEST_BYTES: usize = 256 << 20;
+/// A shorter body is read into memory without waiting for a turn.
+const SMALL_BODY_BYTES: usize = 2 << 20;
 
 pub struct Settings {
     /// Without a trailing slash. If unset, links are made from each request's `Host`.
@@ -43,6 +48,7 @@ pub struct Settings {
     pub trusted_proxies: Vec<ipnet::IpNet>,
     pub metrics: metrics_exporter_prometheus::PrometheusHandle,
     pub is_worker_only: bool,
+    pub timeouts: Timeouts,
 }
 
 #[derive(Clone)]
@@ -53,7 +59,9 @@ pub struct App {
     /// The API's, in OpenAPI.
     description: Arc<serde_json::Value>,
     /// A JSON body is parsed in memory, so large ones take turns.
-    large_bodies: Arc<Semaphore>,
+    large_json_bodies: Arc<Semaphore>,
+    /// Large deliveries take turns too, apart from reports.
+    large_deliveries: Arc<Semaphore>,
 }
 
 pub fn routes() -> Routes {
@@ -78,7 +86,8 @@ pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Route
         bot,
         settings: Arc::new(settings),
         description,
-        large_bodies: Arc::new(Semaphore::new(2)),
+        large_json_bodies: Arc::new(Semaphore::new(2)),
+        large_deliveries: Arc::new(Semaphore::new(2)),
     };
     routes
         .into_router(&app)
@@ -86,6 +95,7 @@ pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Route
         .layer(CatchPanicLayer::custom(|_| {
             Problem::of_status(StatusCode::INTERNAL_SERVER_ERROR).into_response()
         }))
+        .layer(middleware::from_fn_with_state(app.settings.timeouts, deadline::enforce))
         .layer(middleware::from_fn(problem::present))
         .layer(middleware::map_response(headers::add))
         .layer(middleware::from_fn(observe::request))

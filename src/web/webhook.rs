@@ -3,8 +3,9 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
+use futures_util::TryStreamExt;
 
-use super::{App, Problem};
+use super::{App, Problem, SMALL_BODY_BYTES};
 
 /// GitHub sends nothing larger.
 const MAX_BYTES: usize = 25 << 20;
@@ -15,15 +16,25 @@ pub async fn receive(
     body: Body,
 ) -> Result<(StatusCode, &'static str), Problem> {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let too_large = |_| {
+    let incomplete = || {
         Problem::new(
             StatusCode::PAYLOAD_TOO_LARGE,
             "too_large",
             "The delivery is cut short, or larger than 25 MiB.",
         )
     };
-    let _turn = app.turn_for_body(&headers).await;
-    let body = axum::body::to_bytes(body, MAX_BYTES).await.map_err(too_large)?;
+    let mut pieces = body.into_data_stream();
+    let mut body = Vec::new();
+    let mut turn = None;
+    while let Some(piece) = pieces.try_next().await.map_err(|_| incomplete())? {
+        body.extend_from_slice(&piece);
+        if body.len() > MAX_BYTES {
+            return Err(incomplete());
+        }
+        if body.len() > SMALL_BODY_BYTES && turn.is_none() {
+            turn = app.large_deliveries.acquire().await.ok();
+        }
+    }
     let unsigned = || {
         Problem::new(
             StatusCode::UNAUTHORIZED,

@@ -4,9 +4,9 @@ use reqwest::Method;
 use reqwest::blocking::multipart::Form;
 use serde_json::{Value, json};
 
-use crate::support::fakes::{filler, null_became_empty};
+use crate::support::fakes::{Fakes, filler, null_became_empty};
 use crate::support::packing::{self, file};
-use crate::support::{ADMIN, Answer, Server, analyze, fixtures, items, string};
+use crate::support::{ADMIN, Answer, Server, analyze, fixtures, items, output, string};
 
 fn receipt_key(report: &Value) -> &str {
     string(&report["receipt_url"]).rsplit('/').next().unwrap()
@@ -151,4 +151,60 @@ fn anonymous_submissions_are_limited() {
     let form = server.send_form("/", Form::new().text("text", "typed with care")).expect(429);
     assert_eq!(form.select("textarea"), ["typed with care"]);
     Answer::of(server.request(Method::POST, "/api/v1/reports").bearer_auth(ADMIN).body("four")).expect(201);
+}
+
+/// Posts to the API with curl, which reads `@-` from its input.
+fn curl(server: &Server, arguments: &[&str], input: impl AsRef<[u8]>) -> Value {
+    let mut curl = std::process::Command::new("curl");
+    curl.args(["--silent", "--fail-with-body", "--noproxy", "*"]).args(arguments);
+    let answer = output(curl.arg(format!("{}/api/v1/reports", server.url)), input.as_ref());
+    server.finished(&serde_json::from_slice(&answer).unwrap(), "")
+}
+
+fn stored_text(server: &Server, report: &Value) -> String {
+    server.get(&format!("/api/v1/reports/{}/text", string(&report["id"]))).expect(200).body
+}
+
+#[test]
+fn a_form_encoded_body_gives_the_same_result_as_the_clean_text() {
+    let server = Server::start();
+    let password = Fakes::new(1).password();
+    let error = null_became_empty("acme_team.ops", "note");
+    let clean = format!("{error}\npassword = \"{password}\"\n1+1 is 100% «two» && a%20b\n");
+    let expected = server.paste(&clean);
+    assert!(!stored_text(&server, &expected).contains(&password));
+    let assert_same = |report: Value| {
+        assert_eq!(stored_text(&server, &report), stored_text(&server, &expected));
+        assert_eq!(report["analysis"], expected["analysis"]);
+    };
+    for argument in ["@-", "text@-", "file@-", "log@-", &format!("={clean}"), &clean] {
+        assert_same(curl(&server, &["--data-urlencode", argument], &clean));
+    }
+    assert_same(curl(&server, &["--data-urlencode", "@-"], packing::gzip(&clean)));
+    assert_same(curl(&server, &["--data-binary", "@-"], &clean));
+    assert_same(curl(&server, &["--data-binary", "@-"], packing::gzip(&clean)));
+
+    let fields = ["-d", "title=It fails at Initech", "--data-urlencode", "text@-", "-d", "hide=Initech"];
+    let title = curl(&server, &fields, &clean)["title"].clone();
+    assert!(string(&title).starts_with("It fails at ") && !string(&title).contains("Initech"), "{title}");
+
+    // Its escapes straddle the pieces in which it arrives.
+    let large = filler(2 << 20) + &error;
+    assert!(stored_text(&server, &curl(&server, &["--data-urlencode", "text@-"], &large)) == large);
+}
+
+#[test]
+fn a_body_that_only_has_a_forms_type_is_not_decoded() {
+    let server = Server::start();
+    for plain in ["1+1 is 100% two", "sum=1+1&other=%41", "text=1+1 is two", "title=nothing"] {
+        assert_eq!(stored_text(&server, &curl(&server, &["-d", "@-"], plain)).trim_end(), plain);
+    }
+    let joined = curl(&server, &["-d", "@-"], null_became_empty("acme_team.ops", "note"));
+    assert_eq!(joined["analysis"]["findings"][0]["cause"], "null_vs_empty");
+
+    // curl takes the text's first word for a field's name, and that word is what marks the secret.
+    let password = Fakes::new(1).password();
+    let report = curl(&server, &["--data-urlencode", &format!("password={password}\nIt fails.\n")], "");
+    let text = stored_text(&server, &report);
+    assert!(text.ends_with("\nIt fails.\n") && !text.contains(&password), "{text}");
 }

@@ -1,6 +1,8 @@
 //! What an operator sets and watches.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::time::Duration;
 
 use reqwest::Method;
 use serde_json::Value;
@@ -84,12 +86,89 @@ fn a_client_that_stalls_is_dropped() {
         "POST /api/v1/reports HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\nHello",
     ] {
         let mut socket = server.socket();
-        socket.set_read_timeout(Some(std::time::Duration::from_mins(2))).unwrap();
+        socket.set_read_timeout(Some(Duration::from_mins(2))).unwrap();
         socket.write_all(sent.as_bytes()).unwrap();
         let answer = std::io::read_to_string(socket).unwrap();
         assert_eq!(answer.starts_with("HTTP/1.1 400"), sent.ends_with("Hello"), "{answer}");
     }
     assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["0"]);
+}
+
+/// Sends the head of a request with a body of 200 MB.
+fn begin_upload(server: &Server, path: &str, content_type: &str) -> TcpStream {
+    let mut socket = server.socket();
+    socket.set_read_timeout(Some(Duration::from_mins(2))).unwrap();
+    let head = format!(
+        "POST {path} HTTP/1.1\r\nHost: a\r\nContent-Type: {content_type}\r\nContent-Length: 200000000\r\n\r\n"
+    );
+    socket.write_all(head.as_bytes()).unwrap();
+    socket
+}
+
+/// Keeps sending a piece, 20 times a second, and gives the first line of the answer.
+fn answer_while_sending(socket: &TcpStream, piece: &[u8]) -> String {
+    let mut line = String::new();
+    let mut writer = socket;
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while writer.write_all(piece).is_ok() {
+                std::thread::sleep(Duration::from_millis(50));
+            }
+        });
+        BufReader::new(socket).read_line(&mut line).ok();
+        socket.shutdown(std::net::Shutdown::Both).ok();
+    });
+    line
+}
+
+#[test]
+fn a_body_that_trickles_or_never_ends_meets_its_deadline() {
+    let server = Server::with(&[("TFTRIAGE_CLIENT_TIMEOUT", "2")]);
+    for (path, content_type) in [
+        ("/api/v1/reports", "text/plain"),
+        ("/api/v1/reports", "application/json"),
+        ("/", "multipart/form-data; boundary=b"),
+        ("/webhooks/github", "application/json"),
+    ] {
+        let answer = answer_while_sending(&begin_upload(&server, path, content_type), b"a");
+        assert!(answer.starts_with("HTTP/1.1 408"), "{path} as {content_type}: {answer}");
+    }
+    let strict = server.replica(&[("TFTRIAGE_BODY_TIMEOUT", "2")]);
+    let answer = answer_while_sending(&begin_upload(&strict, "/api/v1/reports", "text/plain"), &[b'a'; 4096]);
+    assert!(answer.starts_with("HTTP/1.1 408"), "{answer}");
+    assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["0"]);
+}
+
+#[test]
+fn slow_senders_of_large_bodies_hold_up_no_other() {
+    let server = Server::with(&[("TFTRIAGE_CLIENT_TIMEOUT", "600")]);
+    let mut stalled = Vec::new();
+    for path in ["/api/v1/reports", "/webhooks/github"].repeat(2) {
+        let mut socket = begin_upload(&server, path, "application/json");
+        socket.write_all(&vec![b' '; 3 << 20]).unwrap();
+        stalled.push(socket);
+    }
+    let request = server.request(Method::POST, "/api/v1/reports").timeout(Duration::from_mins(2));
+    Answer::of(request.json(&serde_json::json!({ "text": filler(3 << 20) }))).expect(202);
+}
+
+#[test]
+fn a_form_past_the_rate_limit_is_refused_before_its_file_arrives() {
+    let server = Server::with(&[("TFTRIAGE_RATE_LIMIT", "1")]);
+    server.paste("Some text");
+    let mut socket = begin_upload(&server, "/", "multipart/form-data; boundary=b");
+    socket.write_all(b"--b\r\nContent-Disposition: form-data; name=file; filename=a\r\n\r\n").unwrap();
+    socket.write_all(&vec![b'a'; 4 << 20]).unwrap();
+    let answer = answer_while_sending(&socket, b"a");
+    assert!(answer.starts_with("HTTP/1.1 429"), "{answer}");
+}
+
+#[test]
+fn storage_is_capped_unless_the_operator_lifts_the_cap() {
+    let server = Server::start();
+    server.sql("INSERT INTO uploads (id, size, is_paste, expires_at) VALUES (gen_random_uuid(), 10240::bigint << 20, false, now() + interval '1 day')");
+    assert!(server.send("Some text").expect(503).body.contains("quota"));
+    server.replica(&[("TFTRIAGE_QUOTA_MIB", "0")]).paste("Some text");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::intake::{Keys, ReceiptKey};
 use crate::triage::examples;
 use crate::web::caller::{BaseUrl, Visitor};
 use crate::web::rate_limit::Allowance;
-use crate::web::submission::Received;
+use crate::web::submission::{self, Received};
 use crate::web::{App, Problem};
 
 #[derive(Template, WebTemplate)]
@@ -59,17 +59,20 @@ pub async fn submit(
 ) -> Result<Response, Problem> {
     let allowance = Allowance::of(&app, &visitor.caller, &request);
     let mut received = Received::default();
-    // The body is read before the limit is applied, so that a refusal can give back what was typed.
-    let read = received.read_body(&app, request).await;
-    let size = received.size();
+    let read = match submission::admit(&app, allowance).await {
+        Ok(()) => received.read_admitted(&app, allowance, request).await,
+        Err(refusal) => {
+            // The refusal says more than any fault in the body would.
+            received.read_typed_fields(&app, request).await.ok();
+            Err(refusal)
+        }
+    };
     let Received { submission, typed_text, .. } = received;
     let (title, hide) = (submission.title.clone().unwrap_or_default(), submission.hide.join(", "));
 
     let key = ReceiptKey::random();
     let submitted = async {
         read?;
-        allowance.take_one(&app).await?;
-        allowance.charge_for(&app, size).await?;
         Ok::<_, Problem>(app.service.submit(submission, key.hash(), visitor.caller.clone()).await?.id)
     };
     match submitted.await {
