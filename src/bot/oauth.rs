@@ -23,7 +23,7 @@ pub struct OAuth {
 pub enum Members {
     Login(String),
     /// Unlike a login, it cannot pass to someone else.
-    Id(u64),
+    Id(i64),
     Organisation(String),
     Team(String, String),
 }
@@ -52,9 +52,15 @@ impl FromStr for Members {
     }
 }
 
+/// A GitHub account that the settings admit.
+pub struct Account {
+    pub id: i64,
+    pub maintainer: Maintainer,
+}
+
 #[derive(Deserialize)]
 struct User {
-    id: u64,
+    id: i64,
     login: String,
 }
 
@@ -81,7 +87,7 @@ impl OAuth {
         redirect: &str,
         code: &str,
         verifier: &str,
-    ) -> anyhow::Result<Option<Maintainer>> {
+    ) -> anyhow::Result<Option<Account>> {
         let client = &forge.client;
         let exchange = client
             .post(format!("{}/login/oauth/access_token", forge.web_url))
@@ -117,7 +123,8 @@ impl OAuth {
                 }
             };
             if is_member {
-                return Ok(Some(Maintainer { name: format!("{} (GitHub)", user.login), role: *role }));
+                let maintainer = Maintainer { name: format!("{} (GitHub)", user.login), role: *role };
+                return Ok(Some(Account { id: user.id, maintainer }));
             }
         }
         Ok(None)

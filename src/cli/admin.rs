@@ -9,9 +9,10 @@ use super::progress;
 use super::serve::DEFAULT_ADDRESS;
 use super::settings::{ForgeSettings, Site};
 use crate::bot::Bot;
-use crate::store::credentials::Role;
+use crate::store::credentials::{Purpose, Role};
 use crate::store::embedded::IfRunning;
 use crate::store::repositories::RepositoryName;
+use crate::triage::Refusal;
 use crate::triage::admin::Admin;
 
 #[derive(clap::Subcommand)]
@@ -34,6 +35,27 @@ pub enum Command {
     Tokens {
         #[command(subcommand)]
         action: Tokens,
+        #[command(flatten)]
+        site: Site,
+    },
+    /// List or revoke the people who have access
+    People {
+        #[command(subcommand)]
+        action: People,
+        #[command(flatten)]
+        site: Site,
+    },
+    /// List or revoke sessions
+    Sessions {
+        #[command(subcommand)]
+        action: Credentials,
+        #[command(flatten)]
+        site: Site,
+    },
+    /// List or revoke the sign-in links that have not been used
+    Links {
+        #[command(subcommand)]
+        action: Credentials,
         #[command(flatten)]
         site: Site,
     },
@@ -62,6 +84,24 @@ pub enum Tokens {
 }
 
 #[derive(clap::Subcommand)]
+pub enum People {
+    /// Print everyone who has a session or an unused link, or is barred
+    List,
+    /// End the sessions, links and API token that have this name, and bar its GitHub account
+    Revoke { name: String },
+    /// Let a barred person sign in with GitHub again
+    Readmit { name: String },
+}
+
+#[derive(clap::Subcommand)]
+pub enum Credentials {
+    /// Print the number, date, role and holder of each
+    List,
+    /// End the one with this number
+    Revoke { number: i64 },
+}
+
+#[derive(clap::Subcommand)]
 pub enum Import {
     /// Import a provider's CHANGELOG.md, in place of the one before
     Changelog {
@@ -81,8 +121,12 @@ pub enum Import {
 
 #[tokio::main]
 pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let (Command::SignInLink { site, .. } | Command::Tokens { site, .. } | Command::Import { site, .. }) =
-        &command;
+    let (Command::SignInLink { site, .. }
+    | Command::Tokens { site, .. }
+    | Command::People { site, .. }
+    | Command::Sessions { site, .. }
+    | Command::Links { site, .. }
+    | Command::Import { site, .. }) = &command;
     let (database, _embedded) = site.database(IfRunning::Join).await?;
     let admin = Admin { database: &database, name: "command line" };
     match &command {
@@ -91,7 +135,7 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
             println!("{base}{}", admin.create_sign_in_link(name, *role).await?);
         }
         Command::Tokens { action: Tokens::List, .. } => {
-            for token in database.api_tokens().await? {
+            for token in database.credentials(Purpose::ApiToken).await? {
                 println!(
                     "{}  {:10}  {}",
                     token.created_at.format("%Y-%m-%d"),
@@ -104,11 +148,18 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
             println!("{}", admin.create_token(name, *role).await?)
         }
         Command::Tokens { action: Tokens::Revoke { name }, .. } => {
-            let token = database.api_tokens().await?.into_iter().find(|token| token.name == *name);
+            let token =
+                database.credentials(Purpose::ApiToken).await?.into_iter().find(|token| token.name == *name);
             admin
-                .revoke_token(token.context("no token has that name; `tftriage tokens list` shows them")?.id)
+                .revoke(
+                    Purpose::ApiToken,
+                    token.context("no token has that name; `tftriage tokens list` shows them")?.id,
+                )
                 .await?;
         }
+        Command::People { action, .. } => manage_people(&admin, action).await?,
+        Command::Sessions { action, .. } => manage_credentials(&admin, Purpose::Session, action).await?,
+        Command::Links { action, .. } => manage_credentials(&admin, Purpose::SignInLink, action).await?,
         Command::Import { what: Import::Issues { repository, forge }, site } => {
             let bot = Bot::new(
                 site.service(database.clone()).await?,
@@ -134,4 +185,52 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
     }
     database.close().await;
     Ok(ExitCode::SUCCESS)
+}
+
+async fn manage_people(admin: &Admin<'_>, action: &People) -> anyhow::Result<()> {
+    match action {
+        People::List => {
+            for person in admin.database.people().await? {
+                let role = person.role.map_or("barred".to_owned(), |role| role.to_string());
+                let (sessions, links) = (person.session_count, person.link_count);
+                println!("{role:10}  sessions: {sessions}  unused links: {links}  {}", person.name);
+            }
+            Ok(())
+        }
+        People::Revoke { name } => explain_not_found(
+            admin.revoke_person(name).await,
+            "nobody has access under that name; `tftriage people list` shows who has",
+        ),
+        People::Readmit { name } => explain_not_found(
+            admin.readmit_person(name).await,
+            "nobody of that name is barred; `tftriage people list` shows who is",
+        ),
+    }
+}
+
+async fn manage_credentials(admin: &Admin<'_>, purpose: Purpose, action: &Credentials) -> anyhow::Result<()> {
+    match action {
+        Credentials::List => {
+            for credential in admin.database.credentials(purpose).await? {
+                let made = credential.created_at.format("%Y-%m-%d %H:%M");
+                println!(
+                    "{:<6}  {made}  {:10}  {}",
+                    credential.id,
+                    credential.role.to_string(),
+                    credential.name
+                );
+            }
+            Ok(())
+        }
+        Credentials::Revoke { number } => {
+            explain_not_found(admin.revoke(purpose, *number).await, "none has that number; `list` shows them")
+        }
+    }
+}
+
+fn explain_not_found(outcome: Result<(), Refusal>, explanation: &str) -> anyhow::Result<()> {
+    match outcome {
+        Err(Refusal::NotFound) => anyhow::bail!("{explanation}"),
+        outcome => Ok(outcome?),
+    }
 }

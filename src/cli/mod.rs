@@ -4,6 +4,7 @@ mod admin;
 mod analyze;
 mod audit;
 mod explain;
+mod first_link;
 mod input;
 mod keys;
 mod lifecycle;

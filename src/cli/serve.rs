@@ -14,9 +14,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
+use super::first_link;
 use super::settings::{ForgeSettings, SignIn, Site};
 use crate::bot::Bot;
-use crate::store::credentials::{Maintainer, Role};
 use crate::store::embedded::IfRunning;
 use crate::triage;
 use crate::web;
@@ -132,33 +132,12 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
 
     let stop = stop_on_signal()?;
     let address = format!("http://{}", listener.local_addr()?);
-    // Whatever else is printed may be kept in a log.
-    let may_print_link = is_first_start || std::io::stdout().is_terminal();
-    let link = if !demo && (!may_print_link || service.database.has_any_session().await?) {
-        None
-    } else {
-        Some(
-            service
-                .database
-                .new_sign_in_link(&Maintainer { name: "admin".to_owned(), role: Role::Admin })
-                .await?,
-        )
-    };
-    println!("tftriage is listening on {address}");
-    match link {
-        Some(path) => println!(
-            "Sign in to the dashboard with this one-time link: {}{path}",
-            site.public_url.as_ref().unwrap_or(&address)
-        ),
-        None => println!("For a sign-in link, run: tftriage sign-in-link"),
-    }
+    let base_url = site.public_url.clone().unwrap_or_else(|| address.clone());
+    let way_in =
+        first_link::offer(&service.database, &site.data_dir.path, &base_url, is_first_start || demo).await?;
+    println!("tftriage is listening on {address}\n{way_in}");
 
-    let bot = Arc::new(Bot::new(
-        Arc::clone(&service),
-        forge,
-        webhook_secret,
-        site.public_url.clone().unwrap_or(address),
-    ));
+    let bot = Arc::new(Bot::new(Arc::clone(&service), forge, webhook_secret, base_url));
     let timeouts = web::Timeouts {
         pause: Duration::from_secs(arguments.client_timeout.into()),
         body: Duration::from_secs(arguments.body_timeout.into()),

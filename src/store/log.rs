@@ -22,11 +22,17 @@ pub enum Action {
     LinkedIssue,
     UnlinkedIssue,
     SignedIn,
+    SignedOut,
     CreatedSignInLink,
     CreatedToken,
     RevokedToken,
+    RevokedSession,
+    RevokedSignInLink,
+    RevokedPerson,
+    ReadmittedPerson,
     ImportedChangelog,
     ConfiguredBot,
+    MarkedRotated,
 }
 
 #[derive(Clone, Copy)]

@@ -16,6 +16,7 @@ pub mod lists;
 pub mod log;
 mod matches;
 pub mod parts;
+pub mod people;
 pub mod rates;
 pub mod reports;
 pub mod repositories;

@@ -114,21 +114,20 @@ impl Database {
         .map(drop)
     }
 
+    /// Raises or takes down the flag for a credential. Returns whether that changed it.
     pub async fn flag_credential(
         &self,
         repository: &RepositoryName,
         number: i64,
         has_credential: bool,
-    ) -> sqlx::Result<()> {
-        sqlx::query!(
-            "UPDATE threads SET has_credential = $3 WHERE repository = $1 AND number = $2",
+    ) -> sqlx::Result<bool> {
+        let updated = sqlx::query!(
+            "UPDATE threads SET has_credential = $3 WHERE repository = $1 AND number = $2 AND has_credential <> $3",
             repository.0,
             number,
             has_credential
-        )
-        .execute(&self.pool)
-        .await
-        .map(drop)
+        );
+        Ok(updated.execute(&self.pool).await?.rows_affected() == 1)
     }
 
     pub async fn has_due_thread(&self) -> sqlx::Result<bool> {

@@ -4,7 +4,7 @@ use super::Refusal;
 use crate::analysis::changelog;
 use crate::store::credentials::{Maintainer, Purpose, Role};
 use crate::store::log::{self, About, Action};
-use crate::store::{Database, fixes};
+use crate::store::{Database, credentials, fixes, people};
 
 pub const MAX_CHANGELOG_BYTES: usize = 16 << 20;
 
@@ -43,15 +43,43 @@ impl Admin<'_> {
     /// Gives the token, which cannot be seen again.
     pub async fn create_token(&self, name: &str, role: Role) -> Result<String, Refusal> {
         let holder = holder(name, role)?;
-        let token = self.database.issue_token(Purpose::ApiToken, &holder, None).await?;
+        let token = self.database.new_api_token(&holder).await?;
         let token = token.ok_or(Refusal::Invalid("A token has that name already."))?;
         self.log(Action::CreatedToken, &format!("{}, as {role}", holder.name)).await?;
         Ok(token)
     }
 
-    pub async fn revoke_token(&self, id: i64) -> Result<(), Refusal> {
-        let name = self.database.revoke_api_token(id).await?.ok_or(Refusal::NotFound)?;
-        self.log(Action::RevokedToken, &name).await
+    /// Ends one API token, session or unused link.
+    pub async fn revoke(&self, purpose: Purpose, id: i64) -> Result<(), Refusal> {
+        let action = match purpose {
+            Purpose::ApiToken => Action::RevokedToken,
+            Purpose::Session => Action::RevokedSession,
+            Purpose::SignInLink => Action::RevokedSignInLink,
+        };
+        let mut transaction = self.database.begin().await?;
+        let name = credentials::revoke(&mut transaction, purpose, id).await?.ok_or(Refusal::NotFound)?;
+        log::write(&mut transaction, self.name, action, About::Site, &name).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Ends all access under a name, and keeps that person from signing in with GitHub again.
+    pub async fn revoke_person(&self, name: &str) -> Result<(), Refusal> {
+        let mut transaction = self.database.begin().await?;
+        if name.contains('\0') || !people::revoke(&mut transaction, name).await? {
+            return Err(Refusal::NotFound);
+        }
+        log::write(&mut transaction, self.name, Action::RevokedPerson, About::Site, name).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Lets a revoked person sign in with GitHub again.
+    pub async fn readmit_person(&self, name: &str) -> Result<(), Refusal> {
+        let mut transaction = self.database.begin().await?;
+        if name.contains('\0') || !people::readmit(&mut transaction, name).await? {
+            return Err(Refusal::NotFound);
+        }
+        log::write(&mut transaction, self.name, Action::ReadmittedPerson, About::Site, name).await?;
+        Ok(transaction.commit().await?)
     }
 
     /// Gives the link's path.

@@ -34,6 +34,8 @@ await inChromium(async (page) => {
     await check(page, name);
   }
   await page.goto(signInPath);
+  await check(page, "confirm-sign-in");
+  await press("Sign in");
   await check(page, "overview");
 
   await follow("Groups");
@@ -105,6 +107,12 @@ await inChromium(async (page) => {
   await page.getByLabel("Name").fill("nightly export");
   await press("Make an API token");
   await check(page, "settings");
+  await page.getByLabel("Name").fill("Ada");
+  await press("Make a sign-in link");
+  await follow("People");
+  await check(page, "people");
+  await press("Revoke Ada");
+  assert.doesNotMatch(await page.locator("main").innerText(), /Ada/);
   await follow("Access log");
   assert.match(await page.locator(".log").innerText(), /split[^]*merged/);
   await check(page, "log");

@@ -19,7 +19,7 @@ const STATED: [(&str, &str); 6] = [
         "anyone",
         "GET /; POST /; GET /causes; GET /causes/{cause}; GET /api/v1/docs; GET /api/v1/openapi.json; POST /api/v1/reports;
          GET /sign-in; GET /sign-in/github; GET /sign-in/github/callback; GET /sign-in/{token}; GET /keys/age; GET /keys/pgp;
-         GET /static/{*path}; GET /healthz; GET /readyz",
+         POST /sign-in/{token}; GET /static/{*path}; GET /healthz; GET /readyz",
     ),
     ("link", "GET /reports/{id}; GET /reports/{id}/parts/{part}; GET /api/v1/reports/{id}; GET /api/v1/reports/{id}/text"),
     (
@@ -35,13 +35,17 @@ const STATED: [(&str, &str); 6] = [
          POST /api/v1/groups/{id}/merge; DELETE /api/v1/groups/{id}/merge; POST /api/v1/groups/{id}/split;
          POST /api/v1/groups/{id}/issues; DELETE /api/v1/groups/{id}/issues; GET /api/v1/facets/{list}; GET /api/v1/days;
          GET /api/v1/export/{list}/{format}; GET /api/v1/changelogs; GET /metrics; POST /reports/{id}/retry;
-         GET /bot; POST /bot/repositories; POST /bot/retry",
+         GET /bot; POST /bot/retry",
     ),
     (
         "admin",
         "GET /settings; GET /settings/log; POST /settings/access; POST /settings/tokens/{id}/revoke; POST /settings/changelog;
          PUT /api/v1/changelogs/{provider}; GET /api/v1/tokens; POST /api/v1/tokens; DELETE /api/v1/tokens/{id};
-         POST /api/v1/sign-in-links; GET /api/v1/access-log; GET /settings/bot; GET /settings/bot/created",
+         POST /api/v1/sign-in-links; GET /api/v1/access-log; GET /settings/bot; GET /settings/bot/created;
+         POST /bot/repositories; GET /settings/people; POST /settings/people/revoke; POST /settings/people/readmit;
+         POST /settings/sessions/{id}/revoke; POST /settings/sign-in-links/{id}/revoke; GET /api/v1/people;
+         DELETE /api/v1/people/{name}; POST /api/v1/people/{name}/readmit; GET /api/v1/sessions; DELETE /api/v1/sessions/{id};
+         GET /api/v1/sign-in-links; DELETE /api/v1/sign-in-links/{id}",
     ),
 ];
 
@@ -168,6 +172,64 @@ fn tokens_are_named_hashed_revocable_and_logged() {
 }
 
 #[test]
+fn an_admin_lists_and_revokes_people_sessions_and_links() {
+    let server = Server::start();
+    let link_for = |name: &str| {
+        let grant = json!({ "name": name, "role": "maintainer" });
+        string(&server.call(Method::POST, "/api/v1/sign-in-links", grant).expect(201).json()["url"])
+            .to_owned()
+    };
+    let status_with =
+        |cookie: &str| Answer::of(server.request(Method::GET, "/dashboard").header("cookie", cookie)).status;
+    let listed = |path: &str, name: &str| -> Vec<_> {
+        let list = server.get_as(ADMIN, path).expect(200).json();
+        items(&list["items"]).iter().filter(|item| item["name"] == name).cloned().collect()
+    };
+    let delete = |path: &str| server.call(Method::DELETE, path, json!({}));
+    let command = |arguments: &[&str]| text(&output(server.command().args(arguments), b""));
+    let sessions = [(); 4].map(|()| server.sign_in(&link_for("Ada L")));
+    let links = [(); 4].map(|()| link_for("Ada L"));
+    let token = server.new_token("Ada L", "maintainer");
+    let colleague = server.sign_in(&link_for("Grace"));
+    let person = &listed("/api/v1/people", "Ada L")[0];
+    assert!(
+        person["session_count"] == 4 && person["link_count"] == 4 && person["has_token"] == true,
+        "{person}"
+    );
+    assert!(command(&["people", "list"]).contains("maintainer  sessions: 4  unused links: 4  Ada L\n"));
+
+    // One of each goes through the API, one through the command line and one through the page.
+    for (kind, subcommand) in [("sessions", "sessions"), ("sign-in-links", "links")] {
+        let ids: Vec<_> =
+            listed(&format!("/api/v1/{kind}"), "Ada L").iter().map(|item| item["id"].to_string()).collect();
+        delete(&format!("/api/v1/tokens/{}", ids[0])).expect(404);
+        delete(&format!("/api/v1/{kind}/{}", ids[0])).expect(204);
+        assert!(command(&[subcommand, "list"]).lines().any(|line| line.starts_with(&format!("{} ", ids[1]))));
+        command(&[subcommand, "revoke", &ids[1]]);
+        let form = format!(".{kind} form:has([aria-label$='Ada L'])");
+        let action = server.get_as(ADMIN, "/settings/people").attributes(&form, "action").remove(0);
+        server.call(Method::POST, &action, json!({})).expect(303);
+    }
+    assert_eq!(sessions.each_ref().map(|cookie| status_with(cookie)), [401, 401, 401, 200]);
+    assert_eq!(links.each_ref().map(|link| server.get(link).status), [401, 401, 401, 200]);
+
+    delete("/api/v1/people/Ada%20L").expect(204);
+    assert_eq!([status_with(&sessions[3]), server.get(&links[3]).status], [401, 401]);
+    server.get_as(&token, "/api/v1/reports").expect(401);
+    assert_eq!(status_with(&colleague), 200);
+    for nobody in ["Ada%20L", "%00"] {
+        delete(&format!("/api/v1/people/{nobody}")).expect(404);
+    }
+    command(&["people", "revoke", "Grace"]);
+    assert_eq!(status_with(&colleague), 401);
+    let log = server.access_log();
+    assert_eq!(log[..2], ["command line revoked_person Grace", "admin token revoked_person Ada L"]);
+    for action in ["revoked_session Ada L", "revoked_sign_in_link Ada L"] {
+        assert_eq!(log.iter().filter(|entry| entry.ends_with(action)).count(), 3, "{log:?}");
+    }
+}
+
+#[test]
 fn github_signs_in_only_the_configured_people() {
     let challenge = Arc::new(Mutex::new(String::new()));
     let expected = Arc::clone(&challenge);
@@ -235,6 +297,16 @@ fn github_signs_in_only_the_configured_people() {
         Answer::of(server.request(Method::GET, "/dashboard").header("cookie", &session)).expect(200);
         Answer::of(server.request(Method::GET, "/settings").header("cookie", &session)).expect(settings);
     }
+    let change_person = |action: &str| {
+        let request = server.request(Method::POST, &format!("/settings/people/{action}")).bearer_auth(ADMIN);
+        Answer::of(request.form(&[("name", "member (GitHub)")])).expect(303);
+    };
+    change_person("revoke");
+    assert!(finish("member", &start()).expect(403).body.contains("revoked"));
+    assert_eq!(server.get_as(ADMIN, "/settings/people").select(".people .badge"), ["barred"]);
+    change_person("readmit");
+    finish("member", &start()).expect(303);
+
     finish("invited", &start()).expect(403);
     finish("outsider", &start()).expect(403);
     let (earlier, later) = (start(), start());

@@ -315,4 +315,18 @@ fn a_credential_stays_flagged_until_it_is_rotated_and_a_placeholder_is_none() {
     Answer::of(server.request(Method::POST, "/bot/retry").bearer_auth(ADMIN).form(&form)).expect(303);
     settle(&server);
     assert!(!is_flagged());
+    assert_eq!(server.access_log(), [format!("admin token marked_rotated the credential in {REPOSITORY}#1")]);
+}
+
+#[test]
+fn a_maintainer_sees_the_mode_and_cannot_change_it() {
+    let github = GitHub::start();
+    let server = github.server();
+    opened(&github, &server, "Hello");
+    let maintainer = server.new_token("someone", "maintainer");
+    let request = server.request(Method::POST, "/bot/repositories").bearer_auth(&maintainer);
+    Answer::of(request.form(&[("repository", REPOSITORY), ("mode", "off")])).expect(403);
+    let page = server.get_as(&maintainer, "/bot");
+    assert_eq!(page.select(".mode b"), ["full"]);
+    assert!(page.select("[name=mode]").is_empty());
 }

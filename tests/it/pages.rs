@@ -1,5 +1,7 @@
 //! The pages, as a browser without JavaScript gets them.
 
+use std::os::unix::fs::PermissionsExt;
+
 use reqwest::Method;
 use reqwest::blocking::multipart::Form;
 
@@ -40,14 +42,22 @@ fn the_chain_is_drawn_and_evidence_links_to_its_line() {
 }
 
 #[test]
-fn the_printed_link_signs_in_once() {
+fn the_first_link_stays_out_of_the_log_and_signs_in_once_it_is_confirmed() {
     let server = Server::start();
     server.paste(&null_became_empty("acme_team.ops", "description"));
     server.paste(&fixtures::report("faulty-23"));
-    let link =
-        server.printed().split_whitespace().find(|word| word.contains("/sign-in/")).unwrap().to_owned();
-    let signed_in = server.get(&link).expect(303);
+    let printed = server.printed();
+    let path = printed.split_once("in the file ").unwrap().1.trim();
+    assert_eq!(std::fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o600);
+    let link = std::fs::read_to_string(path).unwrap().trim().to_owned();
+    for method in [Method::HEAD, Method::GET] {
+        assert!(!Answer::of(server.request(method, &link)).expect(200).headers.contains_key("set-cookie"));
+    }
+    assert_eq!(server.get(&link).select("main form[method=post] button"), ["Sign in"]);
+    let signed_in = Answer::of(server.request(Method::POST, &link)).expect(303);
+    Answer::of(server.request(Method::POST, &link)).expect(401);
     server.get(&link).expect(401);
+    assert!(!(printed + &server.log()).contains(link.rsplit('/').next().unwrap()));
 
     let cookie = signed_in.header("set-cookie");
     assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite"));
@@ -61,6 +71,7 @@ fn the_printed_link_signs_in_once() {
     let sign_out = with_cookie(Method::GET, "/").attributes("header form", "action");
     with_cookie(Method::POST, &sign_out[0]).expect(303);
     with_cookie(Method::GET, "/dashboard").expect(401);
+    assert_eq!(server.access_log(), ["admin signed_out ", "admin signed_in as admin"]);
 }
 
 #[test]

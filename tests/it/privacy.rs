@@ -221,8 +221,8 @@ fn lists_are_for_maintainers_and_tokens_rest_hashed() {
     }
     assert!(!server.get(&format!("/api/v1/reports/{}", string(&report["id"]))).body.contains(key));
     let link = server.sign_in_path();
-    let signed_in = server.get(&server.sign_in_path());
-    let session = signed_in.header("set-cookie").split(['=', ';']).nth(1).unwrap();
+    let cookie = server.session();
+    let session = cookie.split_once('=').unwrap().1;
     let at_rest = server.at_rest();
     for token in [key, ADMIN, session, link.rsplit('/').next().unwrap()] {
         assert!(!at_rest.contains(token));

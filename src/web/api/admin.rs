@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
 use super::lists::List;
-use crate::store::credentials::{ApiToken, Maintainer, Role};
+use crate::store::credentials::{Credential, Maintainer, Purpose, Role};
 use crate::store::fixes::Changelog;
 use crate::store::log::{About, LogEntry};
 use crate::triage::admin::MAX_CHANGELOG_BYTES;
@@ -60,9 +60,9 @@ pub async fn import_changelog(
 }
 
 /// List the API tokens
-#[utoipa::path(get, path = "/api/v1/tokens", responses((status = 200, description = "All of them", body = List<ApiToken>)))]
-pub async fn tokens(State(app): State<App>) -> Result<Json<List<ApiToken>>, Problem> {
-    Ok(List::whole(app.service.database.api_tokens().await?))
+#[utoipa::path(get, path = "/api/v1/tokens", responses((status = 200, description = "All of them", body = List<Credential>)))]
+pub async fn tokens(State(app): State<App>) -> Result<Json<List<Credential>>, Problem> {
+    Ok(List::whole(app.service.database.credentials(Purpose::ApiToken).await?))
 }
 
 /// Create an API token
@@ -85,7 +85,7 @@ pub async fn revoke_token(
     Id(id): Id<i64>,
     admin: Maintainer,
 ) -> Result<StatusCode, Problem> {
-    app.admin(&admin).revoke_token(id).await?;
+    app.admin(&admin).revoke(Purpose::ApiToken, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -5,6 +5,7 @@ mod documents;
 mod export;
 mod groups;
 mod lists;
+mod people;
 mod reports;
 
 use axum::Json;
@@ -45,6 +46,13 @@ pub fn add(routes: Routes) -> Routes {
         .api(Admin, routes!(admin::create_token))
         .api(Admin, routes!(admin::revoke_token))
         .api(Admin, routes!(admin::create_sign_in_link))
+        .api(Admin, routes!(people::sign_in_links))
+        .api(Admin, routes!(people::revoke_sign_in_link))
+        .api(Admin, routes!(people::sessions))
+        .api(Admin, routes!(people::revoke_session))
+        .api(Admin, routes!(people::people))
+        .api(Admin, routes!(people::revoke_person))
+        .api(Admin, routes!(people::readmit_person))
         .api(Admin, routes!(admin::access_log))
         .get(Anyone, "/api/v1/openapi.json", async |State(app): State<App>| {
             Json(app.description.as_ref().clone())

@@ -110,10 +110,16 @@ pub async fn configure(
     Ok(Redirect::to("/bot"))
 }
 
-pub async fn retry(State(app): State<App>, Form(form): Form<Retry>) -> Result<Redirect, Problem> {
-    app.service.database.repositories(Some(&form.repository)).await?.pop().ok_or_else(Problem::not_found)?;
-    if form.is_rotated {
-        app.service.database.flag_credential(&form.repository, form.number.into(), false).await?;
+pub async fn retry(
+    State(app): State<App>,
+    maintainer: Maintainer,
+    Form(form): Form<Retry>,
+) -> Result<Redirect, Problem> {
+    let database = &app.service.database;
+    database.repositories(Some(&form.repository)).await?.pop().ok_or_else(Problem::not_found)?;
+    if form.is_rotated && database.flag_credential(&form.repository, form.number.into(), false).await? {
+        let issue = format!("the credential in {}#{}", form.repository, form.number);
+        database.log(&maintainer.name, Action::MarkedRotated, About::Site, &issue).await?;
     }
     app.bot.summon(&form.repository, form.number.into()).await?;
     Ok(Redirect::to("/bot"))

@@ -9,6 +9,7 @@ mod group;
 mod lists;
 mod markup;
 mod overview;
+mod people;
 mod report;
 mod settings;
 mod sign_in;
@@ -41,7 +42,8 @@ pub fn add(routes: Routes) -> Routes {
         .get(Anyone, "/sign-in", sign_in::show)
         .get(Anyone, "/sign-in/github", sign_in::start)
         .get(Anyone, "/sign-in/github/callback", sign_in::finish)
-        .get(Anyone, "/sign-in/{token}", sign_in::use_link)
+        .get(Anyone, "/sign-in/{token}", sign_in::confirm_link)
+        .post(Anyone, "/sign-in/{token}", sign_in::use_link)
         .post(Maintainer, "/sign-out", sign_in::sign_out)
         .get(Maintainer, "/dashboard", overview::show)
         .get(Maintainer, "/reports", lists::reports)
@@ -49,13 +51,18 @@ pub fn add(routes: Routes) -> Routes {
         .get(Maintainer, "/groups/{id}", group::show)
         .post(Maintainer, "/groups/{id}", group::edit)
         .get(Maintainer, "/bot", bot::show)
-        .post(Maintainer, "/bot/repositories", bot::configure)
+        .post(Admin, "/bot/repositories", bot::configure)
         .post(Maintainer, "/bot/retry", bot::retry)
         .get(Admin, "/settings/bot", bot::setup)
         .get(Admin, "/settings/bot/created", bot::created)
         .get(Admin, "/settings", settings::show)
         .post(Admin, "/settings/access", settings::grant)
         .post(Admin, "/settings/tokens/{id}/revoke", settings::revoke)
+        .get(Admin, "/settings/people", people::show)
+        .post(Admin, "/settings/people/revoke", people::revoke)
+        .post(Admin, "/settings/people/readmit", people::readmit)
+        .post(Admin, "/settings/sessions/{id}/revoke", people::revoke_session)
+        .post(Admin, "/settings/sign-in-links/{id}/revoke", people::revoke_link)
         .post(Admin, "/settings/changelog", settings::import)
         .get(Admin, "/settings/log", settings::log)
 }

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use super::markup;
-use crate::store::credentials::{ApiToken, Maintainer, Role};
+use crate::store::credentials::{Credential, Maintainer, Purpose, Role};
 use crate::store::fixes::Changelog;
 use crate::store::log::{About, LogEntry};
 use crate::triage::Refusal;
@@ -19,7 +19,7 @@ use crate::web::{App, Problem};
 #[template(path = "settings.html")]
 pub struct SettingsPage {
     visitor: Visitor,
-    tokens: Vec<ApiToken>,
+    tokens: Vec<Credential>,
     changelogs: Vec<Changelog>,
     has_oauth: bool,
     outcome: Option<Result<String, String>>,
@@ -53,7 +53,7 @@ pub struct LogQuery {
 
 pub async fn show(State(app): State<App>, visitor: Visitor) -> Result<SettingsPage, Problem> {
     let database = &app.service.database;
-    let (tokens, changelogs) = (database.api_tokens().await?, database.changelogs().await?);
+    let (tokens, changelogs) = (database.credentials(Purpose::ApiToken).await?, database.changelogs().await?);
     Ok(SettingsPage { visitor, tokens, changelogs, has_oauth: app.settings.oauth.is_some(), outcome: None })
 }
 
@@ -94,7 +94,7 @@ pub async fn grant(
 }
 
 pub async fn revoke(State(app): State<App>, Id(id): Id<i64>, admin: Maintainer) -> Result<Redirect, Problem> {
-    app.admin(&admin).revoke_token(id).await?;
+    app.admin(&admin).revoke(Purpose::ApiToken, id).await?;
     Ok(Redirect::to("/settings"))
 }
 

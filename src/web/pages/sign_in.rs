@@ -33,6 +33,13 @@ pub struct SignInPage {
     has_oauth: bool,
 }
 
+#[derive(Template, WebTemplate)]
+#[template(path = "confirm_sign_in.html")]
+pub struct ConfirmationPage {
+    visitor: Visitor,
+    holder: Maintainer,
+}
+
 #[derive(Deserialize)]
 pub struct Callback {
     code: Option<String>,
@@ -43,17 +50,24 @@ pub async fn show(State(app): State<App>, visitor: Visitor) -> SignInPage {
     SignInPage { visitor, has_oauth: app.settings.oauth.is_some() }
 }
 
+/// Asks before the link is used up, since chats and mail scanners fetch every link that they see.
+pub async fn confirm_link(
+    State(app): State<App>,
+    Id(token): Id<String>,
+    visitor: Visitor,
+) -> Result<ConfirmationPage, Problem> {
+    let holder = app.service.database.holder(Purpose::SignInLink, &token).await?.ok_or_else(spent_link)?;
+    Ok(ConfirmationPage { visitor, holder })
+}
+
 pub async fn use_link(
     State(app): State<App>,
     Id(token): Id<String>,
     base: BaseUrl,
     cookies: CookieJar,
 ) -> Onward {
-    let holder = app.service.database.use_up(Purpose::SignInLink, &token).await?;
-    let holder = holder.ok_or_else(|| {
-        refused("This link has been used or has expired. `tftriage sign-in-link` prints a new one.")
-    })?;
-    open_session(&app, &holder, LINK_SESSION, &base, cookies).await
+    let holder = app.service.database.use_up(Purpose::SignInLink, &token).await?.ok_or_else(spent_link)?;
+    open_session(&app, &holder, None, &base, cookies).await
 }
 
 pub async fn start(State(app): State<App>, base: BaseUrl, cookies: CookieJar) -> Onward {
@@ -98,13 +112,20 @@ pub async fn finish(
             "Your GitHub account is not among this site's maintainers.",
         )
     };
+    let account = identified.ok_or_else(outsider)?;
+    if app.service.database.is_barred(account.id).await? {
+        return Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", "An admin has revoked your access."));
+    }
     let cookies = cookies.remove(Cookie::build(ATTEMPT_COOKIE).path("/"));
-    open_session(&app, &identified.ok_or_else(outsider)?, GITHUB_SESSION, &base, cookies).await
+    open_session(&app, &account.maintainer, Some(account.id), &base, cookies).await
 }
 
 pub async fn sign_out(State(app): State<App>, cookies: CookieJar) -> Onward {
-    if let Some(session) = cookies.get(SESSION_COOKIE) {
-        app.service.database.use_up(Purpose::Session, session.value()).await?;
+    let database = &app.service.database;
+    if let Some(session) = cookies.get(SESSION_COOKIE)
+        && let Some(holder) = database.use_up(Purpose::Session, session.value()).await?
+    {
+        database.log(&holder.name, Action::SignedOut, About::Site, "").await?;
     }
     Ok((cookies.remove(Cookie::build(SESSION_COOKIE).path("/")), Redirect::to("/")))
 }
@@ -112,12 +133,13 @@ pub async fn sign_out(State(app): State<App>, cookies: CookieJar) -> Onward {
 async fn open_session(
     app: &App,
     holder: &Maintainer,
-    lifetime: Duration,
+    github_id: Option<i64>,
     base: &BaseUrl,
     cookies: CookieJar,
 ) -> Onward {
     let database = &app.service.database;
-    let session = database.issue_token(Purpose::Session, holder, Some(lifetime)).await?.unwrap_or_default();
+    let lifetime = if github_id.is_some() { GITHUB_SESSION } else { LINK_SESSION };
+    let session = database.new_session(holder, lifetime, github_id).await?;
     database.log(&holder.name, Action::SignedIn, About::Site, &format!("as {}", holder.role)).await?;
     Ok((cookies.add(cookie(SESSION_COOKIE, session, lifetime, base)), Redirect::to("/dashboard")))
 }
@@ -125,6 +147,10 @@ async fn open_session(
 fn cookie(name: &'static str, value: String, lifetime: Duration, base: &BaseUrl) -> Cookie<'static> {
     let cookie = Cookie::build((name, value)).path("/").http_only(true).same_site(SameSite::Lax);
     cookie.secure(base.0.starts_with("https:")).max_age(lifetime.try_into().unwrap_or_default()).build()
+}
+
+fn spent_link() -> Problem {
+    refused("This link has been used or revoked, or has expired. `tftriage sign-in-link` prints a new one.")
 }
 
 fn refused(detail: &str) -> Problem {

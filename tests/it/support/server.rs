@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
-use super::{eventually, output, string, text, tftriage, without_settings};
+use super::{eventually, items, output, string, text, tftriage, without_settings};
 
 pub const ADMIN: &str = "token-for-tests";
 
@@ -215,9 +215,16 @@ impl Server {
         link[link.find("/sign-in/").unwrap()..].trim().to_owned()
     }
 
+    /// Uses a sign-in link up, and gives the session's cookie.
+    #[track_caller]
+    pub fn sign_in(&self, link: &str) -> String {
+        let signed_in = Answer::of(self.request(Method::POST, link)).expect(303);
+        signed_in.header("set-cookie").split(';').next().unwrap().to_owned()
+    }
+
     /// A new session's cookie.
     pub fn session(&self) -> String {
-        self.get(&self.sign_in_path()).header("set-cookie").split(';').next().unwrap().to_owned()
+        self.sign_in(&self.sign_in_path())
     }
 
     /// As an admin.
@@ -234,6 +241,13 @@ impl Server {
                 .json()["token"],
         )
         .to_owned()
+    }
+
+    /// The newest entries of the access log, each as its actor, action and detail.
+    pub fn access_log(&self) -> Vec<String> {
+        let log = self.get_as(ADMIN, "/api/v1/access-log").expect(200).json();
+        let line = |entry: &Value| ["actor", "action", "detail"].map(|field| string(&entry[field])).join(" ");
+        items(&log["items"]).iter().map(line).collect()
     }
 
     pub fn database_url(&self) -> String {
