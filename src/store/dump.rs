@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
@@ -27,14 +27,27 @@ pub struct Restoration {
     contents: Contents,
 }
 
-async fn tables(transaction: &mut Transaction) -> sqlx::Result<Vec<String>> {
-    sqlx::query_scalar!(
-        r#"SELECT quote_ident(relname) AS "name!" FROM pg_class
+/// Lists the tables, each after those that it refers to.
+async fn tables(transaction: &mut Transaction) -> anyhow::Result<Vec<String>> {
+    let mut waiting = sqlx::query!(
+        r#"SELECT quote_ident(relname) AS "name!",
+               ARRAY(SELECT quote_ident(target.relname) FROM pg_constraint JOIN pg_class AS target ON target.oid = confrelid
+                     WHERE conrelid = listed.oid AND confrelid <> conrelid) AS "targets!"
+           FROM pg_class AS listed
            WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND relpersistence = 'p' AND relname <> '_sqlx_migrations'
-           ORDER BY oid"#
+           ORDER BY relname"#
     )
     .fetch_all(&mut **transaction)
-    .await
+    .await?;
+    let mut ordered = Vec::new();
+    while !waiting.is_empty() {
+        let ready =
+            waiting.iter().position(|table| waiting.iter().all(|other| !table.targets.contains(&other.name)));
+        let ready =
+            ready.context("the tables refer to each other in a circle, so no backup could be restored")?;
+        ordered.push(waiting.remove(ready).name);
+    }
+    Ok(ordered)
 }
 
 impl Database {
@@ -66,7 +79,7 @@ impl Database {
 }
 
 impl Snapshot {
-    pub async fn contents(&mut self) -> sqlx::Result<Contents> {
+    pub async fn contents(&mut self) -> anyhow::Result<Contents> {
         let sequences = sqlx::query!(
             r#"SELECT sequencename::text AS "name!", last_value AS "value!" FROM pg_sequences WHERE schemaname = current_schema() AND last_value IS NOT NULL"#
         );

@@ -218,3 +218,22 @@ fn reanalysis_applies_new_rules_and_keeps_groups_and_decisions() {
     assert!(server.get(&format!("/api/v1/reports/{}/text", string(&sealed["id"]))).body.is_empty());
     assert_eq!(seen(), before);
 }
+
+#[test]
+fn a_backup_restores_though_an_old_table_refers_to_a_newer_one() {
+    let host = Server::start();
+    let database = host.new_database("moved");
+    let empty = host.replica(&[("DATABASE_URL", &database)]);
+    for server in [&host, &empty] {
+        server.sql("CREATE TABLE teams (name text PRIMARY KEY)");
+        server.sql("INSERT INTO teams VALUES ('ops')");
+        server.sql("ALTER TABLE reports ADD team text DEFAULT 'ops' REFERENCES teams");
+    }
+    drop(empty);
+    let report = host.paste(&error("a"));
+    let folder = tempfile::tempdir().unwrap();
+    let backup = folder.path().join("backup");
+    output(host.command().arg("backup").arg(&backup), b"");
+    let moved = restored(&backup, &folder.path().join("data"), &database);
+    assert_eq!(moved.finished(&report, "")["analysis"], report["analysis"]);
+}
