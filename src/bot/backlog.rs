@@ -29,7 +29,9 @@ impl Bot {
             (issues, next) = patiently(async || repo.issues(&page).await).await?;
             for issue in issues {
                 let thread = database.thread(name, issue.number).await?;
-                if thread.report_id.is_none() || thread.memory.read_as_of < Some(issue.updated_at) {
+                let has_changed =
+                    thread.report_id.is_none() || thread.memory.read_as_of < Some(issue.updated_at);
+                if has_changed && !thread.is_report_deleted {
                     let comments = if issue.comments > 0 {
                         patiently(async || repo.comments(issue.number).await).await?
                     } else {
@@ -54,16 +56,19 @@ impl Bot {
         Ok((seen, read))
     }
 
-    /// For a caller whose turn it is.
+    /// Reads one issue, unless its report has been deleted. It must be the bot's turn.
     pub(super) async fn import_issue(
         &self,
         repo: &Repo<'_>,
         repository: &Repository,
         issue: &Issue,
-    ) -> anyhow::Result<Diagnosis> {
+    ) -> anyhow::Result<Option<Diagnosis>> {
         let comments = repo.comments(issue.number).await?;
         let mut thread = self.service.database.thread(&repository.name, issue.number).await?;
-        self.read(repo, &mut thread, issue, &comments.iter().collect::<Vec<_>>(), !repository.is_private)
-            .await
+        if thread.is_report_deleted {
+            return Ok(None);
+        }
+        let comments: Vec<_> = comments.iter().collect();
+        self.read(repo, &mut thread, issue, &comments, !repository.is_private).await.map(Some)
     }
 }

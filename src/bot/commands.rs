@@ -6,7 +6,7 @@ use super::forge::{Comment, Repo, User};
 use crate::analysis::{Cause, Version};
 use crate::store::GroupId;
 use crate::store::groups::GroupStatus;
-use crate::store::repositories::Repository;
+use crate::store::repositories::{Mode, Repository};
 use crate::store::threads::Thread;
 use crate::triage::Refusal;
 use crate::triage::decide::{Change, Edit};
@@ -75,6 +75,26 @@ impl Bot {
             })
         });
         orders.filter(|order| !thread.memory.commands_done.contains(&order.key)).collect()
+    }
+
+    /// Drops the new commands in a thread whose report is deleted, up to a `rerun`, which allows a new report.
+    pub(super) async fn look_for_rerun(
+        &self,
+        repo: &Repo<'_>,
+        thread: &mut Thread,
+        comments: &[&Comment],
+        mode: Mode,
+    ) -> anyhow::Result<()> {
+        for order in self.new_orders(thread, comments) {
+            let is_rerun = matches!(parse(&order.words), Ok(Command::Rerun));
+            if is_rerun && mode > Mode::DryRun && repo.may_write(order.user).await? == Some(true) {
+                self.service.database.allow_report(thread).await?;
+                thread.is_report_deleted = false;
+                break;
+            }
+            thread.memory.commands_done.insert(order.key);
+        }
+        Ok(self.service.database.remember(thread).await?)
     }
 
     /// Returns whether it was carried out. Someone without write access gets no answer.
@@ -158,8 +178,9 @@ impl Bot {
             Err(error) if !error.is_gone() => return Err(anyhow::Error::from(error).into()),
             _ => return Err(Refusal::Invalid("There is no other issue with that number.")),
         };
-        if let Some((own, other)) =
-            certain_group(diagnosis).zip(certain_group(&twin)).filter(|(own, other)| own != other)
+        if let Some((own, other)) = certain_group(diagnosis)
+            .zip(twin.as_ref().and_then(certain_group))
+            .filter(|(own, other)| own != other)
         {
             self.service.edit_group(own, Edit::MergeInto(other), actor).await?;
             thread.memory.merged = Some(own);

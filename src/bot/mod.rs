@@ -8,6 +8,7 @@ pub mod audit;
 mod backlog;
 mod commands;
 mod comment;
+mod deletion;
 mod diagnosis;
 pub mod forge;
 mod labels;

@@ -3,7 +3,7 @@
 use super::Bot;
 use super::comment::MARKER;
 use super::diagnosis::{BY_OTHERS, Diagnosis};
-use super::forge::{Comment, Issue, Repo};
+use super::forge::{Comment, ForgeError, Issue, Repo};
 use super::links::{self, FetchError};
 use crate::intake::Spool;
 use crate::redact::SecretKind;
@@ -59,9 +59,10 @@ impl Bot {
             // Under its former address, it would be its own twin.
             self.service.database.link_thread(id, &url, is_public, issue.is_open(), &[]).await?;
         }
-        let view = self.service.view(id, &Caller::Stranger).await?;
+        let view = self.public_view(id).await?;
         let view = view.ok_or_else(|| anyhow::anyhow!("the report was deleted meanwhile"))?;
-        let diagnosis = Diagnosis { view, linked: self.linked_reports(repo, issue, &posts, id).await? };
+        let diagnosis =
+            Diagnosis { view, linked: self.linked_reports(repo, thread, issue, &posts, id).await? };
         let fingerprints = diagnosis.certain_fingerprints();
         self.service.database.link_thread(id, &url, is_public, issue.is_open(), &fingerprints).await?;
 
@@ -85,6 +86,8 @@ impl Bot {
             sources: Vec::new(),
             notices: Vec::new(),
         };
+        // A 404 may pass too. It is waited out where it could cost the report a file that it has.
+        let may_pass = |error: &ForgeError| error.may_pass() || error.is_gone() && thread.report_id.is_some();
         let mut fetched = Vec::new();
         for (index, post) in posts.iter().enumerate() {
             let name = match index {
@@ -102,7 +105,7 @@ impl Bot {
                         .sources
                         .extend(files.into_iter().map(|file| (format!("{name}: a linked file"), file))),
                     // A file that stays out of reach must not hold up the rest for good.
-                    Err(FetchError::Forge(error)) if error.may_pass() && (1..3).contains(&thread.tries) => {
+                    Err(FetchError::Forge(error)) if may_pass(&error) && (1..3).contains(&thread.tries) => {
                         return Err(error.into());
                     }
                     Err(error) => mirrored
@@ -119,6 +122,7 @@ impl Bot {
     async fn linked_reports(
         &self,
         repo: &Repo<'_>,
+        thread: &Thread,
         issue: &Issue,
         posts: &[&Comment],
         own: ReportId,
@@ -130,13 +134,22 @@ impl Bot {
             .iter()
             .flat_map(|&post| links::urls(post.body()).filter_map(id_in).map(move |id| (post, id)));
         let links: Vec<_> = links.filter(|&(_, id)| id != own).take(MAX_LINKED_REPORTS).collect();
+        // They are recorded before they are read, so that no later change to one is missed.
+        let ids: Vec<_> = links.iter().map(|&(_, id)| id).collect();
+        self.service.database.set_linked_reports(thread, &ids).await?;
         let mut views = Vec::new();
         for (post, id) in links {
             let Some(user) = &post.user else { continue };
             if post.author() == issue.post.author() || repo.may_write(user).await? == Some(true) {
-                views.extend(self.service.view(id, &Caller::Stranger).await?);
+                views.extend(self.public_view(id).await?);
             }
         }
         Ok(views)
+    }
+
+    /// What a stranger sees of a report. An older one is cleaned first, since the bot may quote it in public.
+    async fn public_view(&self, id: ReportId) -> anyhow::Result<Option<ReportView>> {
+        self.service.reanalyse(id).await?;
+        Ok(self.service.view(id, &Caller::Stranger).await?)
     }
 }

@@ -1,5 +1,7 @@
 //! Deliveries. Only the body is signed, so its shape counts, and not the event's header.
 
+use std::time::Duration;
+
 use aws_lc_rs::hmac;
 use serde::Deserialize;
 use serde_json::Value;
@@ -148,6 +150,10 @@ impl Bot {
             .is_some_and(|body| body.starts_with(MARKER));
         if issue.pull_request.is_some() {
             return Ok("ignored: a pull request");
+        }
+        if payload.comment.is_none() && matches!(action, "deleted" | "transferred") {
+            // The forge has said so itself, so a 404 need not be waited out.
+            database.mark_missing(&repository.name, issue.number.into(), Duration::ZERO).await?;
         } else if is_own && action != "deleted" {
             return Ok("ignored: the bot's own comment");
         } else if repository.mode == Some(Mode::Off) {

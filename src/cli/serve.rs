@@ -17,8 +17,10 @@ use tracing_subscriber::EnvFilter;
 use super::first_link;
 use super::settings::{ForgeSettings, SignIn, Site};
 use crate::bot::Bot;
+use crate::bot::forge::Forge;
 use crate::store::embedded::IfRunning;
 use crate::triage;
+use crate::triage::isolation::{self, Task};
 use crate::web;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
@@ -62,6 +64,9 @@ pub struct Arguments {
     /// error, warn, or info, which has a line for each request
     #[arg(long, value_name = "LEVEL", env = "TFTRIAGE_LOG_LEVEL", default_value = "info")]
     log_level: tracing::Level,
+    /// Run the one task that the service writes to standard input
+    #[arg(long = isolation::CHILD_FLAG, hide = true)]
+    is_child: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -119,6 +124,9 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         site.data_dir.path = std::path::absolute(&site.data_dir.path)?.with_added_extension("demo");
         (site.database_url, site.blob_url) = (None, None);
     }
+    if arguments.is_child {
+        return run_task(Task::receive()?, &site, forge).await;
+    }
     let is_first_start = site.data_dir.require().is_err();
     let listener = TcpListener::bind(&listen)
         .await
@@ -174,6 +182,20 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         _ = async { tokio::join!(serving, working) } => {}
         () = overdue => tracing::warn!("some requests did not finish in time"),
     }
+    Ok(())
+}
+
+/// Does the work of a process that the service has started for one task.
+async fn run_task(task: Task, site: &Site, forge: Forge) -> anyhow::Result<()> {
+    let (database, _embedded) = site.connect(IfRunning::Expect).await?;
+    let service = site.service(database).await?;
+    match task {
+        Task::Job(job) => service.try_job(job).await?,
+        Task::Visit { thread, base_url } => {
+            Bot::new(Arc::clone(&service), forge, None, base_url).try_visit(*thread).await?;
+        }
+    }
+    service.database.close().await;
     Ok(())
 }
 

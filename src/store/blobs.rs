@@ -88,6 +88,12 @@ impl Blobs {
         }
     }
 
+    /// Whether the store answers at all.
+    pub async fn is_reachable(&self) -> bool {
+        let answer = self.store.head(&Path::from("uploads/none")).await;
+        matches!(answer, Ok(_) | Err(object_store::Error::NotFound { .. }))
+    }
+
     /// Where a folder keeps a blob while it is written. The store does not show it.
     fn draft(&self, id: UploadId) -> Option<std::path::PathBuf> {
         self.folder.as_ref().map(|folder| folder.join(format!("{}#1", path(id))))

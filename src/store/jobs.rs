@@ -1,7 +1,8 @@
-//! The job queue. A job reads the uploads of one submission.
+//! The job queue. A job reads the uploads of one submission, or analyses an older report again.
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 use uuid::Uuid;
 
@@ -11,21 +12,26 @@ use super::{Database, ReportId, Transaction};
 pub const CLAIM: Duration = Duration::from_secs(20);
 
 /// Each lane has its own worker, so that small uploads never wait behind large ones.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Lane {
     Small,
     Large,
+    /// For reports that an older analyser made.
+    Reanalysis,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Job {
     pub id: i64,
     claim: Uuid,
     pub report: ReportId,
+    pub lane: Lane,
     /// Tries that ended in an error.
     pub failures: i32,
-    /// Tries whose worker died.
+    /// Tries during which the service died, for whatever reason.
+    pub interruptions: i32,
+    /// Tries that killed a process which ran nothing else.
     pub crashes: i32,
 }
 
@@ -55,7 +61,7 @@ pub async fn finish(transaction: &mut Transaction, job: &Job) -> sqlx::Result<bo
 }
 
 impl Database {
-    /// The two lanes, and the bot's.
+    /// The two lanes for uploads, and the bot's.
     pub async fn queues(&self) -> sqlx::Result<Vec<Queue>> {
         sqlx::query_as!(
             Queue,
@@ -69,23 +75,31 @@ impl Database {
         .await
     }
 
-    /// The jobs of one report run one after another.
+    /// Claims the job that has been due longest. The uploads of one report are read one after another.
     pub async fn claim_job(&self, lane: Lane) -> sqlx::Result<Option<Job>> {
-        sqlx::query_as!(
-            Job,
-            r#"UPDATE jobs SET crashes = crashes + (claim IS NOT NULL)::integer, claim = $2, due_at = now() + make_interval(secs => $3)
+        let claim = Uuid::new_v4();
+        let row = sqlx::query!(
+            r#"UPDATE jobs SET interruptions = interruptions + (claim IS NOT NULL)::integer, claim = $2,
+                   due_at = now() + make_interval(secs => $3)
                WHERE id = (
                    SELECT id FROM jobs AS due WHERE lane = $1 AND due_at <= now()
-                       AND NOT EXISTS (SELECT FROM jobs WHERE report_id = due.report_id AND id < due.id)
+                       AND NOT EXISTS (SELECT FROM jobs WHERE report_id = due.report_id AND id < due.id AND lane <> 'reanalysis')
                    ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED
                )
-               RETURNING id, claim AS "claim!", report_id AS "report: ReportId", failures, crashes"#,
+               RETURNING id, report_id AS "report: ReportId", failures, interruptions, crashes"#,
             <&str>::from(lane),
-            Uuid::new_v4(),
+            claim,
             CLAIM.as_secs_f64(),
-        )
-        .fetch_optional(&self.pool)
-        .await
+        );
+        Ok(row.fetch_optional(&self.pool).await?.map(|row| Job {
+            id: row.id,
+            claim,
+            report: row.report,
+            lane,
+            failures: row.failures,
+            interruptions: row.interruptions,
+            crashes: row.crashes,
+        }))
     }
 
     pub async fn renew_claim(&self, job: &Job) -> sqlx::Result<()> {
@@ -100,14 +114,16 @@ impl Database {
         .map(drop)
     }
 
-    pub async fn retry_job(&self, job: &Job, failures: i32, delay: Duration) -> sqlx::Result<()> {
+    /// Gives the job back for a later try, with its counts of failures and crashes as they are now.
+    pub async fn retry_job(&self, job: &Job, delay: Duration) -> sqlx::Result<()> {
         sqlx::query!(
-            "UPDATE jobs SET claim = NULL, failures = $4, due_at = now() + make_interval(secs => $3)
+            "UPDATE jobs SET claim = NULL, failures = $4, crashes = $5, due_at = now() + make_interval(secs => $3)
              WHERE id = $1 AND claim = $2",
             job.id,
             job.claim,
             delay.as_secs_f64(),
-            failures,
+            job.failures,
+            job.crashes,
         )
         .execute(&self.pool)
         .await

@@ -15,6 +15,7 @@ mod listings;
 pub mod lists;
 pub mod log;
 mod matches;
+mod outage;
 pub mod parts;
 pub mod people;
 pub mod rates;
@@ -24,15 +25,16 @@ pub mod search;
 mod secrets;
 pub mod summaries;
 pub mod threads;
+pub mod upkeep;
 pub mod uploads;
 pub mod words;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 pub use blobs::Blobs;
 pub use ids::{GroupId, PartNumber, ReportId, UploadId};
+pub use outage::{is_certain_outage, is_outage};
 use sqlx::migrate::{MigrateError, Migrator};
 pub use sqlx::postgres::PgConnectOptions as ConnectOptions;
 use sqlx::postgres::PgPoolOptions;
@@ -153,23 +155,4 @@ impl Lock {
 /// Reads a column that holds one of an enum's words.
 fn word<T: std::str::FromStr<Err = strum::ParseError>>(column: &str) -> sqlx::Result<T> {
     column.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
-}
-
-/// Whether an error is that of a database, a blob store or a disk that is away or full for now.
-pub fn is_outage(error: &anyhow::Error) -> bool {
-    let is_full = |error: &std::io::Error| error.kind() == std::io::ErrorKind::StorageFull;
-    fn of_database<'e>(cause: &'e (dyn std::error::Error + 'static)) -> Option<&'e sqlx::Error> {
-        cause.downcast_ref().or(cause.downcast_ref().map(Arc::<sqlx::Error>::as_ref))
-    }
-    error.chain().any(|cause| match of_database(cause) {
-        Some(sqlx::Error::Database(error)) => {
-            error.code().is_some_and(|code| ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
-        }
-        Some(other) => matches!(other, sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)),
-        None => {
-            matches!(cause.downcast_ref(), Some(object_store::Error::Generic { .. }))
-                || matches!(cause.downcast_ref(), Some(crate::intake::IntakeError::Io(error)) if is_full(error))
-                || cause.downcast_ref().is_some_and(is_full)
-        }
-    })
 }

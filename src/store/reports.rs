@@ -8,7 +8,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 use super::listings::{self, Filed};
 use super::parts::{self, NewParts, Part};
 use super::words::Words;
-use super::{Database, Lock, ReportId, Transaction, word};
+use super::{Database, Lock, ReportId, Transaction, upkeep, word};
 use crate::analysis::{ANALYSER_VERSION, Analysis, Verdict};
 use crate::intake::{Notice, ReceiptHash};
 use crate::redact::Redacted;
@@ -267,7 +267,7 @@ impl Database {
         }))
     }
 
-    /// Its uploads are left to expire at once.
+    /// Deletes a report, and what the bot has quoted of it. Its uploads are left to expire at once.
     pub async fn delete_report(&self, id: ReportId) -> sqlx::Result<()> {
         let mut transaction = self.begin().await?;
         lock(&mut transaction, id).await?;
@@ -278,6 +278,8 @@ impl Database {
         )
         .execute(&mut *transaction)
         .await?;
+        upkeep::outdate_comments(&mut transaction, id).await?;
+        upkeep::mark_report_deleted(&mut transaction, id).await?;
         sqlx::query!("DELETE FROM reports WHERE id = $1", id.0).execute(&mut *transaction).await?;
         transaction.commit().await
     }

@@ -5,14 +5,14 @@ use std::fmt;
 use std::str::FromStr;
 
 use chrono::{DateTime, Utc};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use strum::{Display, EnumIter};
 
 use super::Database;
 
 /// `OWNER/REPO`, in lower case.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize, sqlx::Type)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type)]
 #[serde(try_from = "String")]
 #[sqlx(transparent)]
 pub struct RepositoryName(pub(super) String);
@@ -68,6 +68,13 @@ pub struct Repository {
     pub caught_up_to: DateTime<Utc>,
 }
 
+impl Repository {
+    /// Its mode, unless the bot is off there or has never had a delivery from it.
+    pub fn active_mode(&self) -> Option<Mode> {
+        self.mode.filter(|&mode| mode != Mode::Off)
+    }
+}
+
 pub struct Delivery {
     pub at: DateTime<Utc>,
     pub event: String,
@@ -120,8 +127,11 @@ impl Database {
                 .await?;
             sqlx::query!(
                 "WITH moved AS (DELETE FROM threads WHERE repository = $2 RETURNING *), gone AS (DELETE FROM repositories WHERE name = $2)
-                 INSERT INTO threads (repository, number, report_id, memory, has_credential, due_at)
-                 SELECT $1, number, report_id, memory, has_credential, due_at FROM moved ON CONFLICT (repository, number) DO NOTHING",
+                 INSERT INTO threads (repository, number, report_id, memory, has_credential, due_at,
+                     is_upkeep_only, is_comment_outdated, is_report_deleted, linked_report_ids)
+                 SELECT $1, number, report_id, memory, has_credential, due_at,
+                     is_upkeep_only, is_comment_outdated, is_report_deleted, linked_report_ids
+                 FROM moved ON CONFLICT (repository, number) DO NOTHING",
                 name.0, former,
             )
             .execute(&mut *transaction)

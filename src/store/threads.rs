@@ -10,7 +10,7 @@ use sqlx::types::Json;
 use super::repositories::RepositoryName;
 use super::{Database, GroupId, Lock, ReportId, Transaction, Turn};
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Thread {
     pub repository: RepositoryName,
     pub number: i64,
@@ -25,6 +25,16 @@ pub struct Thread {
     pub tries: i32,
     pub error: Option<String>,
     pub visited_at: Option<DateTime<Utc>>,
+    /// The service has made it due, and nothing has happened in the issue.
+    pub is_upkeep_only: bool,
+    /// A report that the bot's comment quotes has been cleaned or deleted since.
+    pub is_comment_outdated: bool,
+    /// A maintainer has deleted its report, which must not come back by itself.
+    pub is_report_deleted: bool,
+    /// From this time on, an issue that the forge does not find may count as deleted.
+    pub deleted_if_missing_at: Option<DateTime<Utc>>,
+    /// The visits that began and have not ended, with the one that is under way.
+    pub interruptions: i32,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -49,6 +59,17 @@ pub struct Memory {
     pub duplicate_of: Option<i64>,
     /// The group that `duplicate` merged away.
     pub merged: Option<GroupId>,
+}
+
+impl Memory {
+    /// Drops all that came from the issue's text. What the bot has done stays, so that it is not done twice.
+    pub fn forget_text(&mut self) {
+        self.comment = None;
+        self.content_hash = None;
+        self.read_as_of = None;
+        self.command_refusal = None;
+        self.wanted_labels.clear();
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +106,7 @@ impl Database {
     ) -> sqlx::Result<()> {
         sqlx::query!(
             "INSERT INTO threads AS old (repository, number, due_at) VALUES ($1, $2, now())
-             ON CONFLICT (repository, number) DO UPDATE SET due_at = now(), summons = old.summons + 1, tries = 0
+             ON CONFLICT (repository, number) DO UPDATE SET due_at = now(), summons = old.summons + 1, tries = 0, is_upkeep_only = false
              WHERE (old.updated_at >= $3) IS NOT TRUE",
             repository.0,
             number,
@@ -99,7 +120,8 @@ impl Database {
     /// Those of the groups' open issues that the bot looks after. They are spaced, so that new issues get their turn.
     pub async fn summon_groups(&self, groups: &[GroupId]) -> sqlx::Result<()> {
         sqlx::query!(
-            "UPDATE threads SET due_at = least(due_at, now() + interval '2 seconds' * (place - 1)), summons = summons + 1, tries = 0
+            "UPDATE threads SET due_at = least(due_at, now() + interval '2 seconds' * (place - 1)), summons = summons + 1, tries = 0,
+                 is_upkeep_only = false
              FROM (
                  SELECT report_id AS id, row_number() OVER (ORDER BY updated_at DESC) AS place FROM threads
                  WHERE updated_at IS NOT NULL
@@ -136,11 +158,19 @@ impl Database {
             .await
     }
 
-    /// The try is counted first, so that one which kills the process counts too.
+    /// Begins a visit to the next thread that is due. It is counted first, in case it kills the process.
+    ///
+    /// Upkeep waits until the bot has been idle for three seconds. So the many threads of an upgrade
+    /// neither hold up deliveries nor use up the forge's rate limit.
     pub async fn next_thread(&self, _: &Turn) -> sqlx::Result<Option<Thread>> {
         let thread = sqlx::query_scalar!(
-            r#"UPDATE threads SET tries = tries + 1
-               WHERE (repository, number) = (SELECT repository, number FROM threads WHERE due_at <= now() ORDER BY due_at LIMIT 1)
+            r#"UPDATE threads SET tries = tries + 1, interruptions = interruptions + 1
+               WHERE (repository, number) = (
+                   SELECT repository, number FROM threads
+                   WHERE due_at <= now()
+                       AND (NOT is_upkeep_only OR (SELECT max(visited_at) > now() - interval '3 seconds' FROM threads) IS NOT TRUE)
+                   ORDER BY is_upkeep_only, due_at LIMIT 1
+               )
                RETURNING to_jsonb(threads.*) AS "thread!: Json<Thread>""#
         );
         Ok(thread.fetch_optional(&self.pool).await?.map(|thread| thread.0))
@@ -176,9 +206,12 @@ impl Database {
         Ok(threads.fetch_all(&self.pool).await?.into_iter().map(|thread| thread.0).collect())
     }
 
+    /// Stores the thread's memory, but no comment on a report that has been deleted meanwhile.
     pub async fn remember(&self, thread: &Thread) -> sqlx::Result<()> {
         sqlx::query!(
-            "UPDATE threads SET memory = $3, updated_at = $4, visited_at = now() WHERE repository = $1 AND number = $2",
+            "UPDATE threads SET memory = CASE WHEN is_report_deleted THEN $3::jsonb - 'comment' ELSE $3 END,
+                 updated_at = $4, visited_at = now()
+             WHERE repository = $1 AND number = $2",
             thread.repository.0,
             thread.number,
             Json(&thread.memory) as _,
@@ -190,6 +223,8 @@ impl Database {
     }
 
     /// Ends a visit. Without a time to try again, a failure stays until someone retries it.
+    ///
+    /// A thread that has been interrupted keeps one interruption until a visit succeeds.
     pub async fn leave_thread(
         &self,
         thread: &Thread,
@@ -198,6 +233,7 @@ impl Database {
     ) -> sqlx::Result<()> {
         sqlx::query!(
             "UPDATE threads SET error = $4, visited_at = now(), tries = CASE WHEN $4::text IS NULL THEN 0 ELSE tries END,
+                 interruptions = CASE WHEN $4::text IS NULL THEN 0 ELSE (interruptions > 1)::integer END,
                  due_at = CASE WHEN summons = $3 THEN now() + make_interval(secs => $5) ELSE due_at END
              WHERE repository = $1 AND number = $2",
             thread.repository.0,
@@ -251,15 +287,13 @@ impl Database {
     }
 }
 
-/// In the transaction that makes the report, so that a thread never gets two.
-pub async fn attach(transaction: &mut Transaction, thread: &Thread, report: ReportId) -> sqlx::Result<()> {
-    sqlx::query!(
-        "UPDATE threads SET report_id = $3 WHERE repository = $1 AND number = $2",
+/// Gives a thread its report, in the transaction that makes it. Returns false if the thread may have none.
+pub async fn attach(transaction: &mut Transaction, thread: &Thread, report: ReportId) -> sqlx::Result<bool> {
+    let updated = sqlx::query!(
+        "UPDATE threads SET report_id = $3 WHERE repository = $1 AND number = $2 AND NOT is_report_deleted",
         thread.repository.0,
         thread.number,
         report.0
-    )
-    .execute(&mut **transaction)
-    .await
-    .map(drop)
+    );
+    Ok(updated.execute(&mut **transaction).await?.rows_affected() == 1)
 }

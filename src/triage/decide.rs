@@ -25,6 +25,14 @@ pub enum Edit {
     Unlink(String),
 }
 
+/// The outcome of an edit.
+pub(super) struct Edited {
+    /// The group to look at next.
+    next: GroupId,
+    /// The groups whose reporters now see something else.
+    affected: Vec<GroupId>,
+}
+
 /// A field that is left out stays as it is, and null clears it.
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -47,8 +55,17 @@ fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Opt
 }
 
 impl Service {
-    /// Gives the group to look at next.
+    /// Edits a group, and has the bot tell its open issues. Gives the group to look at next.
     pub async fn edit_group(&self, id: GroupId, edit: Edit, actor: &str) -> Result<GroupId, Refusal> {
+        let Edited { next, affected } = self.store_edit(id, edit, actor).await?;
+        if !affected.is_empty() {
+            self.database.summon_groups(&affected).await?;
+        }
+        Ok(next)
+    }
+
+    /// Edits a group without involving the bot.
+    pub(super) async fn store_edit(&self, id: GroupId, edit: Edit, actor: &str) -> Result<Edited, Refusal> {
         let mut editor = self.database.edit_group(id).await?.ok_or(Refusal::NotFound)?;
         let root = editor.root;
         let (action, detail, next) = match edit {
@@ -70,7 +87,7 @@ impl Service {
             Edit::Change(change) => match apply(&mut editor, change).await? {
                 changes if changes.is_empty() => {
                     editor.transaction.commit().await?;
-                    return Ok(id);
+                    return Ok(Edited { next: id, affected: Vec::new() });
                 }
                 changes => (Action::Changed, changes, id),
             },
@@ -116,10 +133,8 @@ impl Service {
         };
         log::write(&mut editor.transaction, actor, action, About::Group(id), &detail).await?;
         editor.transaction.commit().await?;
-        if !matches!(action, Action::Noted) {
-            self.database.summon_groups(&[root, next]).await?;
-        }
-        Ok(next)
+        let affected = if matches!(action, Action::Noted) { Vec::new() } else { vec![root, next] };
+        Ok(Edited { next, affected })
     }
 }
 

@@ -27,6 +27,10 @@ impl Service {
         thread: &Thread,
         mirrored: Mirrored,
     ) -> anyhow::Result<(ReportId, Counts)> {
+        // A report that exists still follows its thread, so that deleted text goes even then.
+        if thread.report_id.is_none() {
+            self.require_storage().await?;
+        }
         let created_at = mirrored.created_at;
         // Nobody has this receipt, so no ciphertext in a thread proves an author.
         let receipt = ReceiptKey::random().hash();
@@ -56,7 +60,8 @@ impl Service {
             _ => {
                 let id = ReportId::random();
                 reports::insert(&mut transaction, id, Some(created_at), None, receipt, None).await?;
-                threads::attach(&mut transaction, thread, id).await?;
+                let is_attached = threads::attach(&mut transaction, thread, id).await?;
+                anyhow::ensure!(is_attached, "the report was deleted meanwhile");
                 id
             }
         };

@@ -7,6 +7,7 @@ mod commit;
 pub mod decide;
 pub mod examples;
 mod expire;
+pub mod isolation;
 mod known;
 pub mod markdown;
 mod mirror;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Service;
 use super::assembly::Assembly;
 use super::decide::Edit;
+use super::{Refusal, Service};
 use crate::analysis::{Cause, Finding};
 use crate::redact::Redacted;
-
+use crate::store::jobs::{self, Job};
 use crate::store::reports::{self, Report};
-use crate::store::{ReportId, lineage, parts};
+use crate::store::{ReportId, lineage, parts, upkeep};
 
 impl Service {
     /// Comes before any other change to a report, which would otherwise pass it off as analysed again.
@@ -21,9 +21,31 @@ impl Service {
         Ok(self.database.report(report.id).await?.unwrap_or(report))
     }
 
-    /// Returns whether it was done. It is not if the report has changed meanwhile, which analysed it anyway.
+    /// Runs a job of the reanalysis lane.
+    pub(super) async fn run_reanalysis(self: &Arc<Self>, job: &Job) -> anyhow::Result<()> {
+        self.reanalyse(job.report).await?;
+        let mut transaction = self.database.begin().await?;
+        jobs::finish(&mut transaction, job).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Ends a job of the reanalysis lane that cannot be done. The report stays as it was.
+    pub(super) async fn give_up_reanalysis(&self, job: &Job) -> anyhow::Result<()> {
+        tracing::error!("a report could not be analysed again; `tftriage reanalyze` tries it and names it");
+        let mut transaction = self.database.begin().await?;
+        lineage::mark_reanalysis_failed(&mut transaction, job.report).await?;
+        if jobs::finish(&mut transaction, job).await? {
+            transaction.commit().await?;
+        }
+        Ok(())
+    }
+
+    /// Cleans and analyses an outdated report again. Returns false if it is up to date, or has changed meanwhile.
     pub async fn reanalyse(self: &Arc<Self>, id: ReportId) -> anyhow::Result<bool> {
         let Some(report) = self.database.report(id).await? else { return Ok(false) };
+        if !report.is_outdated {
+            return Ok(false);
+        }
         let stored = self.stored_texts(&report).await?;
         let Report { title, receipt_hash, notices, analysis: old, revision, .. } = report;
         let work = self.apart(move |service| {
@@ -39,8 +61,12 @@ impl Service {
         let old = old.map(|old| old.findings).unwrap_or_default();
         let successors: Vec<_> = successors(&old, &outcome.analysis.findings).collect();
         for (before, after) in successors.iter().filter(|(before, _)| before.cause != Cause::Undetermined) {
-            if let Some((heir, group)) = self.database.heir(before, after).await? {
-                self.edit_group(heir, Edit::MergeInto(group), "reanalysis").await?;
+            let Some((heir, group)) = self.database.heir(before, after).await? else { continue };
+            // Any other refusal means that another process has merged the group first.
+            if let Err(Refusal::Internal(error)) =
+                self.store_edit(heir, Edit::MergeInto(group), "reanalysis").await
+            {
+                return Err(error);
             }
         }
 
@@ -53,6 +79,7 @@ impl Service {
             lineage::keep_place(&mut transaction, id, before, after).await?;
         }
         reports::complete(&mut transaction, id, &outcome, new_parts).await?;
+        upkeep::outdate_comments(&mut transaction, id).await?;
         transaction.commit().await?;
         Ok(true)
     }

@@ -39,5 +39,7 @@ pub async fn metrics(State(app): State<App>) -> Result<String, Problem> {
             .set(u32::try_from(queue.depth).unwrap_or(u32::MAX));
         gauge!("tftriage_queue_age_seconds", "queue" => queue.name).set(queue.age_seconds);
     }
+    let outdated = app.service.database.outdated_report_count().await?;
+    gauge!("tftriage_outdated_reports").set(u32::try_from(outdated).unwrap_or(u32::MAX));
     Ok(app.settings.metrics.render())
 }

@@ -4,12 +4,14 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::Command;
 
+use axum::response::IntoResponse;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::fakes::{filler, null_became_empty};
+use crate::support::github::{GitHub, SECRET, deliver, settle};
 use crate::support::load::Load;
 use crate::support::s3::S3;
 use crate::support::{ADMIN, Answer, Server, eventually, items, output, run, string};
@@ -203,6 +205,138 @@ fn a_job_that_keeps_failing_is_shown_blocks_nothing_and_can_be_retried() {
     server.call(Method::POST, &retry, json!({})).expect(303);
     assert_eq!(server.finished(&failing, "")["analysis"]["findings"][0]["cause"], "null_vs_empty");
     Answer::of(server.request(Method::POST, &retry).bearer_auth(ADMIN)).expect(400);
+}
+
+/// Adds a line to a report. The job for that reads all of the report's text again.
+fn add_to(server: &Server, report: &Value) {
+    let key = string(&report["receipt_url"]).rsplit('/').next().unwrap();
+    let request = server.request(Method::POST, &format!("/api/v1/reports/{}/files", string(&report["id"])));
+    Answer::of(request.bearer_auth(key).body("Terraform v1.9.2")).expect(202);
+}
+
+#[test]
+fn an_input_that_kills_its_worker_does_so_once_and_fails_alone() {
+    let mut web = Server::start();
+    let [deadly, old_and_deadly] = [(); 2].map(|()| web.send(filler(3 << 20)).expect(202).json());
+    for report in [&deadly, &old_and_deadly] {
+        web.finished(report, "");
+    }
+    web.set("TFTRIAGE_ROLE", "web");
+    web.restart(Signal::SIGTERM);
+    let mut worker =
+        web.replica(&[("TFTRIAGE_ROLE", "worker"), ("TFTRIAGE_DATA_DIR", web.data.to_str().unwrap())]);
+    worker.restart_with_small_files();
+    let outlast_death = |worker: &mut Server| {
+        eventually("the worker's death", || (!worker.is_running()).then_some(()));
+        // The dead worker's claims run out.
+        web.sql("UPDATE jobs SET due_at = now()");
+        worker.restart(Signal::SIGKILL);
+        eventually("the queue", || web.sql("SELECT lane FROM jobs").is_empty().then_some(()));
+        assert!(worker.is_running());
+    };
+
+    // The bystander's job has been cut off many times, as if it had run beside killers.
+    worker.stop(Signal::SIGTERM);
+    let bystander = web.paste(&null_became_empty("acme_team.ops", "note"));
+    add_to(&web, &deadly);
+    add_to(&web, &bystander);
+    web.sql(
+        "UPDATE jobs SET claim = gen_random_uuid(), interruptions = 10 WHERE id = (SELECT max(id) FROM jobs)",
+    );
+    worker.restart(Signal::SIGTERM);
+    outlast_death(&mut worker);
+    assert!(string(&web.finished(&deadly, "")["notices"][0]).contains("failed on it several times"));
+    assert_eq!(web.finished(&bystander, "")["analysis"]["terraform"]["version"], "1.9.2");
+    assert_eq!(worker.log().matches("SIGXFSZ").count(), 2);
+
+    web.sql(&format!(
+        "UPDATE reports SET analyser_version = 0 WHERE id = '{}'",
+        string(&old_and_deadly["id"])
+    ));
+    outlast_death(&mut worker);
+    // It is not queued again when other reports are.
+    web.sql(&format!("UPDATE reports SET analyser_version = 0 WHERE id = '{}'", string(&bystander["id"])));
+    eventually("the other report", || {
+        web.get_as(ADMIN, "/metrics").body.contains("tftriage_outdated_reports 1\n").then_some(())
+    });
+    assert_eq!(web.finished(&old_and_deadly, "")["status"], "done");
+    assert_eq!(worker.log().matches("SIGXFSZ").count(), 4);
+    assert!(worker.is_running());
+}
+
+#[test]
+fn a_job_outlasts_many_kills_from_outside() {
+    let mut server = Server::start();
+    // This keeps the job from ending.
+    server.sql(
+        "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); END'",
+    );
+    server.sql("CREATE TRIGGER stall BEFORE INSERT ON parts EXECUTE FUNCTION stall()");
+    let report =
+        server.send(filler(1 << 20) + &null_became_empty("acme_team.ops", "note")).expect(202).json();
+    for _ in 0..5 {
+        eventually("the job", || {
+            server.sql(
+                "UPDATE jobs SET due_at = now() WHERE id IN (SELECT id FROM jobs FOR UPDATE SKIP LOCKED)",
+            );
+            server.sql("SELECT state FROM pg_stat_activity WHERE wait_event = 'PgSleep'").pop()
+        });
+        server.restart(Signal::SIGKILL);
+    }
+    server.sql(
+        "CREATE OR REPLACE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'",
+    );
+    assert_eq!(server.sql("SELECT crashes || ' ' || failures FROM jobs"), ["0 0"]);
+    assert_eq!(server.finished(&report, "")["analysis"]["findings"][0]["cause"], "null_vs_empty");
+}
+
+#[test]
+fn an_issue_that_kills_the_bot_does_so_once_and_holds_up_no_other() {
+    let github = GitHub::start();
+    github.hook(|call, _| call.uri.path().ends_with("/a.log").then(|| filler(3 << 20).into_response()));
+    let web = Server::with(&[("TFTRIAGE_ROLE", "web"), ("TFTRIAGE_WEBHOOK_SECRET", SECRET)]);
+    let mut worker = github.with_settings(|settings| web.replica(settings));
+    worker.restart_with_small_files();
+    let link = format!("{}/user-attachments/files/1/a.log", github.data().url);
+    let [deadly, bystander] =
+        [link, null_became_empty("acme_team.ops", "note")].map(|body| github.open(&body));
+    for number in [deadly, bystander] {
+        deliver(&web, SECRET, &github.payload(number)).expect(202);
+    }
+    eventually("the worker's death", || (!worker.is_running()).then_some(()));
+    // The bystander's visit has been cut off too.
+    web.sql(&format!("UPDATE threads SET interruptions = 5, tries = 5 WHERE number = {bystander}"));
+    worker.restart(Signal::SIGKILL);
+    settle(&web);
+    assert!(worker.is_running());
+    assert_eq!(github.bots_comments(bystander).len(), 1);
+    assert!(
+        web.get_as(ADMIN, "/bot").select(".error")[0].contains("crashed the process. The bot has given up")
+    );
+}
+
+#[test]
+fn an_error_that_only_looks_like_an_outage_is_not_retried_for_ever() {
+    let mut server = Server::start();
+    server.sql("ALTER DATABASE postgres SET statement_timeout = '2s'");
+    server.sql("CREATE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'");
+    server.sql("CREATE TRIGGER fault BEFORE INSERT ON parts EXECUTE FUNCTION fault()");
+    server.restart(Signal::SIGTERM);
+    for (fault, logged) in
+        [("pg_sleep(60)", "statement timeout"), ("pg_terminate_backend(pg_backend_pid())", "terminating")]
+    {
+        server.sql(&format!(
+            "CREATE OR REPLACE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM {fault}; RETURN NULL; END'"
+        ));
+        let report = server.send(filler(1 << 20)).expect(202).json();
+        eventually("the last try", || {
+            // The pauses between its tries pass.
+            server.sql("UPDATE jobs SET due_at = now() WHERE claim IS NULL");
+            server.sql("SELECT lane FROM jobs").is_empty().then_some(())
+        });
+        assert_eq!(server.finished(&report, "")["status"], "failed");
+        assert!(server.log().contains(logged), "{fault}");
+    }
 }
 
 #[test]

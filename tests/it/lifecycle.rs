@@ -7,7 +7,9 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::fakes::{filler, null_became_empty, with_version};
-use crate::support::{ADMIN, Server, fixtures, items, output, packing, run, string, text, tftriage};
+use crate::support::{
+    ADMIN, Server, eventually, fixtures, items, output, packing, run, string, text, tftriage,
+};
 
 /// Each has a backup in `tests/fixtures/backups`, and what the API showed of it.
 const RELEASES: [&str; 1] = ["0.1"];
@@ -172,7 +174,8 @@ fn what_each_release_stored_still_opens() {
 
 #[test]
 fn reanalysis_applies_new_rules_and_keeps_groups_and_decisions() {
-    let server = Server::start();
+    // No worker gets to the reports before the command does.
+    let server = Server::with(&[("TFTRIAGE_ROLE", "web")]);
     let reports = decided(&server);
     let sealed = server.send(packing::age(&server.recipient(), error("a") + "\nSigned, Initech")).json();
     let seen = || {
@@ -217,6 +220,48 @@ fn reanalysis_applies_new_rules_and_keeps_groups_and_decisions() {
     assert!(items(&server.get_as(ADMIN, "/api/v1/groups?q=initech").json()["items"]).is_empty());
     assert!(server.get(&format!("/api/v1/reports/{}/text", string(&sealed["id"]))).body.is_empty());
     assert_eq!(seen(), before);
+}
+
+#[test]
+fn after_an_upgrade_the_workers_clean_each_older_report_once() {
+    let web = Server::with(&[("TFTRIAGE_ROLE", "web")]);
+    let decided = decided(&web);
+    let groups = || decided.each_ref().map(|report| web.finished(report, "")["group_ids"].clone());
+    let before = groups();
+    for number in 0..20 {
+        web.paste(&format!("Report {number} of Initech"));
+    }
+    web.send(packing::age(&web.recipient(), error("a") + "\nSigned, Initech")).expect(201);
+    web.sql("UPDATE reports SET analyser_version = 0");
+    assert!(web.get_as(ADMIN, "/metrics").body.contains("tftriage_outdated_reports 24\n"));
+
+    let patterns = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&patterns, "Initech\n").unwrap();
+    let settings = [("TFTRIAGE_REDACT_PATTERNS", patterns.path().to_str().unwrap())];
+    let workers = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| web.replica(&settings))).map(|starting| starting.join().unwrap())
+    });
+    web.wait_for_reanalysis();
+    assert!(!everything(&web).to_string().contains("Initech"));
+    assert_eq!(web.sql("SELECT DISTINCT revision::text FROM reports"), ["2"]);
+    assert_eq!(groups(), before);
+    assert!(workers.iter().all(|worker| !worker.log().contains("ERROR")));
+}
+
+#[test]
+fn a_reanalysis_that_hangs_holds_up_no_new_report() {
+    let server = Server::start();
+    server.paste("An old report");
+    server.sql(
+        "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); END'",
+    );
+    server.sql("CREATE TRIGGER stall BEFORE DELETE ON parts EXECUTE FUNCTION stall()");
+    server.sql("UPDATE reports SET analyser_version = 0");
+    let stalled = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+    eventually("the reanalysis", || server.sql(&format!("SELECT state {stalled}")).pop());
+    server.paste(&error("a"));
+    assert_eq!(server.finished(&server.send(filler(1 << 20)).expect(202).json(), "")["status"], "done");
+    server.sql(&format!("SELECT pg_cancel_backend(pid)::text {stalled}"));
 }
 
 #[test]

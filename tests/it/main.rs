@@ -27,3 +27,4 @@ mod properties;
 mod redaction;
 mod support;
 mod terraform;
+mod upkeep;

@@ -32,15 +32,19 @@ pub struct Embedded {
 pub enum IfRunning {
     Refuse,
     Join,
+    /// Join it, and never start one: the process that started this one runs it.
+    Expect,
 }
 
 impl Embedded {
     pub async fn start(data_dir: &Path, if_running: IfRunning) -> anyhow::Result<Self> {
         let lock = File::create(data_dir.join("postgres.lock"))
             .with_context(|| format!("cannot write in {}", data_dir.display()))?;
-        let is_running = match lock.try_lock() {
+        let locked =
+            if if_running == IfRunning::Expect { Err(TryLockError::WouldBlock) } else { lock.try_lock() };
+        let is_running = match locked {
             Ok(()) => false,
-            Err(TryLockError::WouldBlock) if if_running == IfRunning::Join => true,
+            Err(TryLockError::WouldBlock) if if_running != IfRunning::Refuse => true,
             Err(TryLockError::WouldBlock) => bail!(
                 "another tftriage is using {}: stop it, or give this one its own --data-dir",
                 data_dir.display()

@@ -99,6 +99,9 @@ pub async fn configure(
     let names = names.ok_or_else(|| Problem::invalid("Write each label as `cause/timeout = your name`, of at most 50 characters. Go back to correct it."))?;
     let database = &app.service.database;
     database.configure_repository(&form.repository, form.mode, &names).await?;
+    if form.mode != Mode::Off {
+        database.request_upkeep_of_outdated(&form.repository).await?;
+    }
     database
         .log(
             &maintainer.name,

@@ -76,7 +76,11 @@ impl GitHub {
 
     /// A service with this one's token and secret.
     pub fn server(&self) -> Server {
-        Server::with(&[
+        self.with_settings(Server::with)
+    }
+
+    pub fn with_settings(&self, start: impl FnOnce(&[(&str, &str)]) -> Server) -> Server {
+        start(&[
             ("TFTRIAGE_GITHUB_API_URL", &self.api_url()),
             ("TFTRIAGE_GITHUB_TOKEN", TOKEN),
             ("TFTRIAGE_WEBHOOK_SECRET", SECRET),

@@ -137,6 +137,26 @@ impl Server {
         (self.process, self.url) = spawn(self.folder.path(), &self.settings, self.caps);
     }
 
+    /// Restarts it so that the kernel kills it when it writes a file of more than 2 MiB.
+    ///
+    /// That makes a large input deadly, as running out of memory would. It is for a replica, since
+    /// Postgres writes such files too.
+    pub fn restart_with_small_files(&mut self) {
+        self.caps = "ulimit -c 0; ulimit -f 4096;";
+        self.restart(Signal::SIGTERM);
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.process.try_wait().unwrap().is_none()
+    }
+
+    /// Waits until no report is left from an older analyser.
+    pub fn wait_for_reanalysis(&self) {
+        eventually("the reanalysis", || {
+            self.get_as(ADMIN, "/metrics").body.contains("tftriage_outdated_reports 0\n").then_some(())
+        });
+    }
+
     /// For the next start, and for commands.
     pub fn set(&mut self, name: &str, value: &str) {
         self.settings.push((name.to_owned(), value.to_owned()));
