@@ -4,6 +4,8 @@
 //! that a secret found in the unwrapped text can be removed from the original.
 
 mod blocks;
+mod cloudwatch;
+mod curly_quotes;
 mod embedded;
 mod escapes;
 mod frames;
@@ -13,6 +15,7 @@ mod log_head;
 mod mapped;
 mod markup;
 mod prefixes;
+mod pretty_records;
 mod runs;
 
 use std::ops::Range;
@@ -49,16 +52,20 @@ pub enum Origin {
 type Stage = fn(&str, &[Line]) -> Option<Layer>;
 
 /// Damage nests in either order, so some stages run twice.
-const STAGES: [Stage; 7] = [
+const STAGES: [Stage; 11] = [
+    cloudwatch::json_messages,
+    cloudwatch::csv_messages,
+    curly_quotes::straighten,
     hard_wraps::rejoin,
     prefixes::strip,
     hard_wraps::rejoin,
     frames::strip,
+    pretty_records::join,
     embedded::expand,
     frames::strip_boxes,
     markup::strip,
 ];
-const SECOND_REJOIN: usize = 2;
+const SECOND_REJOIN: usize = 5;
 
 /// A block with its damage undone.
 pub struct Unwrapped {
