@@ -11,8 +11,16 @@ use std::time::Instant;
 use nix::sys::resource::{UsageWho, getrusage};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+/// Makes this program run one analysis and print its peak memory.
+const MEMORY_FLAG: &str = "--memory-of";
 
 fn main() -> anyhow::Result<()> {
+    if let Some(path) = std::env::args().skip_while(|argument| argument != MEMORY_FLAG).nth(1) {
+        succeed(tftriage().arg("analyze").arg(path));
+        println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * 1024 / 1_000_000);
+        return Ok(());
+    }
+
     let folder = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
     let folder = folder.map_or_else(|| Path::new(FIXTURES).join("traces"), PathBuf::from);
 
@@ -31,22 +39,9 @@ fn main() -> anyhow::Result<()> {
         }
     }
     anyhow::ensure!(!traces.is_empty(), "the folder holds no trace");
-    for (megabytes, runs) in [(100, 3), (1000, 1)] {
-        let mut file = tempfile::NamedTempFile::new()?;
-        for _ in 0..usize::div_ceil(megabytes * 1_000_000, traces.len()) {
-            file.write_all(&traces)?;
-        }
-        // Writing it out must not compete with the runs.
-        file.as_file().sync_all()?;
-        let gzip = median(runs, || succeed(Command::new("gzip").args(["-1", "-c"]).arg(file.path())));
-        let analyze = median(runs, || succeed(tftriage().arg("analyze").arg(file.path())));
-        // The largest of all children so far, in KiB. So the smaller trace goes first.
-        let memory = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * 1024 / 1_000_000;
-        println!(
-            "trace of {megabytes} MB: {analyze:.2} s, {:.2} times gzip -1, at most {memory} MB",
-            analyze / gzip
-        );
-    }
+    measure("trace of 100 MB", &traces, 100, 3)?;
+    measure("trace of 1000 MB", &traces, 1000, 1)?;
+    measure("100 MB of one-character lines", &b"a\n".repeat(500_000), 100, 1)?;
 
     for (name, make) in growth::SHAPES {
         let [small, large] = [2000, 20_000].map(make).map(|text| {
@@ -60,6 +55,27 @@ fn main() -> anyhow::Result<()> {
         println!("{name}, ten times larger: {:.1} times as long ({large:.2} s)", large / small);
     }
     Ok(())
+}
+
+/// Prints the time and the memory for a text that is repeated up to a size.
+fn measure(name: &str, text: &[u8], megabytes: usize, runs: usize) -> anyhow::Result<()> {
+    let mut file = tempfile::NamedTempFile::new()?;
+    for _ in 0..usize::div_ceil(megabytes * 1_000_000, text.len()) {
+        file.write_all(text)?;
+    }
+    // Writing it out must not compete with the runs.
+    file.as_file().sync_all()?;
+    let gzip = median(runs, || succeed(Command::new("gzip").args(["-1", "-c"]).arg(file.path())));
+    let analyze = median(runs, || succeed(tftriage().arg("analyze").arg(file.path())));
+    let memory = peak_megabytes(file.path())?;
+    println!("{name}: {analyze:.2} s, {:.2} times gzip -1, at most {memory} MB", analyze / gzip);
+    Ok(())
+}
+
+/// The system tells only the largest of all children so far, so each figure needs a parent of its own.
+fn peak_megabytes(path: &Path) -> anyhow::Result<u64> {
+    let output = Command::new(std::env::current_exe()?).arg(MEMORY_FLAG).arg(path).output()?;
+    Ok(String::from_utf8(output.stdout)?.trim().parse()?)
 }
 
 fn tftriage() -> Command {

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{Receiver, sync_channel};
 
-/// How much text may be under way.
-const MAX_BYTES: usize = 4 << 20;
+/// How much text may be under way, counted by `Block::weight` so that its lines count too.
+const MAX_BYTES: usize = 5 << 20;
 
 /// Lowers the priority of the threads that search large texts. It must come before their first use.
 pub fn give_way_to_requests() -> anyhow::Result<()> {
@@ -19,7 +19,7 @@ pub fn give_way_to_requests() -> anyhow::Result<()> {
 }
 
 pub struct Ordered<T> {
-    /// Each with the size of its text.
+    /// Each with the weight of its text.
     waiting: VecDeque<(usize, Receiver<std::thread::Result<T>>)>,
 }
 

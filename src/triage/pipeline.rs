@@ -152,10 +152,15 @@ impl<R: Reading> Sink for InBlocks<R> {
     fn text(&mut self, lines: &str) -> Result<(), IntakeError> {
         self.blocks.push(lines);
         while let Some(block) = self.blocks.next_full() {
-            let bytes = block.text.len();
-            self.reading.search(block).into_iter().for_each(|search| self.searches.start(bytes, search));
+            let weight = block.weight();
+            if let Some(search) = self.reading.search(block) {
+                self.searches.start(weight, search);
+            }
+            while let Some(searched) = self.searches.overdue() {
+                self.reading.take(searched)?;
+            }
         }
-        std::iter::from_fn(|| self.searches.overdue()).try_for_each(|searched| self.reading.take(searched))
+        Ok(())
     }
 
     fn end(&mut self) -> Result<(), IntakeError> {

@@ -1,7 +1,6 @@
 //! Cuts a stream of text into blocks that can be unwrapped and redacted on their own.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -14,8 +13,13 @@ const PREFERRED_BYTES: usize = 256 << 10;
 /// Past this, before any line that is not indented, which keeps a JSON document whole.
 const LARGE_BYTES: usize = 2 << 20;
 const MAX_BYTES: usize = 32 << 20;
-/// A short line costs many times its length in memory.
-const MAX_LINES_PASSED: usize = 100_000;
+/// A short line costs many times its length in memory, so this many lines count as large too.
+const LARGE_LINES: usize = 30_000;
+const MAX_LINES: usize = 100_000;
+/// A block that reaches `MAX_LINES` ends before the least indented of its last so many lines.
+const LAST_LINES: usize = 100;
+/// About what unwrapping keeps for each line, apart from its text.
+const BYTES_PER_LINE: usize = 40;
 /// Lines are checked for colour this many bytes at a time, so that one odd line slows few others.
 const CHECKED_BYTES: usize = 2048;
 
@@ -38,11 +42,24 @@ pub struct Block {
     pub line_count: usize,
 }
 
+impl Block {
+    /// About how many bytes one copy of the block takes while it is searched.
+    pub fn weight(&self) -> usize {
+        self.text.len() + BYTES_PER_LINE * self.line_count
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.text.len() == self.line_count && self.text.ends_with('\n')
+    }
+}
+
 #[derive(Default)]
 pub struct Blocks {
     pending: String,
-    /// No line of `pending` that starts before this offset is a place to cut.
-    searched: usize,
+    /// Where the next block starts in `pending`.
+    start: usize,
+    /// How many bytes of the next block hold no place to cut, and how many lines end in them.
+    bytes_passed: usize,
     lines_passed: usize,
     lines_done: u64,
 }
@@ -50,6 +67,7 @@ pub struct Blocks {
 impl Blocks {
     /// Takes whole lines.
     pub fn push(&mut self, lines: &str) {
+        self.pending.drain(..std::mem::take(&mut self.start));
         let mut rest = lines;
         while !rest.is_empty() {
             let beyond =
@@ -69,44 +87,66 @@ impl Blocks {
 
     /// The next block, once enough text has arrived to end one.
     pub fn next_full(&mut self) -> Option<Block> {
-        let bytes = self.pending.as_bytes();
-        let passed = Cell::new(self.lines_passed);
-        let from = self.searched.max(PREFERRED_BYTES);
-        let cut = memchr::memchr_iter(b'\n', bytes.get(from..)?)
-            .map(|offset| from + offset + 1)
-            .inspect(|_| passed.set(passed.get() + 1))
-            .find(|&start| {
-                start < bytes.len()
-                    && (passed.get() > MAX_LINES_PASSED || may_cut_before(&self.pending, start))
-            });
-        self.lines_passed = passed.get();
-        self.searched = bytes.len() - 1;
-        Some(self.take(cut?))
+        let text = &self.pending[self.start..];
+        // The last line feed is left for later, since the line after it decides.
+        let searched = &text.as_bytes()[..text.len().checked_sub(1)?];
+        for offset in memchr::memchr_iter(b'\n', &searched[self.bytes_passed..]) {
+            let length = self.bytes_passed + offset + 1;
+            self.lines_passed += 1;
+            if may_cut(length, self.lines_passed, &text[length..]) {
+                return Some(self.take(length, self.lines_passed));
+            }
+            if self.lines_passed == MAX_LINES {
+                let (length, lines_left) = least_indented(text, length);
+                return Some(self.take(length, MAX_LINES - lines_left));
+            }
+        }
+        self.bytes_passed = searched.len();
+        None
     }
 
     /// What is left at the end of the text.
     pub fn rest(&mut self) -> Option<Block> {
-        (!self.pending.is_empty()).then(|| self.take(self.pending.len()))
+        let text = &self.pending[self.start..];
+        if text.is_empty() {
+            return None;
+        }
+        Some(self.take(text.len(), line_ranges(text).count()))
     }
 
-    fn take(&mut self, length: usize) -> Block {
-        let rest = self.pending.split_off(length);
-        let text = std::mem::replace(&mut self.pending, rest);
-        let line_count = line_ranges(&text).count();
+    fn take(&mut self, length: usize, line_count: usize) -> Block {
+        let text = self.pending[self.start..self.start + length].to_owned();
         let first_line = self.lines_done + 1;
+        self.start += length;
         self.lines_done += line_count as u64;
-        (self.searched, self.lines_passed) = (0, 0);
+        (self.bytes_passed, self.lines_passed) = (0, 0);
         Block { text, first_line, line_count }
     }
 }
 
-fn may_cut_before(text: &str, start: usize) -> bool {
-    let line = &text[start..];
-    match start {
-        MAX_BYTES.. => true,
-        LARGE_BYTES.. => !line.starts_with([' ', '\t', '}', ']', '│']),
-        _ => line.starts_with("{\"@") || log_head::parse(line).is_some_and(|head| head.plugin.is_none()),
+/// Whether a block of so many bytes and lines may end before the text `next`.
+fn may_cut(bytes: usize, lines: usize, next: &str) -> bool {
+    if bytes >= MAX_BYTES {
+        true
+    } else if bytes >= LARGE_BYTES || lines >= LARGE_LINES {
+        !next.starts_with([' ', '\t', '}', ']', '│'])
+    } else if bytes > PREFERRED_BYTES {
+        next.starts_with("{\"@") || log_head::parse(next).is_some_and(|head| head.plugin.is_none())
+    } else {
+        false
     }
+}
+
+/// Finds the outermost line shortly before `end`, so that a cut there leaves small JSON objects whole.
+/// Returns its start, and how many lines lie between that and `end`.
+fn least_indented(text: &str, end: usize) -> (usize, usize) {
+    let starts = memchr::memrchr_iter(b'\n', &text.as_bytes()[..end]).map(|at| at + 1);
+    let candidates = starts.take(LAST_LINES).zip(0..).filter_map(|(start, lines_left)| {
+        let content = text[start..].trim_start_matches([' ', '\t']);
+        let indentation = text.len() - start - content.len();
+        (!content.starts_with(['}', ']'])).then_some((indentation, (start, lines_left)))
+    });
+    candidates.min_by_key(|&(indentation, _)| indentation).map_or((end, 0), |(_, cut)| cut)
 }
 
 /// Most lines are plain ASCII, and these checks are much quicker than the pattern.
@@ -126,7 +166,8 @@ fn is_plain(text: &str) -> bool {
     !odd_bytes && !lost_colour()
 }
 
-fn visible(text: &str) -> String {
+/// The text without colour and control characters, with `\n` as the line ending.
+pub fn visible(text: &str) -> String {
     // `[30m]` is a duration in a query, not a colour.
     let plain = INVISIBLE.replace_all(text, |found: &regex::Captures<'_>| {
         found.name("after").map_or_else(String::new, |_| found[0].to_owned())

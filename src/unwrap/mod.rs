@@ -20,7 +20,7 @@ mod runs;
 
 use std::ops::Range;
 
-pub use blocks::{Block, Blocks};
+pub use blocks::{Block, Blocks, visible};
 pub use escapes::{Quotes, percent_decode_into, unescape, unescape_into};
 use layer::Layer;
 pub use layer::line_ranges;
@@ -91,6 +91,9 @@ impl Unwrapped {
             .map(|number| Line { number, origin: Origin::Plain })
             .collect();
         let mut unwrapped = Self { block, layers: Vec::new(), lines, damage: Damage([false; _]) };
+        if unwrapped.block.is_blank() {
+            return unwrapped;
+        }
         for (index, stage) in STAGES.iter().enumerate().filter(|&(index, _)| known.0[index]) {
             let is_repeat = index == SECOND_REJOIN && unwrapped.layers.is_empty();
             if !is_repeat && let Some(mut layer) = stage(unwrapped.text(), &unwrapped.lines) {
