@@ -10,6 +10,7 @@ use super::observation::{Failure, Observation, Symptom};
 use super::parse::configuration::Configuration;
 use super::parse::dependencies::Dependencies;
 use super::parse::issue_form::Mentions;
+use super::parse::plan_json::PlanReader;
 use super::parse::progress::Progress;
 use super::parse::versions::Versions;
 use super::parse::{self, Passage, json_output, pattern};
@@ -20,9 +21,11 @@ use crate::unwrap::{Line, Origin, line_ranges};
 /// A passage is parsed and dropped at the next break in the output once it is this long.
 const PASSAGE_BYTES: usize = 1 << 20;
 const MAX_PASSAGE_BYTES: usize = 40 << 20;
-const MAX_PASSAGE_LINES: usize = 500_000;
+/// The parsers keep several times a short line's length for it.
+const MAX_PASSAGE_LINES: usize = 250_000;
 /// Counted apart, so that a flood of warnings cannot push out the error that follows them.
 const MAX_OBSERVATIONS_OF_A_KIND: usize = 20_000;
+const MAX_EMPTY_LINES: usize = 10;
 const MAX_STACK_LINES: usize = 200;
 
 pattern!(
@@ -127,6 +130,7 @@ pub struct Reader {
     reading: Reading,
     passage: Passage,
     is_first_passage: bool,
+    plans: PlanReader,
     /// How many more log lines may belong to a panic's stack.
     stack_lines: usize,
     seen: FxHashSet<u64>,
@@ -141,6 +145,7 @@ impl Reader {
             reading: Reading::default(),
             passage: Passage::default(),
             is_first_passage: true,
+            plans: PlanReader::default(),
             stack_lines: 0,
             seen: FxHashSet::default(),
             counts: std::collections::BTreeMap::new(),
@@ -149,6 +154,9 @@ impl Reader {
 
     pub fn read(&mut self, block: &RedactedBlock) {
         let whole = block.unwrapped.as_str();
+        // A flood of empty lines says no more than a few of them do.
+        let is_blank = whole.bytes().all(|byte| byte == b'\n');
+        let whole = if is_blank { &whole[..whole.len().min(MAX_EMPTY_LINES)] } else { whole };
         for (text, &line) in line_ranges(whole).map(|range| &whole[range]).chain([""]).zip(&block.lines) {
             let is_break = line.origin == Origin::Log && self.stack_lines == 0 || text.starts_with("Error: ");
             let is_full =
@@ -227,7 +235,7 @@ impl Reader {
         facts.configuration.read(passage.text());
         facts.progress.read(passage.text());
 
-        for mut observation in parse::observations(&passage) {
+        for mut observation in parse::observations(&passage).into_iter().chain(self.plans.read(&passage)) {
             let evidence = std::mem::take(&mut observation.evidence);
             let count = self.counts.entry(observation.kind).or_default();
             if *count < MAX_OBSERVATIONS_OF_A_KIND && self.seen.insert(FxBuildHasher.hash_one(&observation)) {

@@ -16,6 +16,7 @@ mod mapped;
 mod markup;
 mod prefixes;
 mod pretty_records;
+mod resource_changes;
 mod runs;
 
 use std::ops::Range;
@@ -26,6 +27,7 @@ use layer::Layer;
 pub use layer::line_ranges;
 pub use log_head::split_time;
 pub use mapped::Mapped;
+pub use resource_changes::ResourceChanges;
 pub use runs::long_runs;
 
 /// One line of unwrapped text.

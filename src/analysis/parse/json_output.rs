@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::pattern;
@@ -28,46 +30,40 @@ pub fn line(line: &str) -> Option<(String, Origin)> {
     })
 }
 
+/// What is needed of the document that `validate -json` prints.
+#[derive(Deserialize)]
+struct Validation {
+    #[serde(default)]
+    diagnostics: Vec<Json>,
+}
+
 /// The diagnostics of `validate -json`, in console form, each with its document's offset.
 pub fn validations(text: &str) -> Vec<(usize, String)> {
-    let diagnostics = |(at, document): (usize, Json)| {
-        document["diagnostics"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|found| (at, diagnostic(found)))
-            .collect::<Vec<_>>()
-    };
-    if text.contains("\"diagnostics\"") {
-        documents(text).into_iter().flat_map(diagnostics).collect()
-    } else {
-        Vec::new()
+    let mut diagnostics = Vec::new();
+    if !text.contains("\"diagnostics\"") {
+        return diagnostics;
     }
-}
-
-/// The whole documents of `show -json` and `validate -json`, each with its offset.
-pub fn documents(text: &str) -> Vec<(usize, Json)> {
-    let starts: Vec<_> = DOCUMENT.find_iter(text).map(|start| start.start()).collect();
-    let mut documents = Vec::new();
     let (mut done, mut failures) = (0, 0);
-    for start in starts {
+    for start in DOCUMENT.find_iter(text).map(|start| start.start()) {
         // Each failure may cost a reading of the rest.
-        if start >= done && failures < 8 {
-            match parse(&text[start..]) {
-                Some((document, length)) => {
-                    done = start + length;
-                    documents.push((start, document));
-                }
-                None => failures += 1,
+        if start < done || failures >= 8 {
+            continue;
+        }
+        match parse::<Validation>(&text[start..]) {
+            Some((validation, length)) => {
+                done = start + length;
+                diagnostics.extend(validation.diagnostics.iter().map(|found| (start, diagnostic(found))));
             }
+            None => failures += 1,
         }
     }
-    documents
+    diagnostics
 }
 
-fn parse(text: &str) -> Option<(Json, usize)> {
+/// The JSON value that a redacted text starts with, and its length.
+pub fn parse<T: DeserializeOwned>(text: &str) -> Option<(T, usize)> {
     let first = |text: &str| {
-        let mut documents = serde_json::Deserializer::from_str(text).into_iter::<Json>();
+        let mut documents = serde_json::Deserializer::from_str(text).into_iter::<T>();
         Some((documents.next()?.ok()?, documents.byte_offset()))
     };
     first(text).or_else(|| first(&quote_placeholders(text)))

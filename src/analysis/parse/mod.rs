@@ -17,7 +17,7 @@ pub mod panic;
 mod passage;
 mod plan;
 mod plan_changes;
-mod plan_json;
+pub mod plan_json;
 mod plan_legacy;
 mod problem;
 pub mod progress;
@@ -44,7 +44,6 @@ pub fn observations(passage: &Passage) -> Vec<Observation> {
         diagnostic::read(passage),
         plan::read(passage),
         plan_legacy::read(passage),
-        plan_json::read(passage),
     ]
     .into_iter()
     .flatten()

@@ -9,15 +9,23 @@ use crate::analysis::diff;
 use crate::analysis::observation::Observation;
 use crate::analysis::path::{Path, Step};
 use crate::analysis::value::Value;
+use crate::unwrap::ResourceChanges;
 
-pub fn read(passage: &Passage) -> Vec<Observation> {
-    let documents = json_output::documents(passage.text());
-    let mut observations = Vec::new();
-    for (at, plan) in documents {
-        let resources = plan["resource_changes"].as_array().into_iter().flatten();
-        observations.extend(resources.filter_map(|resource| read_resource(passage, at, resource)));
+/// Reads plans one resource at a time, so that a plan may span any number of passages.
+#[derive(Default)]
+pub struct PlanReader(ResourceChanges);
+
+impl PlanReader {
+    /// The updates and replacements that end in this passage.
+    pub fn read(&mut self, passage: &Passage) -> Vec<Observation> {
+        let mut observations = Vec::new();
+        self.0.read(passage.text().as_bytes(), |at, change| {
+            if let Some((resource, _)) = json_output::parse(&String::from_utf8_lossy(change)) {
+                observations.extend(read_resource(passage, at, &resource));
+            }
+        });
+        observations
     }
-    observations
 }
 
 fn read_resource(passage: &Passage, at: usize, resource: &Json) -> Option<Observation> {
