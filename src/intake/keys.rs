@@ -15,7 +15,7 @@ use pgp::composed::{ArmorOptions, SignedPublicKey};
 use pgp::types::KeyDetails;
 
 use super::keyring::new_age_identity;
-use super::{Keyring, SealingKey};
+use super::{Keyring, SealingKey, key_proof};
 
 const SEALING_FILE: &str = "storage.key";
 
@@ -155,8 +155,14 @@ impl KeyFolder {
         Ok(keys)
     }
 
+    /// Publishes keys from elsewhere, once each has decrypted a message to its public half.
+    pub fn import(&self, keyring: &Keyring) -> anyhow::Result<()> {
+        key_proof::prove(keyring)?;
+        self.add(keyring)
+    }
+
     /// Makes these keys the published ones.
-    pub fn add(&self, keyring: &Keyring) -> anyhow::Result<()> {
+    fn add(&self, keyring: &Keyring) -> anyhow::Result<()> {
         let Place::Folder(path) = &self.place else {
             anyhow::bail!(
                 "keys from TFTRIAGE_KEYS cannot be changed; change the folder that they were exported from"

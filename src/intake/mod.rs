@@ -5,6 +5,7 @@ mod decrypt;
 mod envelope;
 mod error;
 mod format;
+mod key_proof;
 mod keyring;
 mod keys;
 mod limits;
