@@ -9,7 +9,7 @@ use crate::intake::IntakeError;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Each is one report: text, gzip, zstd, zip or tar, or encrypted; - is standard input
+    /// Each is one report: text, gzip, zstd, xz, bzip2, zip or tar, or encrypted; - is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Text)]

@@ -10,7 +10,7 @@ use super::input;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Text, gzip, zstd, zip or tar, or encrypted; - is standard input
+    /// Text, gzip, zstd, xz, bzip2, zip or tar, or encrypted; - is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     file: PathBuf,
     #[command(flatten)]

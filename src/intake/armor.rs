@@ -1,104 +1,129 @@
-//! Takes armored ciphertext out of the text around it: prose, quotes, code fences, indentation.
+//! Takes armored ciphertext out of the text around it: prose, quotes, code fences, indentation and
+//! the prefixes of a CI log. Its line breaks may be lost or moved.
+
+mod block;
 
 use std::borrow::Cow;
-use std::io::Write;
+
+use block::{Armor, OpenBlock, Step};
 
 use super::format::Scheme;
-use super::{IntakeError, MAX_FILES, SealingKey, Spool, SpoolWriter};
+use super::{IntakeError, MAX_FILES, Spool};
+use crate::unwrap::visible;
 
-const ARMORS: [(Scheme, &str, &str); 2] = [
-    (Scheme::Age, "-----BEGIN AGE ENCRYPTED FILE-----", "-----END AGE ENCRYPTED FILE-----"),
-    (Scheme::Pgp, "-----BEGIN PGP MESSAGE-----", "-----END PGP MESSAGE-----"),
+const BEGIN: &str = "-----BEGIN ";
+const CLEAR_SIGNATURE: &str = "-----BEGIN PGP SIGNED MESSAGE-----";
+const ARMORS: [Armor; 2] = [
+    Armor {
+        scheme: Scheme::Age,
+        begin: "-----BEGIN AGE ENCRYPTED FILE-----",
+        end: "-----END AGE ENCRYPTED FILE-----",
+    },
+    Armor { scheme: Scheme::Pgp, begin: "-----BEGIN PGP MESSAGE-----", end: "-----END PGP MESSAGE-----" },
 ];
-
-const PGP_HEADERS: [&str; 5] = ["Version", "Comment", "Charset", "Hash", "MessageID"];
-
-struct OpenBlock {
-    scheme: Scheme,
-    end: &'static str,
-    begin: &'static str,
-    /// `None` until there is a body. A marker alone is only a mention.
-    writer: Option<SpoolWriter>,
-}
-
-impl OpenBlock {
-    fn start(&self) -> std::io::Result<SpoolWriter> {
-        let mut writer = SpoolWriter::new(SealingKey::ephemeral());
-        write!(writer, "{}\n{}", self.begin, if self.scheme == Scheme::Pgp { "\n" } else { "" })?;
-        Ok(writer)
-    }
-}
 
 #[derive(Default)]
 pub struct ArmorFinder {
     open: Option<OpenBlock>,
     blocks: Vec<(Scheme, Spool)>,
+    has_seen_clear_signature: bool,
 }
 
 impl ArmorFinder {
     /// The lines, with those of armored blocks left empty.
     pub fn filter<'t>(&mut self, lines: &'t str) -> Result<Cow<'t, str>, IntakeError> {
-        if self.open.is_none()
-            && !ARMORS
-                .iter()
-                .any(|(_, begin, _)| memchr::memmem::find(lines.as_bytes(), begin.as_bytes()).is_some())
-        {
+        let holds = |marker: &str| memchr::memmem::find(lines.as_bytes(), marker.as_bytes()).is_some();
+        let has_marker = holds(BEGIN);
+        self.has_seen_clear_signature |= has_marker && holds(CLEAR_SIGNATURE);
+        let opens_block = has_marker && ARMORS.iter().any(|armor| holds(armor.begin));
+        if self.open.is_none() && !opens_block {
             return Ok(Cow::Borrowed(lines));
         }
-        let mut rest = String::new();
-        for line in lines.split_inclusive('\n') {
-            let kept = self.read_line(line)?;
-            rest.push_str(kept);
-            if line.ends_with('\n') && !kept.ends_with('\n') {
-                rest.push('\n');
-            }
+
+        let mut kept = String::new();
+        let mut lines = lines.split_inclusive('\n').peekable();
+        while let Some(line) = lines.next() {
+            let content = line.strip_suffix('\n').unwrap_or(line);
+            let rest = self.continue_block(content)?;
+            self.open_blocks(&rest, lines.peek().copied().unwrap_or_default(), &mut kept)?;
+            kept.push_str(&line[content.len()..]);
         }
-        Ok(Cow::Owned(rest))
+        Ok(Cow::Owned(kept))
     }
 
+    /// Whether the text holds what `gpg --clearsign` writes, which its sender may take for encrypted.
+    pub fn has_seen_clear_signature(&self) -> bool {
+        self.has_seen_clear_signature
+    }
+
+    /// The ciphertexts, in binary.
     pub fn finish(mut self) -> Result<Vec<(Scheme, Spool)>, IntakeError> {
         self.close()?;
         Ok(self.blocks)
     }
 
-    /// Returns what of the line is not armor.
-    fn read_line<'t>(&mut self, line: &'t str) -> Result<&'t str, IntakeError> {
-        let bare = line
-            .trim_start_matches([' ', '\t', '>', '`', '\u{A0}'])
-            .trim_end_matches([' ', '\t', '\r', '\n', '`']);
-        if let Some(block) = &mut self.open {
-            let is_base64 = bare.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-            if bare.starts_with(block.end) {
-                block.writer.iter_mut().try_for_each(|writer| writeln!(writer, "{}", block.end))?;
-                self.close()?;
-                return Ok("");
-            }
-            // PGP's own headers and blank line are written anew, since pasting loses them.
-            if bare.is_empty() || bare.split_once(':').is_some_and(|(name, _)| PGP_HEADERS.contains(&name)) {
-                return Ok("");
-            }
-            if is_base64 {
-                let mut writer = block.writer.take().map_or_else(|| block.start(), Ok)?;
-                writeln!(writer, "{bare}")?;
-                block.writer = Some(writer);
-                return Ok("");
+    /// Gives a line to the open block, and returns what of it is not armor.
+    fn continue_block<'t>(&mut self, line: &'t str) -> Result<Cow<'t, str>, IntakeError> {
+        let Some(block) = &mut self.open else { return Ok(Cow::Borrowed(line)) };
+        let uncoloured = if line.contains('\x1b') { Cow::Owned(visible(line)) } else { Cow::Borrowed(line) };
+        let rest = match block.read_line(&uncoloured)? {
+            Step::Continues => return Ok(Cow::Borrowed("")),
+            Step::Ends { rest } => Cow::Owned(rest.trim_end().to_owned()),
+            Step::NotArmor => Cow::Borrowed(line),
+        };
+        self.close()?;
+        Ok(rest)
+    }
+
+    /// Reads the blocks that begin on a line, and adds the rest of it to `kept`.
+    fn open_blocks(&mut self, mut line: &str, next_line: &str, kept: &mut String) -> Result<(), IntakeError> {
+        let mut is_in_value = false;
+        // Blocks past the limit stay in the text, so that a trace full of others' ciphertexts is read.
+        while self.blocks.len() < MAX_FILES
+            && let Some((at, armor)) = first_marker(line)
+        {
+            let (lead, after) = (&line[..at], &line[at + armor.begin.len()..]);
+            let block = self.open.insert(OpenBlock::new(armor, lead));
+            // A ciphertext in a quoted value is part of what Terraform printed, not an attachment.
+            is_in_value |= lead.contains('"') && lead.trim() != "\"";
+            let step = if is_in_value && !after.trim_start_matches(['"', ' ', '\r']).is_empty() {
+                Step::NotArmor
+            } else {
+                block.read_body(after)?
+            };
+            match step {
+                Step::Continues => {
+                    if !block.is_prefix_of(next_line) {
+                        kept.push_str(lead);
+                    }
+                    return Ok(());
+                }
+                Step::Ends { rest } => {
+                    kept.push_str(lead);
+                    line = rest;
+                }
+                Step::NotArmor => {
+                    kept.extend([lead, armor.begin]);
+                    line = after;
+                }
             }
             self.close()?;
         }
-        let Some(&(scheme, begin, end)) = ARMORS.iter().find(|(_, begin, _)| bare.ends_with(begin)) else {
-            return Ok(line);
-        };
-        if self.blocks.len() >= MAX_FILES {
-            return Err(IntakeError::TooManyFiles);
-        }
-        self.open = Some(OpenBlock { scheme, begin, end, writer: None });
-        Ok(line.rsplit_once(begin).map_or("", |(lead, _)| lead))
+        kept.push_str(line);
+        Ok(())
     }
 
     fn close(&mut self) -> Result<(), IntakeError> {
-        if let Some(OpenBlock { scheme, writer: Some(writer), .. }) = self.open.take() {
-            self.blocks.push((scheme, writer.finish()?));
+        if let Some(block) = self.open.take() {
+            self.blocks.extend(block.finish()?);
         }
         Ok(())
     }
+}
+
+fn first_marker(line: &str) -> Option<(usize, Armor)> {
+    line.match_indices(BEGIN).find_map(|(at, _)| {
+        let armor = ARMORS.into_iter().find(|armor| line[at..].starts_with(armor.begin))?;
+        Some((at, armor))
+    })
 }

@@ -7,7 +7,7 @@ use age::armor::ArmoredReader;
 use pgp::composed::{DecryptionOptions, Esk, Message, TheRing};
 use pgp::types::{Password, Seipdv1ReadMode};
 
-use super::format::Scheme;
+use super::format::{Format, SNIFFED_BYTES, Scheme, sniff};
 use super::{IntakeError, Keyring, Source, Spool};
 
 /// age takes quadratic time over a header.
@@ -20,6 +20,12 @@ pub fn decrypt<'s>(
     ciphertext: &'s Spool,
     keyring: &Keyring,
 ) -> Result<Box<dyn Read + 's>, IntakeError> {
+    // Only the outermost packet is looked at, so this tells nothing about a ciphertext's content.
+    let mut head = Vec::new();
+    ciphertext.open()?.take(SNIFFED_BYTES).read_to_end(&mut head)?;
+    if sniff(&head) == Format::SignedPgp {
+        return Err(IntakeError::OnlySigned);
+    }
     if keyring.is_empty() {
         return Err(IntakeError::NoIdentity);
     }

@@ -1,5 +1,6 @@
 //! Why input could not be read. No message holds any of the input.
 
+use super::format::UnsupportedPacking;
 use crate::redact::TooManySecrets;
 
 #[derive(Debug, thiserror::Error)]
@@ -9,9 +10,19 @@ pub enum IntakeError {
     )]
     Empty,
     #[error(
-        "It is not text. Send Terraform's output as text, plain or in gzip, zstd, zip or tar; for a saved plan, send what `terraform show` prints."
+        "It is not text, or it is text in an unknown encoding. Send Terraform's output as UTF-8 text, plain or in gzip, zstd, xz, bzip2, zip or tar; for a saved plan, send what `terraform show` prints."
     )]
     Binary,
+    #[error(
+        "It starts as UTF-16 and goes on in another encoding, as when two programs write to one file. Save the output again, all of it as UTF-8."
+    )]
+    MixedEncodings,
+    #[error("It is packed with {0}, which is not supported. Pack it with gzip, zstd, xz, bzip2, zip or tar.")]
+    UnsupportedPacking(UnsupportedPacking),
+    #[error(
+        "It is a PGP message that is signed but not encrypted, so anyone can read it. Send the text itself, or encrypt it with `gpg --encrypt` to the key at /keys/pgp."
+    )]
+    OnlySigned,
     #[error("The archive is damaged or cut short. Pack the file again and send all of it.")]
     BrokenArchive,
     #[error("The encrypted file is damaged or cut short. Encrypt it again and send all of it, unchanged.")]
@@ -58,7 +69,9 @@ impl IntakeError {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Empty => "empty",
-            Self::Binary => "not_text",
+            Self::Binary | Self::MixedEncodings | Self::UnsupportedPacking(_) | Self::OnlySigned => {
+                "not_text"
+            }
             Self::BrokenArchive | Self::Damaged | Self::BadReceipt => "damaged",
             Self::WrongKey | Self::NoIdentity => "wrong_key",
             Self::Passphrase => "passphrase",
@@ -71,16 +84,23 @@ impl IntakeError {
         }
     }
 
-    /// For a block of ciphertext that stands in prose.
+    /// Whether the error concerns one file of an archive or one armored block, and not those beside it.
     pub(super) fn leaves_the_rest_readable(&self) -> bool {
-        matches!(
-            self,
-            Self::Damaged
-                | Self::WrongKey
-                | Self::Passphrase
-                | Self::NoIdentity
-                | Self::LargeHeader
-                | Self::TooManyLayers
-        )
+        match self {
+            Self::Empty
+            | Self::Binary
+            | Self::MixedEncodings
+            | Self::UnsupportedPacking(_)
+            | Self::OnlySigned
+            | Self::BrokenArchive
+            | Self::Damaged
+            | Self::WrongKey
+            | Self::Passphrase
+            | Self::NoIdentity
+            | Self::LargeHeader
+            | Self::BadReceipt
+            | Self::TooManyLayers => true,
+            Self::TooLarge | Self::TooManyFiles | Self::TooManySecrets | Self::Io(_) => false,
+        }
     }
 }

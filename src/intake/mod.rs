@@ -1,6 +1,8 @@
 //! Bytes in, text out: decryption, unpacking and the limits on both.
 
 mod armor;
+mod blank_lines;
+mod compression;
 mod decrypt;
 mod envelope;
 mod error;
@@ -9,6 +11,8 @@ mod key_proof;
 mod keyring;
 mod keys;
 mod limits;
+mod long_plan;
+mod readable;
 mod sealing;
 mod spool;
 mod text;

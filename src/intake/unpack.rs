@@ -1,17 +1,19 @@
 //! Walks through a source's layers to the texts inside.
 
 use std::cell::Cell;
-use std::io::{BufReader, Cursor, Read, Write};
+use std::io::{BufReader, Cursor, Read, Seek, Write};
+
+use zip::result::ZipError;
 
 use super::armor::ArmorFinder;
+use super::blank_lines::BlankLines;
+use super::compression::decompress;
 use super::envelope::read_header;
-use super::format::{Format, SNIFFED_BYTES, Scheme, sniff};
+use super::format::{Compression, Format, SNIFFED_BYTES, Scheme, UnsupportedPacking, sniff};
 use super::limits::{MAX_LAYERS, Rationed};
-use super::text::{Lines, is_binary};
+use super::readable::TextCheck;
+use super::text::{Lines, Loss};
 use super::{Budget, Envelope, IntakeError, Keyring, SealingKey, Source, Spool, SpoolWriter, decrypt};
-
-/// A 128 MiB window, which is what `zstd --long` and `--ultra` use by default.
-const MAX_ZSTD_WINDOW_LOG: u32 = 27;
 
 const MAX_TAR_HEADER_BYTES: u64 = 256 << 10;
 
@@ -44,16 +46,15 @@ pub fn unpack(
     budget: &Budget,
     sink: &mut dyn Sink,
 ) -> Result<Vec<Notice>, IntakeError> {
-    let mut walk = Walk { keyring, budget, sink, notices: Vec::new(), envelopes: 0, parts: 0 };
-    walk.any(
-        &mut source.open()?,
-        Place { name, envelope: None, layers: 0, depth: 0, is_decompressed: false },
-    )?;
-    match walk.parts {
-        0 if walk.notices.is_empty() => Err(IntakeError::Empty),
-        0 => Err(IntakeError::Binary),
-        _ => Ok(walk.notices),
+    let mut walk =
+        Walk { keyring, budget, sink, notices: Vec::new(), first_error: None, envelopes: 0, parts: 0 };
+    let place =
+        Place { name, envelope: None, layers: 0, depth: 0, is_decompressed: false, has_siblings: false };
+    walk.any(&mut source.open()?, place)?;
+    if walk.parts == 0 {
+        return Err(walk.first_error.unwrap_or(IntakeError::Empty));
     }
+    Ok(walk.notices)
 }
 
 /// Hands a text over as one part, with no look at what it holds.
@@ -73,16 +74,24 @@ struct Place<'p> {
     layers: usize,
     depth: usize,
     is_decompressed: bool,
+    /// The walk goes on to other files if this one cannot be read.
+    has_siblings: bool,
 }
 
 impl Place<'_> {
-    /// A `.tar.gz` is one layer.
+    /// The place one layer further in. A `.tar.gz` is one layer.
     fn inside(self, format: Format) -> Result<Self, IntakeError> {
         let layers = self.layers + usize::from(!(format == Format::Tar && self.is_decompressed));
-        let is_decompressed = matches!(format, Format::Gzip | Format::Zstd);
-        (layers <= MAX_LAYERS)
-            .then_some(Self { layers, depth: self.depth + 1, is_decompressed, ..self })
-            .ok_or(IntakeError::TooManyLayers)
+        if layers > MAX_LAYERS {
+            return Err(IntakeError::TooManyLayers);
+        }
+        let is_decompressed = matches!(format, Format::Compressed(_));
+        Ok(Self { layers, depth: self.depth + 1, is_decompressed, ..self })
+    }
+
+    /// The archive's own name stays in front, since it may say who sent the file.
+    fn name_of_member(self, member: &str) -> String {
+        self.name.map_or_else(|| member.to_owned(), |archive| format!("{archive}/{member}"))
     }
 }
 
@@ -91,6 +100,8 @@ struct Walk<'w> {
     budget: &'w Budget,
     sink: &'w mut dyn Sink,
     notices: Vec<Notice>,
+    /// Why the first file was left out, which is the answer if no other can be read.
+    first_error: Option<IntakeError>,
     envelopes: usize,
     parts: usize,
 }
@@ -103,15 +114,14 @@ impl Walk<'_> {
         let mut head = Vec::new();
         metered.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head).map_err(broken)?;
         let format = sniff(&head);
-        let mut input = Cursor::new(head).chain(metered);
+        let mut input = Cursor::new(&head).chain(metered);
         match format {
-            Format::Text => self.text(&mut input, place),
+            Format::Text => self.text(&mut input, TextCheck::new(&head), place),
             Format::Encrypted(scheme) => self.encrypted(scheme, &self.spool(&mut input)?, place),
-            Format::Gzip => self.any(&mut flate2::read::MultiGzDecoder::new(input), place.inside(format)?),
-            Format::Zstd => {
-                let mut decoder = zstd::Decoder::new(input)?;
-                decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
-                self.any(&mut decoder, place.inside(format)?)
+            Format::SignedPgp => Err(IntakeError::OnlySigned),
+            Format::Unsupported(packing) => Err(IntakeError::UnsupportedPacking(packing)),
+            Format::Compressed(compression) => {
+                self.compressed(compression, &mut input, place.inside(format)?)
             }
             Format::Zip => self.zip(&self.spool(&mut input)?, place.inside(format)?),
             Format::Tar => {
@@ -144,24 +154,50 @@ impl Walk<'_> {
         self.any(&mut plain, Place { name, envelope: Some(&envelope), ..place })
     }
 
+    fn compressed(
+        &mut self,
+        compression: Compression,
+        input: &mut dyn Read,
+        place: Place<'_>,
+    ) -> Result<(), IntakeError> {
+        if !place.has_siblings {
+            return self.any(&mut decompress(compression, input)?, place);
+        }
+        // The sink cannot take text back, and garbled text may hide its secrets from the redactor.
+        let file = self.spool(input)?;
+        self.budget.check_whole(place.depth, decompress(compression, &mut file.open()?)?)?;
+        self.any(&mut decompress(compression, &mut file.open()?)?, place)
+    }
+
     fn zip(&mut self, file: &Spool, place: Place<'_>) -> Result<(), IntakeError> {
         let mut archive = zip::ZipArchive::new(file.reader()?).map_err(|_| IntakeError::BrokenArchive)?;
         for index in 0..archive.len() {
-            let mut entry = archive.by_index(index).map_err(|error| match error {
-                zip::result::ZipError::UnsupportedArchive(zip::result::ZipError::PASSWORD_REQUIRED) => {
-                    IntakeError::Passphrase
-                }
-                _ => IntakeError::BrokenArchive,
-            })?;
-            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            self.budget.count_entry()?;
+            let entry = archive.by_index_raw(index).map_err(|_| IntakeError::BrokenArchive)?;
+            let (name, is_file) = (String::from_utf8_lossy(entry.name_raw()).into_owned(), entry.is_file());
+            drop(entry);
             // A saved plan is a zip file, and holds the whole state.
             if name == "tfplan" && index == 0 {
                 return Err(IntakeError::Binary);
             }
-            let is_file = entry.is_file();
-            self.member(is_file.then_some(&mut entry), &name, place)?;
+            if is_file && !is_litter(&name) {
+                let name = place.name_of_member(&name);
+                let member = Place { name: Some(&name), has_siblings: true, ..place };
+                let outcome = self.zip_member(&mut archive, index, member);
+                self.tolerate(outcome, "A file in the archive", place)?;
+            }
         }
         Ok(())
+    }
+
+    fn zip_member(
+        &mut self,
+        archive: &mut zip::ZipArchive<impl Read + Seek>,
+        index: usize,
+        place: Place<'_>,
+    ) -> Result<(), IntakeError> {
+        self.budget.check_whole(place.depth, archive.by_index(index).map_err(explain_zip_error)?)?;
+        self.any(&mut archive.by_index(index).map_err(explain_zip_error)?, place)
     }
 
     fn tar(&mut self, input: &mut dyn Read, place: Place<'_>) -> Result<(), IntakeError> {
@@ -171,74 +207,101 @@ impl Walk<'_> {
         let allowed = Cell::new(MAX_TAR_HEADER_BYTES);
         for entry in tar::Archive::new(Rationed { input, allowed: &allowed }).entries().map_err(broken)? {
             let mut entry = entry.map_err(broken)?;
+            budget.count_entry()?;
             allowed.set(u64::MAX);
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            let is_file = entry.header().entry_type().is_file();
-            self.member(is_file.then_some(&mut entry), &name, place)?;
+            if entry.header().entry_type().is_file() && !is_litter(&name) {
+                let name = place.name_of_member(&name);
+                let outcome = self.any(&mut entry, Place { name: Some(&name), has_siblings: true, ..place });
+                self.tolerate(outcome, "A file in the archive", place)?;
+            }
             std::io::copy(&mut entry, &mut std::io::sink()).map_err(broken)?;
             allowed.set(MAX_TAR_HEADER_BYTES);
         }
         Ok(())
     }
 
-    fn member(
+    fn text(&mut self, input: &mut dyn Read, check: TextCheck, place: Place<'_>) -> Result<(), IntakeError> {
+        let mut lines = Lines::new(input);
+        let mut armor = ArmorFinder::default();
+        let parts_before = self.parts;
+        let outcome = self.prose(&mut lines, check, &mut armor, place);
+        let has_prose = self.parts > parts_before;
+        if has_prose && outcome.as_ref().err().is_none_or(IntakeError::leaves_the_rest_readable) {
+            self.sink.end()?;
+        }
+        outcome?;
+
+        if has_prose {
+            for &(loss, line) in lines.losses() {
+                self.note(describe_loss(loss, line, place), place);
+            }
+        }
+        if armor.has_seen_clear_signature() && place.envelope.is_none() {
+            let text = "A PGP message is signed but not encrypted, so it was read as text in clear.";
+            self.note(text.to_owned(), place);
+        }
+        let blocks = armor.finish()?;
+        let has_siblings = place.has_siblings || has_prose || blocks.len() > 1;
+        for (scheme, block) in blocks {
+            self.budget.count_entry()?;
+            let outcome = self.encrypted(scheme, &block, Place { has_siblings, ..place });
+            if has_siblings {
+                self.tolerate(outcome, "An armored block", place)?;
+            } else {
+                outcome?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands the sink all but the armored blocks, and leaves the part open.
+    fn prose(
         &mut self,
-        file: Option<&mut impl Read>,
-        name: &str,
+        lines: &mut Lines<&mut dyn Read>,
+        mut check: TextCheck,
+        armor: &mut ArmorFinder,
         place: Place<'_>,
     ) -> Result<(), IntakeError> {
-        self.budget.count_entry()?;
-        let is_litter = name.starts_with("__MACOSX/")
-            || name.rsplit('/').next().is_some_and(|file| file.starts_with("._") || file == ".DS_Store");
-        let Some(file) = file.filter(|_| !is_litter) else { return Ok(()) };
-        match self.any(file, Place { name: Some(name), ..place }) {
-            Err(IntakeError::Binary) => {
-                self.note("A file in the archive is not text, and was left out.".to_owned(), place);
+        let mut blank_lines = BlankLines::default();
+        // A text is a part only once it holds more than fences and blank lines.
+        let mut is_part = false;
+        while let Some(chunk) = lines.next_chunk().map_err(|_| self.budget.explain_read_failure())? {
+            check.check(&chunk)?;
+            let text = armor.filter(&chunk)?;
+            if blank_lines.hold_if_empty(&text) || !is_part && blank_lines.hold_if_blank(&text) {
+                continue;
+            }
+            if !is_part {
+                self.budget.count_file()?;
+                self.sink.begin(&Part { name: place.name, envelope: place.envelope })?;
+                self.parts += 1;
+                is_part = true;
+            }
+            blank_lines.release(self.sink)?;
+            self.sink.text(&text)?;
+        }
+        if is_part {
+            blank_lines.release(self.sink)?;
+        }
+        Ok(())
+    }
+
+    /// Turns an error that concerns only one of several files into a notice.
+    fn tolerate(
+        &mut self,
+        outcome: Result<(), IntakeError>,
+        subject: &str,
+        place: Place<'_>,
+    ) -> Result<(), IntakeError> {
+        match outcome {
+            Err(error) if error.leaves_the_rest_readable() => {
+                self.note(format!("{subject} could not be read. {error}"), place);
+                self.first_error.get_or_insert(error);
                 Ok(())
             }
             outcome => outcome,
         }
-    }
-
-    fn text(&mut self, input: &mut dyn Read, place: Place<'_>) -> Result<(), IntakeError> {
-        let mut lines = Lines::new(input);
-        let mut armor = ArmorFinder::default();
-        // A text is a part only once it holds more than fences and blank lines.
-        let mut lead = Some(String::new());
-        let mut is_first = true;
-        while let Some(chunk) = lines.next_chunk().map_err(|_| self.budget.explain_read_failure())? {
-            if std::mem::take(&mut is_first) && is_binary(&chunk) {
-                return Err(IntakeError::Binary);
-            }
-            let text = armor.filter(&chunk)?;
-            if let Some(blank) = &mut lead {
-                let is_blank = text.bytes().all(|byte| byte.is_ascii_whitespace() || b"`>\0".contains(&byte));
-                if is_blank && blank.len() < 64 << 20 {
-                    blank.push_str(&text);
-                    continue;
-                }
-                self.budget.count_file()?;
-                self.parts += 1;
-                self.sink.begin(&Part { name: place.name, envelope: place.envelope })?;
-                self.sink.text(blank)?;
-                lead = None;
-            }
-            self.sink.text(&text)?;
-        }
-        let has_prose = lead.is_none();
-        if has_prose {
-            self.sink.end()?;
-        }
-        for (scheme, block) in armor.finish()? {
-            self.budget.count_entry()?;
-            match self.encrypted(scheme, &block, place) {
-                Err(error) if has_prose && error.leaves_the_rest_readable() => {
-                    self.note(format!("An encrypted block was left out. {error}"), place)
-                }
-                outcome => outcome?,
-            }
-        }
-        Ok(())
     }
 
     fn note(&mut self, text: String, place: Place<'_>) {
@@ -247,4 +310,38 @@ impl Walk<'_> {
             self.notices.push(notice);
         }
     }
+}
+
+/// Whether a member of an archive is one that macOS adds unasked.
+fn is_litter(name: &str) -> bool {
+    name.starts_with("__MACOSX/")
+        || name.rsplit('/').next().is_some_and(|file| file.starts_with("._") || file == ".DS_Store")
+}
+
+fn explain_zip_error(error: ZipError) -> IntakeError {
+    match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => IntakeError::Passphrase,
+        ZipError::CompressionMethodNotSupported(_) => {
+            IntakeError::UnsupportedPacking(UnsupportedPacking::ZipMethod)
+        }
+        _ => IntakeError::BrokenArchive,
+    }
+}
+
+/// The notice for a loss. It names no file, since a name is report text.
+fn describe_loss(loss: Loss, line: u64, place: Place<'_>) -> String {
+    let subject =
+        if place.has_siblings { format!("Line {line} of one of the files") } else { format!("Line {line}") };
+    let what_happened = match loss {
+        Loss::UnreadableBytes => {
+            "holds binary data or text in an unknown encoding, and later lines may too. Those bytes could \
+             not be read, so values that differ only in them look equal. If it is text, save it as UTF-8."
+        }
+        Loss::CutLine => "is longer than 16 MiB and was cut there. The rest of that line was not read.",
+        Loss::CutPlan => {
+            "is a plan longer than 16 MiB and was cut down to the resources that it updates or replaces. \
+             To keep all of it, send what `jq .` makes of it."
+        }
+    };
+    format!("{subject} {what_happened}")
 }
