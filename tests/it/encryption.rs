@@ -6,7 +6,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::support::fakes::{Fakes, filler};
-use crate::support::{ADMIN, Server, analyze, fixtures, output, packing, run, text, tftriage};
+use crate::support::{ADMIN, Server, analyze, fixtures, output, packing, run, string, text, tftriage};
 
 struct Gpg(TempDir);
 
@@ -24,6 +24,22 @@ impl Gpg {
     fn encrypt(&self, public_key: &str, flags: &[&str], text: &str) -> Vec<u8> {
         fs::write(self.0.path().join("key.asc"), public_key).unwrap();
         self.run(&[&["--encrypt", "--recipient-file", "key.asc"], flags].concat(), text.as_bytes())
+    }
+
+    /// A secret key that has one subkey for encryption.
+    fn key_with_subkey(&self, algorithm: &str) -> std::path::PathBuf {
+        self.run(&["--passphrase", "", "--quick-generate-key", "triage", "ed25519", "cert"], b"");
+        let listing = text(&self.run(&["--with-colons", "--list-keys"], b""));
+        let fingerprint =
+            listing.lines().find_map(|line| line.strip_prefix("fpr")).unwrap().trim_matches(':');
+        self.run(&["--passphrase", "", "--quick-add-key", fingerprint, algorithm, "encr"], b"");
+        self.export_secret_key()
+    }
+
+    fn export_secret_key(&self) -> std::path::PathBuf {
+        let path = self.0.path().join("secret.gpg");
+        fs::write(&path, self.run(&["--passphrase", "", "--export-secret-keys"], b"")).unwrap();
+        path
     }
 
     /// The path of the secret key, and the public key.
@@ -71,6 +87,10 @@ fn all_four_forms_open_also_inside_prose() {
         let prose = format!("Here is my trace:\n\n```\n{indented}```\n\nThanks!\n").replace('\n', "\r\n");
         assert_opens(&server, prose.clone(), &plain);
         assert_opens(&server, packing::utf16(&prose, u16::to_le_bytes), &plain);
+        let logged: String =
+            armored.lines().map(|line| format!("2026-03-02T10:00:00.1234567Z {line}\n")).collect();
+        assert_opens(&server, logged, &plain);
+        assert_opens(&server, armored.replace('\n', " "), &plain);
     }
 }
 
@@ -133,4 +153,48 @@ fn imported_and_rotated_keys_all_decrypt() {
     let mut offline = tftriage();
     offline.args(["analyze", "--identity"]).arg(&secret_key).env("TFTRIAGE_KEY_PASSPHRASE", &passphrase);
     assert!(text(&output(&mut offline, &gpg.encrypt(&public_key, &[], &plain))).contains("null_vs_empty"));
+}
+
+#[test]
+#[ignore = "needs gpg"]
+fn a_message_that_is_only_signed_is_named_as_such() {
+    let (server, gpg, plain) = (Server::start(), Gpg::new(), fixtures::report("legacy-03"));
+    gpg.run(&["--passphrase", "", "--quick-generate-key", "reporter", "ed25519", "sign"], b"");
+    for flags in [&["--sign"][..], &["--sign", "--armor"], &["--sign", "-z", "0"], &["--store"]] {
+        let answer = server.send(gpg.run(flags, plain.as_bytes())).expect(422);
+        assert!(answer.body.contains("signed but not encrypted"), "{flags:?}: {}", answer.body);
+    }
+    let report = server.send(gpg.run(&["--clearsign"], plain.as_bytes())).expect(201).json();
+    assert!(string(&report["notices"][0]).contains("signed but not encrypted"));
+}
+
+#[test]
+#[ignore = "needs gpg"]
+fn only_a_key_that_decrypts_is_published() {
+    let (server, plain) = (Server::start(), fixtures::report("faulty-03"));
+    let import = |key| run(server.command().args(["keys", "import"]).arg(key), b"");
+    let published = || server.get("/keys/pgp").body;
+    let first = published();
+
+    let [brainpool, signing, expired] = [(); 3].map(|()| Gpg::new());
+    let generate = ["--passphrase", "", "--quick-generate-key", "triage"];
+    signing.run(&[&generate[..], &["ed25519", "sign"]].concat(), b"");
+    let long_ago = ["--faked-system-time", "20200101T000000"];
+    expired.run(&[&long_ago[..], &generate, &["future-default", "default", "1d"]].concat(), b"");
+    for (key, reason) in [
+        (brainpool.key_with_subkey("brainpoolP256r1"), "brainpoolP256r1"),
+        (signing.export_secret_key(), "only signs"),
+        (expired.export_secret_key(), "it has expired"),
+    ] {
+        let refused = import(key);
+        assert!(!refused.status.success() && text(&refused.stderr).contains(reason), "{refused:?}");
+        assert_eq!(published(), first);
+    }
+
+    for algorithm in ["cv25519", "nistp256"] {
+        let (gpg, before) = (Gpg::new(), published());
+        assert!(import(gpg.key_with_subkey(algorithm)).status.success(), "{algorithm}");
+        assert_ne!(published(), before);
+        assert_opens(&server, gpg.encrypt(&published(), &[], &plain), &plain);
+    }
 }

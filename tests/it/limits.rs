@@ -96,6 +96,7 @@ fn the_length_of_a_line() {
         assert_eq!(report["analysis"]["findings"][0]["cause"], "null_vs_empty");
         let stored = server.get(&format!("/api/v1/reports/{}/text", string(&report["id"]))).body;
         assert_eq!(stored.contains("cut this line"), is_cut);
+        assert_eq!(report["notices"].to_string().contains("Line 1 is longer than 16 MiB"), is_cut);
     }
 }
 

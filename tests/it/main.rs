@@ -4,6 +4,7 @@
 
 mod access;
 mod api;
+mod archives;
 mod bad_input;
 mod bot;
 mod browser;
@@ -14,8 +15,10 @@ mod embedded;
 mod encryption;
 mod faults;
 mod forge;
+mod formats;
 mod gitea;
 mod groups;
+mod large_texts;
 mod lifecycle;
 mod limits;
 mod many_reports;
