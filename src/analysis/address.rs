@@ -1,10 +1,12 @@
 //! The addresses of resources and providers.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::path::{Path, is_identifier, segments};
+use crate::redact::placeholder;
 
 const MAX_ADDRESS_BYTES: usize = 2000;
 
@@ -49,7 +51,7 @@ impl Address {
             None => (position..names.len().min(position + 3))
                 .find(|&at| name_at(at).is_some_and(is_resource_type))?,
         };
-        let resource_type = name_at(type_position).filter(|name| is_identifier(name))?;
+        let resource_type = name_at(type_position).filter(|name| is_identifier(&unmasked(name)))?;
         let name = name_at(type_position + 1);
         if name.is_none() && !text.contains('.') {
             return None;
@@ -79,9 +81,15 @@ pub fn without_keys(address: &str) -> String {
 }
 
 pub fn is_resource_type(name: &str) -> bool {
+    let name = unmasked(name);
     name.starts_with(|c: char| c.is_ascii_lowercase())
         && name.trim_end_matches('_').contains('_')
-        && is_identifier(name)
+        && is_identifier(&name)
+}
+
+/// Puts a letter in the place of each placeholder, since a hidden word may be part of a name.
+fn unmasked(name: &str) -> Cow<'_, str> {
+    placeholder::replace_all(name, "x")
 }
 
 /// Removes white space and backticks, except inside a quoted key.

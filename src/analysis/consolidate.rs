@@ -58,6 +58,7 @@ fn fold_into_crash(observations: &mut Vec<Observation>) {
             .or_else(|| bystanders.iter().find_map(Observation::provider));
         if let Some(named) = named.filter(|_| crash.address.is_none()) {
             crash.set_address(named.address.clone());
+            crash.is_type_guessed = named.is_type_guessed;
             crash.evidence.extend(named.evidence.iter().cloned());
         }
     }

@@ -34,7 +34,7 @@ pub use version::Version;
 pub use vocabulary::{Cause, Confidence, Kind, Missing, Owner};
 
 /// Raised whenever the same text may give another result, so that stored reports can be redone.
-pub const ANALYSER_VERSION: u32 = 1;
+pub const ANALYSER_VERSION: u32 = 2;
 const MAX_FINDINGS: usize = 1000;
 
 pub struct Conclusion {

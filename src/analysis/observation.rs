@@ -12,7 +12,11 @@ pub struct Observation {
     pub extent: Extent,
     pub address: Option<Address>,
     pub resource_type: Option<String>,
+    /// The resource type comes from a place where any text may stand, and so might be a file's name.
+    pub is_type_guessed: bool,
     pub provider: Option<Provider>,
+    /// The provider's name comes from a sentence.
+    pub is_provider_guessed: bool,
     /// The top-level attributes that the message itself names.
     pub attributes: Vec<String>,
     pub symptom: Symptom,
@@ -129,7 +133,9 @@ impl Observation {
             extent,
             address: None,
             resource_type: None,
+            is_type_guessed: false,
             provider: None,
+            is_provider_guessed: false,
             attributes: Vec::new(),
             symptom: Symptom::Unread,
             leaves: Vec::new(),

@@ -15,6 +15,10 @@ use super::vocabulary::Kind;
 static WELL_KNOWN_PROVIDERS: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("providers.txt").split_whitespace().collect());
 
+pub fn is_well_known_provider(name: &str) -> bool {
+    WELL_KNOWN_PROVIDERS.contains(name)
+}
+
 /// The subject by the report's own words. An error that is only named is taken to be about it.
 pub fn of(observations: &mut [Observation], facts: &Facts) -> Subject {
     let resource_type = resource_type(facts);
@@ -29,6 +33,7 @@ pub fn of(observations: &mut [Observation], facts: &Facts) -> Subject {
     };
     for observation in observations.iter_mut().filter(is_only_named) {
         observation.resource_type.clone_from(&resource_type);
+        observation.is_type_guessed = true;
     }
     let release =
         provider.as_ref().map(|provider| facts.versions.provider(&provider.name)).unwrap_or_default();
@@ -61,7 +66,7 @@ fn resource_type(facts: &Facts) -> Option<String> {
         let provider = Provider::of_type(&mention.resource_type).name;
         mention.is_marked && !mention.resource_type.starts_with("data.")
             || configured.contains(&mention.resource_type)
-            || WELL_KNOWN_PROVIDERS.contains(provider.as_str())
+            || is_well_known_provider(&provider)
             || facts.versions.provider_names().any(|known| known == provider)
     };
     // A form or a title rarely says "data source" where the configuration does.

@@ -22,7 +22,8 @@ use crate::intake::ReceiptKey;
 use crate::redact::Redacted;
 use crate::store::ReportId;
 use crate::store::reports::Status;
-use crate::triage::{Analysed, Offline};
+use crate::triage::pipeline::{Circle, Redaction, Surveyed};
+use crate::triage::{Analysed, Printer};
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -59,22 +60,32 @@ struct Problem {
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let offline = arguments.reading.offline()?;
-    let title = arguments.title.as_ref().map(|title| Redacted::line(title, &offline.rules));
+    let open =
+        |path: &PathBuf| Ok((input::open(path).with_context(|| input::display(path))?, file_name(path)));
+    let sources = arguments.files.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
+    let mut pipeline = offline.pipeline();
+    let mut files = Vec::new();
+    for (path, (source, name)) in arguments.files.iter().zip(&sources) {
+        let bar = spinner(format!("Looking for secrets in {}", input::display(path)));
+        let surveyed = pipeline.survey(&**source, name.as_deref()).with_context(|| input::display(path))?;
+        bar.finish_and_clear();
+        input::print_notices(path, &surveyed.notices);
+        files.push((path, surveyed));
+    }
+    let mut redaction = pipeline.into_redaction();
+    let title = arguments.title.as_ref().map(|title| redaction.line(title, Circle::Clear));
     let Some(server) = arguments.server.as_deref().filter(|_| !arguments.dry_run) else {
-        return dry_run(&offline, title.as_ref(), &arguments.files);
+        return dry_run(redaction, title.as_ref(), files);
     };
 
     let client = Client::builder().timeout(None).connect_timeout(Duration::from_secs(30)).build()?;
     let recipient = send(client.get(format!("{server}/keys/age")))?.text()?;
     let key = ReceiptKey::random();
     let mut sealer = Sealer::new(recipient.trim(), &key);
-    for path in &arguments.files {
+    for (path, surveyed) in files {
         let bar = spinner(format!("Redacting and encrypting {}", input::display(path)));
-        sealer.file_name = file_name(path, &offline);
-        let source = input::open(path).with_context(|| input::display(path))?;
-        let notices = offline.run(&*source, &mut sealer).with_context(|| input::display(path))?;
+        redaction.run(surveyed, &mut sealer).with_context(|| input::display(path))?;
         bar.finish_and_clear();
-        input::print_notices(path, &notices);
     }
 
     let bar = ProgressBar::new(sealer.sealed.iter().map(|(_, length)| length).sum());
@@ -117,26 +128,27 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn dry_run(offline: &Offline, title: Option<&Redacted>, files: &[PathBuf]) -> anyhow::Result<ExitCode> {
+fn dry_run(
+    mut redaction: Redaction<'_>,
+    title: Option<&Redacted>,
+    files: Vec<(&PathBuf, Surveyed<'_>)>,
+) -> anyhow::Result<ExitCode> {
     let mut out = BufWriter::new(io::stdout().lock());
     if let Some(title) = title {
         writeln!(out, "Title, sent in clear: {title}")?;
     }
-    for path in files {
-        let source = input::open(path).with_context(|| input::display(path))?;
-        let name = file_name(path, offline);
-        let notices = offline.preview(&*source, name, &mut out).with_context(|| input::display(path))?;
-        input::print_notices(path, &notices);
+    for (path, surveyed) in files {
+        redaction
+            .run(surveyed, &mut Printer::with_headings(&mut out))
+            .with_context(|| input::display(path))?;
     }
     out.flush()?;
     eprintln!("Nothing was sent.");
     Ok(ExitCode::SUCCESS)
 }
 
-fn file_name(path: &Path, offline: &Offline) -> Option<Redacted> {
-    path.file_name()
-        .filter(|name| *name != "-")
-        .map(|name| Redacted::line(&name.to_string_lossy(), &offline.rules))
+fn file_name(path: &Path) -> Option<String> {
+    path.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into_owned())
 }
 
 fn send(request: RequestBuilder) -> anyhow::Result<Response> {

@@ -5,7 +5,7 @@ use regex::Regex;
 use super::SecretKind;
 use super::detect::Found;
 
-const MAX_WORDS: usize = 100;
+pub(super) const MAX_WORDS: usize = 100;
 const WORD_LENGTHS: std::ops::RangeInclusive<usize> = 3..=200;
 
 #[derive(Debug, thiserror::Error)]

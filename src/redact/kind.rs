@@ -24,10 +24,13 @@ pub enum SecretKind {
     /// Another cloud's subscription, tenant, client or project.
     CloudId,
     UserName,
+    Organisation,
     /// Matched by an operator's pattern or a reporter's word.
     Custom,
-    /// Base64 of a text.
+    /// A text in base64, in hexadecimal or as a list of bytes.
     Encoded,
+    /// Data that cannot be searched.
+    Binary,
     /// Random, and as long as a common hash.
     Digest,
     Random,
@@ -45,12 +48,14 @@ impl SecretKind {
             Self::Secret => "secret values",
             Self::Email => "e-mail addresses",
             Self::IpAddress => "IP addresses",
-            Self::Host => "private hosts",
+            Self::Host => "host names",
             Self::AwsAccountId => "AWS account ids",
             Self::CloudId => "cloud account and project ids",
             Self::UserName => "user names",
+            Self::Organisation => "names of organisations",
             Self::Custom => "listed words and patterns",
             Self::Encoded => "encoded texts",
+            Self::Binary => "pieces of binary data",
             Self::Digest => "hash-like strings",
             Self::Random => "random strings",
         }

@@ -1,20 +1,26 @@
 //! Runs a search on a block and on what its escapes and encodings hide.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::detect::{self, Found};
-use super::known::Spread;
+use rustc_hash::FxBuildHasher;
+
+use super::detect::{self, Encoded, Fate, Found};
+use super::secrets::Hidden;
 use super::{CustomRules, SecretKind, placeholder};
 use crate::unwrap::{Mapped, Quotes, Unwrapped, percent_decode_into, unescape, unescape_into};
 
 /// Levels of escaping or encoding that are looked through.
 const MAX_DEPTH: usize = 6;
+const BULK_BYTES: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub enum Search<'a> {
+    /// For what gives itself away, in the first reading.
     Detect(&'a CustomRules),
-    Spread(&'a Spread),
+    /// For what that reading learnt, in the second.
+    Known(&'a Hidden),
 }
 
 pub struct Hit {
@@ -25,6 +31,16 @@ pub struct Hit {
 }
 
 impl Hit {
+    fn new(text: &str, range: Range<usize>, kind: SecretKind) -> Self {
+        let value = &text[range.clone()];
+        // Hits are kept between the readings, and a trace may consist of little but such data.
+        let is_bulk = kind == SecretKind::Binary || kind >= SecretKind::Encoded && value.len() > BULK_BYTES;
+        if is_bulk {
+            return Self { range, kind, value: format!("{:x}", FxBuildHasher.hash_one(value)).into() };
+        }
+        Self { range, kind, value: value.into() }
+    }
+
     /// The value with one level of escaping after another undone. Equal values end in the same one.
     pub fn spellings(&self) -> Vec<String> {
         let joiner = if self.kind <= SecretKind::Certificate { "\n" } else { " " };
@@ -59,18 +75,27 @@ impl BlockHits {
             }
         }
         // The heads of log records are not set aside, and a private provider's name may be a listed word.
-        if let Search::Detect(rules) = search
-            && !rules.is_empty()
-        {
+        let rules = match search {
+            Search::Detect(rules) => rules,
+            Search::Known(hidden) => &hidden.words,
+        };
+        if !rules.is_empty() {
             let mut found = Found::new();
             rules.find(&block.text, &mut found);
             original.extend(cores(&block.text, found));
         }
-        Self { unwrapped: scan(unwrapped.text(), search, 0, None), original }
+        let mut hits = scan(unwrapped.text(), search, 0, None);
+        widen_binary_hits(unwrapped, &mut hits);
+        Self { unwrapped: hits, original }
     }
 
     pub fn all(&mut self) -> impl Iterator<Item = &mut Hit> {
         self.unwrapped.iter_mut().chain(&mut self.original)
+    }
+
+    pub fn drop_those_only_learnt(&mut self) {
+        self.unwrapped.retain(|hit| !hit.range.is_empty());
+        self.unwrapped.shrink_to_fit();
     }
 
     pub fn extend(&mut self, other: Self) {
@@ -79,24 +104,41 @@ impl BlockHits {
     }
 }
 
+/// Binary data has line breaks in it by chance, and some of its lines look like text.
+fn widen_binary_hits(unwrapped: &Unwrapped, hits: &mut [Hit]) {
+    let mut field = 0..0;
+    for hit in hits.iter_mut().filter(|hit| hit.kind == SecretKind::Binary && !hit.range.is_empty()) {
+        let is_binary_text = unwrapped.text()[hit.range.clone()].contains(['\\', '\u{FFFD}']);
+        if is_binary_text && !field.contains(&hit.range.start) {
+            field = unwrapped.widen_to_log_field(hit.range.clone());
+            *hit = Hit::new(unwrapped.text(), field.clone(), SecretKind::Binary);
+        }
+    }
+}
+
 /// `decoding` is how the text came about, if by undoing escapes.
 fn scan(text: &str, search: Search<'_>, depth: usize, decoding: Option<&Mapped>) -> Vec<Hit> {
     let mut found = Found::new();
     match search {
-        Search::Spread(spread) => spread.find(text, &mut found),
+        Search::Known(hidden) => hidden.find(text, &mut found),
         Search::Detect(rules) => {
             detect::find(text, &mut found);
-            // A plan whose quotes were bare has been read a level up, and is no longer valid JSON.
+            // A document whose quotes were bare is read a level up, or across blocks.
             let was_escaped = |at: usize| {
                 decoding
                     .is_none_or(|decoding| decoding.sources(at..at + 1).iter().any(|source| source.len() > 1))
             };
-            detect::plan_json::find(text, was_escaped, &mut found);
+            if depth > 0 {
+                detect::marked_json::find(text, was_escaped, &mut found);
+            }
             rules.find(text, &mut found);
         }
     }
     let mut hits = cores(text, found);
     if depth == MAX_DEPTH {
+        // What is still encoded this deep cannot be cleared.
+        let encoded = detect::encoded(text).map(|encoded| (encoded.range, SecretKind::Encoded));
+        hits.extend(cores(text, encoded.collect()));
         return hits;
     }
 
@@ -115,14 +157,19 @@ fn scan(text: &str, search: Search<'_>, depth: usize, decoding: Option<&Mapped>)
             }));
         }
     }
-    for (range, inner) in detect::base64_texts(text) {
-        let inner_hits = scan(&inner, search, depth + 1, None);
-        if !inner_hits.is_empty() {
-            hits.push(Hit {
-                range: range.clone(),
-                kind: SecretKind::Encoded,
-                value: text[range.clone()].into(),
-            });
+    let encodings: Vec<_> = match search {
+        Search::Detect(_) => detect::encoded(text).collect(),
+        // The other encodings go whatever they hold.
+        Search::Known(_) => detect::base64::texts(text).collect(),
+    };
+    for Encoded { range, text: inner, fate } in encodings {
+        // Inflated text gets two more levels, so that nested archives cannot multiply the work.
+        let inner_depth = if inner.len() > range.len() { (depth + 1).max(MAX_DEPTH - 2) } else { depth + 1 };
+        let is_nested_archive = inner.len() > range.len() && depth >= MAX_DEPTH - 2;
+        let inner_hits = if is_nested_archive { Vec::new() } else { scan(&inner, search, inner_depth, None) };
+        if fate == Fate::Goes || !inner_hits.is_empty() {
+            let kind = if inner.is_empty() { SecretKind::Binary } else { SecretKind::Encoded };
+            hits.push(Hit::new(text, range.clone(), kind));
         }
         // These take up no text. They are here to be learnt.
         hits.extend(inner_hits.into_iter().map(|hit| Hit { range: range.start..range.start, ..hit }));
@@ -165,7 +212,7 @@ fn next_line_has_escape(rest: &[u8]) -> bool {
 }
 
 /// Narrows each find to its secret core, leaving out placeholders that are there already.
-fn cores(text: &str, found: Found) -> Vec<Hit> {
+pub fn cores(text: &str, found: Found) -> Vec<Hit> {
     if found.is_empty() {
         return Vec::new();
     }
@@ -180,7 +227,7 @@ fn cores(text: &str, found: Found) -> Vec<Hit> {
             let value = &text[piece.clone()];
             let is_whole = piece.len() + 2 >= range.len();
             if value.chars().any(char::is_alphanumeric) || is_whole && value.len() >= 4 {
-                hits.push(Hit { value: value.into(), range: piece, kind });
+                hits.push(Hit::new(text, piece, kind));
             }
             start = gap.end.min(range.end);
         }

@@ -62,8 +62,10 @@ pub struct Report {
 }
 
 pub struct Outcome {
-    /// Without the secrets that the parts in clear gave away.
+    /// Without the secrets that the parts gave away.
     pub title: Option<Redacted>,
+    /// What is to be hidden in files that come later.
+    pub sealed_words: Option<Vec<u8>>,
     pub analysis: Analysis,
     pub public_view: Option<View>,
     pub author_view: Option<View>,
@@ -75,14 +77,13 @@ pub struct Outcome {
 pub struct NewReport {
     pub id: ReportId,
     pub receipt: ReceiptHash,
-    pub sealed_words: Option<Vec<u8>>,
     pub outcome: Outcome,
     pub parts: NewParts,
 }
 
 impl NewReport {
     pub fn stored(self, created_at: DateTime<Utc>) -> Report {
-        let Outcome { title, analysis, public_view, author_view, notices, .. } = self.outcome;
+        let Outcome { title, sealed_words, analysis, public_view, author_view, notices, .. } = self.outcome;
         Report {
             id: self.id,
             created_at,
@@ -90,7 +91,7 @@ impl NewReport {
             error: None,
             title: title.map(|title| title.to_string()),
             receipt_hash: self.receipt.0.to_vec(),
-            sealed_words: self.sealed_words,
+            sealed_words,
             revision: 1,
             is_outdated: false,
             notices,
@@ -125,7 +126,7 @@ pub async fn insert_done(
         column!(report => Json(&report.outcome.notices)) as _,
         column!(report => report.outcome.title.as_ref().map(Redacted::as_str)) as _,
         column!(report => &report.receipt.0[..]) as _,
-        column!(report => report.sealed_words.as_deref()) as _,
+        column!(report => report.outcome.sealed_words.as_deref()) as _,
         ANALYSER_VERSION.cast_signed(),
         Lock::Grouping as i64,
     )
@@ -145,20 +146,18 @@ pub async fn insert_done(
     Ok(rows.iter().map(|row| row.created_at).collect())
 }
 
-/// A report that has yet to be analysed.
+/// A report that has yet to be analysed. Its title waits among its sealed words.
 pub async fn insert(
     transaction: &mut Transaction,
     id: ReportId,
     created_at: Option<DateTime<Utc>>,
-    title: Option<&Redacted>,
     receipt: ReceiptHash,
     sealed_words: Option<&[u8]>,
 ) -> sqlx::Result<()> {
     sqlx::query!(
-        "INSERT INTO reports (id, position, status, title, receipt_hash, sealed_words)
-         VALUES ($1, first_position(greatest(least($5, now()), '2000-01-01')) + nextval('report_numbers'), 'queued', $2, $3, $4)",
+        "INSERT INTO reports (id, position, status, receipt_hash, sealed_words)
+         VALUES ($1, first_position(greatest(least($4, now()), '2000-01-01')) + nextval('report_numbers'), 'queued', $2, $3)",
         id.0,
-        title.map(Redacted::as_str),
         &receipt.0[..],
         sealed_words,
         created_at,
@@ -218,7 +217,7 @@ pub async fn complete(
     parts::insert(transaction, vec![(id, &mut new_parts)]).await?;
     let report = sqlx::query!(
         "UPDATE reports SET error = NULL, analysis = $2, public_view = $3, author_view = $4, notices = $5, title = $6,
-             revision = revision + 1, analyser_version = $7,
+             revision = revision + 1, analyser_version = $7, sealed_words = $9,
              status = CASE WHEN EXISTS (SELECT FROM uploads WHERE report_id = $1 AND is_waiting) THEN 'queued' ELSE 'done' END
          WHERE id = $1 RETURNING position, pg_advisory_xact_lock_shared($8)::text",
         id.0,
@@ -229,6 +228,7 @@ pub async fn complete(
         outcome.title.as_ref().map(Redacted::as_str),
         ANALYSER_VERSION.cast_signed(),
         Lock::Grouping as i64,
+        outcome.sealed_words.as_deref(),
     )
     .fetch_one(&mut **transaction)
     .await?;

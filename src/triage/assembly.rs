@@ -1,38 +1,62 @@
 //! Puts a report together from its sources: the parts to store, and what each audience may see.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use super::Service;
-use super::pipeline::{Output, PartInfo, Pipeline};
+use super::pipeline::{Author, Circle, Output, PartInfo, Pipeline, Surveyed};
+use super::withheld::Withheld;
 use crate::analysis::{Analysis, Reader, Reading, conclude};
-use crate::intake::{IntakeError, Keyring, MAX_FILES, MAX_UNPACKED_BYTES, Notice, Source, Spool};
-use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Removed};
+use crate::intake::{IntakeError, MAX_FILES, Notice, Source, Spool};
+use crate::redact::{Counts, Redacted, RedactedBlock, Removed};
 use crate::store::PartNumber;
 use crate::store::parts::{NewParts, Part, Readers};
 use crate::store::reports::{Outcome, View};
 use crate::store::words::Words;
 
 const SEARCHED_BYTES: usize = 64 << 10;
+const WORDS_NOT_APPLIED: &str = "The words to hide were not applied to an encrypted file, since nothing in it \
+    proves that the sender wrote it, and they would let anyone test guesses at its content. Only maintainers \
+    can read that file. To have words hidden in it, send it through the form or `tftriage submit`.";
 
 /// A paste or a file.
 pub struct Input<'i> {
     pub source: &'i dyn Source,
     pub name: Option<&'i str>,
-    /// The operator's patterns and the words that came with it.
-    pub clear_rules: &'i CustomRules,
+    pub is_paste: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Stored {
-    number: PartNumber,
-    readers: Readers,
-    is_renewed: bool,
+/// What a report is made of.
+pub struct Materials<'m> {
+    /// Its parts so far, with their text. New parts may give away secrets in them, so they are made anew too.
+    pub stored: &'m [(Part, Spool)],
+    pub inputs: &'m [Input<'m>],
+    pub withheld: Withheld,
+    pub receipt_hash: &'m [u8],
+    pub notices: Vec<Notice>,
+    /// What the inputs may unpack to.
+    pub max_bytes: u64,
+    pub when_too_large: TooLarge,
+}
+
+/// What becomes of an input that unpacks to more than the limit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TooLarge {
+    /// The assembly stops, to be tried again under a higher limit.
+    Stops,
+    IsLeftOut,
+}
+
+/// An input that could not be read.
+pub struct Unread {
+    pub error: IntakeError,
+    /// Names the input and the cause.
+    pub message: String,
 }
 
 pub struct Assembly {
     title: Option<Redacted>,
-    receipt_hash: Vec<u8>,
+    sealed_words: Option<Vec<u8>>,
     parts: Vec<(PartNumber, Readers, Reading)>,
     new_parts: NewParts,
     notices: Vec<Notice>,
@@ -40,108 +64,97 @@ pub struct Assembly {
     excerpts: Vec<Redacted>,
     /// What stood unredacted in the parts in clear.
     pub exposed: Counts,
+    /// If none of the inputs could be read, the first of them.
+    pub unread: Option<Unread>,
     /// The part that is being read.
     open: Option<(PartNumber, Readers, Reader)>,
-    /// While a part is read that is stored already.
-    stored: Option<Stored>,
+    /// The number and name of the next part, if that is stored already.
+    stored: Option<(PartNumber, Option<Redacted>)>,
     /// How many ciphertexts the sources before this one held.
     earlier_ciphertexts: i32,
 }
 
 impl Assembly {
-    pub fn new(
-        service: &Service,
-        title: Option<&Redacted>,
-        receipt_hash: &[u8],
-        notices: Vec<Notice>,
-    ) -> Self {
+    /// An input that cannot be read becomes a notice, and costs the others nothing.
+    pub fn of(service: &Service, materials: Materials<'_>) -> Result<Self, IntakeError> {
+        let Materials { stored, inputs, withheld, receipt_hash, notices, max_bytes, when_too_large } =
+            materials;
+        let mut assembly = Self::new(service, notices);
+        let keys = service.keys.keys().map_err(io::Error::other)?;
+        let mut pipeline =
+            Pipeline::new(&keys.keyring, &service.rules, Author::HolderOf(receipt_hash), max_bytes)
+                .continuing(withheld.memory, stored.len().min(MAX_FILES));
+        let stored = survey_stored(&mut pipeline, stored)?;
+        let inputs = assembly.survey(&mut pipeline, inputs, when_too_large)?;
+
+        let mut redaction = pipeline.into_redaction();
+        let title = withheld.title.map(|title| redaction.line(&title, Circle::Clear));
+        assembly.title = title.filter(|title| !title.as_str().is_empty());
+        for (part, circle, surveyed) in stored {
+            assembly.stored =
+                Some((part.number, part.name.as_ref().map(|name| redaction.line(name, circle))));
+            redaction.run(surveyed, &mut assembly)?;
+        }
+        for surveyed in inputs {
+            if redaction.has_words() && surveyed.has_unproven_ciphertext() {
+                assembly.note_in_public(WORDS_NOT_APPLIED.to_owned());
+            }
+            assembly.earlier_ciphertexts =
+                assembly.parts.iter().map(|(number, ..)| number.ciphertext()).max().unwrap_or(0);
+            redaction.run(surveyed, &mut assembly)?;
+        }
+        assembly.sealed_words =
+            Withheld { title: None, memory: redaction.into_memory() }.seal(&service.keys.sealing)?;
+        Ok(assembly)
+    }
+
+    fn new(service: &Service, notices: Vec<Notice>) -> Self {
         Self {
-            title: title.cloned(),
-            receipt_hash: receipt_hash.to_vec(),
+            title: None,
+            sealed_words: None,
             parts: Vec::new(),
             new_parts: NewParts::new(service.keys.sealing.clone()),
             notices,
             excerpts: Vec::new(),
             exposed: Counts::new(),
+            unread: None,
             open: None,
             stored: None,
             earlier_ciphertexts: 0,
         }
     }
 
-    /// Reads a stored part's text again, so that new parts are weighed together with it.
-    pub fn recall(&mut self, part: &Part, text: &Spool) -> Result<(), IntakeError> {
-        self.read_stored(
-            Stored { number: part.number, readers: part.readers, is_renewed: false },
-            text,
-            &CustomRules::default(),
-        )
-    }
-
-    /// The same, and makes the part anew from what the redactor leaves of it now.
-    pub fn renew(&mut self, part: &Part, text: &Spool, rules: &CustomRules) -> Result<(), IntakeError> {
-        self.new_parts.begin(
-            part.number,
-            part.name.as_ref().map(|name| Redacted::line(name, rules)).as_ref(),
-            part.readers,
-        );
-        self.read_stored(Stored { number: part.number, readers: part.readers, is_renewed: true }, text, rules)
-    }
-
-    fn read_stored(&mut self, stored: Stored, text: &Spool, rules: &CustomRules) -> Result<(), IntakeError> {
-        self.stored = Some(stored);
-        // Placeholders may be longer than what they replaced.
-        let outcome = Pipeline::new(&Keyring::default(), rules, 4 * MAX_UNPACKED_BYTES).run_text(text, self);
-        self.stored = None;
-        outcome
-    }
-
-    /// On failure, also says which input it was.
-    pub fn read(
+    fn survey<'i>(
         &mut self,
-        service: &Service,
-        inputs: &[Input<'_>],
-        max_bytes: u64,
-    ) -> Result<(), (usize, IntakeError)> {
-        self.read_each(service, inputs, max_bytes, |_, _, error| Err(error))
-    }
-
-    /// An input that cannot be read becomes a notice.
-    pub fn read_what_can_be(&mut self, service: &Service, inputs: &[Input<'_>]) -> Result<(), IntakeError> {
-        let outcome = self.read_each(service, inputs, MAX_UNPACKED_BYTES, |assembly, input, error| {
-            match error {
-                IntakeError::Io(_) => return Err(error),
-                IntakeError::Empty => {}
-                _ => assembly
-                    .note_in_public(format!("The {} was left out. {error}", input.name.unwrap_or("text"))),
-            }
-            Ok(())
-        });
-        outcome.map_err(|(_, error)| error)
-    }
-
-    fn read_each(
-        &mut self,
-        service: &Service,
-        inputs: &[Input<'_>],
-        max_bytes: u64,
-        on_error: impl Fn(&mut Self, &Input<'_>, IntakeError) -> Result<(), IntakeError>,
-    ) -> Result<(), (usize, IntakeError)> {
-        let keys = service.keys.keys().map_err(|error| (0, io::Error::other(error).into()))?;
-        let pipeline = Pipeline::new(&keys.keyring, &service.rules, max_bytes)
-            .after_files(self.parts.len().min(MAX_FILES));
-        for (index, input) in inputs.iter().enumerate() {
-            self.earlier_ciphertexts =
-                self.parts.iter().map(|(number, ..)| number.ciphertext()).max().unwrap_or(0);
-            match pipeline.run(input.source, input.name, input.clear_rules, self) {
-                Ok(notices) => notices.into_iter().for_each(|notice| self.note(notice)),
-                Err(error) => on_error(self, input, error).map_err(|error| (index, error))?,
+        pipeline: &mut Pipeline<'_>,
+        inputs: &[Input<'i>],
+        when_too_large: TooLarge,
+    ) -> Result<Vec<Surveyed<'i>>, IntakeError> {
+        let mut readable = Vec::new();
+        for input in inputs {
+            match pipeline.survey(input.source, input.name) {
+                Ok(mut surveyed) => {
+                    surveyed.notices.drain(..).for_each(|notice| self.note(notice));
+                    readable.push(surveyed);
+                }
+                Err(error @ IntakeError::Io(_)) => return Err(error),
+                Err(IntakeError::TooLarge) if when_too_large == TooLarge::Stops => {
+                    return Err(IntakeError::TooLarge);
+                }
+                Err(error) => {
+                    if !matches!(error, IntakeError::Empty) {
+                        self.note_in_public(format!("{} was left out. {error}", input.subject()));
+                    }
+                    let message = format!("{} could not be read. {error}", input.subject());
+                    self.unread.get_or_insert(Unread { error, message });
+                }
             }
         }
-        Ok(())
+        self.unread.take_if(|_| !readable.is_empty());
+        Ok(readable)
     }
 
-    pub fn note_in_public(&mut self, text: String) {
+    fn note_in_public(&mut self, text: String) {
         self.note(Notice { text, is_confidential: false });
     }
 
@@ -160,6 +173,7 @@ impl Assembly {
             Outcome {
                 words: Words::of(self.title.as_ref(), &analysis, &self.excerpts),
                 title: self.title,
+                sealed_words: self.sealed_words,
                 analysis,
                 public_view,
                 author_view,
@@ -196,26 +210,19 @@ impl Assembly {
 }
 
 impl Output for Assembly {
-    fn title(&mut self) -> Option<&mut Redacted> {
-        self.title.as_mut().filter(|_| self.stored.is_none_or(|stored| stored.readers == Readers::Anyone))
-    }
-
     fn begin(&mut self, part: PartInfo) -> io::Result<()> {
-        let (number, readers) =
-            self.stored.map(|stored| (stored.number, stored.readers)).unwrap_or_else(|| {
-                let (ciphertext, readers) = part.encryption.map_or((0, Readers::Anyone), |encryption| {
-                    let is_proven =
-                        encryption.receipt.is_some_and(|receipt| receipt.0[..] == self.receipt_hash);
-                    let index = i32::try_from(encryption.index).unwrap_or_default();
-                    (
-                        self.earlier_ciphertexts + 1 + index,
-                        if is_proven { Readers::Author } else { Readers::Maintainers },
-                    )
-                });
-                let number = PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number));
-                self.new_parts.begin(number, part.name.as_ref(), readers);
-                (number, readers)
-            });
+        let readers = match part.circle {
+            Circle::Clear => Readers::Anyone,
+            Circle::Proven => Readers::Author,
+            Circle::Alone(_) => Readers::Maintainers,
+        };
+        let (number, name) = self.stored.take().unwrap_or_else(|| {
+            let ciphertext = part
+                .ciphertext
+                .map_or(0, |index| self.earlier_ciphertexts + 1 + i32::try_from(index).unwrap_or_default());
+            (PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number)), part.name)
+        });
+        self.new_parts.begin(number, name.as_ref(), readers);
         self.open = Some((number, readers, Reader::new(number.index())));
         Ok(())
     }
@@ -228,7 +235,7 @@ impl Output for Assembly {
         if *readers == Readers::Anyone && room >= 4 {
             self.excerpts.push(block.original.head(room));
         }
-        if self.stored.is_none_or(|stored| stored.is_renewed) { self.new_parts.push(block) } else { Ok(()) }
+        self.new_parts.push(block)
     }
 
     fn end(&mut self, removed: Removed) -> io::Result<()> {
@@ -241,11 +248,30 @@ impl Output for Assembly {
     }
 }
 
-/// Names the input that an error is about, where there is a choice.
-pub fn blame(error: &IntakeError, name: Option<&str>, is_paste: bool) -> String {
-    match name {
-        _ if is_paste => format!("The pasted text could not be read. {error}"),
-        Some(name) => format!("The file {name} could not be read. {error}"),
-        None => format!("The file could not be read. {error}"),
+impl Input<'_> {
+    fn subject(&self) -> String {
+        match self.name {
+            _ if self.is_paste => "The pasted text".to_owned(),
+            Some(name) => format!("The file {name}"),
+            None => "The file".to_owned(),
+        }
     }
+}
+
+fn survey_stored<'s>(
+    pipeline: &mut Pipeline<'_>,
+    stored: &'s [(Part, Spool)],
+) -> Result<Vec<(&'s Part, Circle, Surveyed<'s>)>, IntakeError> {
+    let mut alone = BTreeMap::new();
+    let survey = |(part, text): &'s (Part, Spool)| {
+        let circle = match part.readers {
+            Readers::Anyone => Circle::Clear,
+            Readers::Author => Circle::Proven,
+            Readers::Maintainers => {
+                *alone.entry(part.number.ciphertext()).or_insert_with(|| pipeline.new_circle())
+            }
+        };
+        Ok((part, circle, pipeline.survey_text(text, circle)?))
+    };
+    stored.iter().map(survey).collect()
 }

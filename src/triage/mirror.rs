@@ -5,9 +5,10 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 use super::Service;
-use super::assembly::{Assembly, Input};
-use crate::intake::{ReceiptKey, Spool};
-use crate::redact::{Counts, Redacted};
+use super::assembly::{Assembly, Input, Materials, TooLarge};
+use super::withheld::Withheld;
+use crate::intake::{MAX_UNPACKED_BYTES, Notice, ReceiptKey, Spool};
+use crate::redact::Counts;
 use crate::store::threads::{self, Thread};
 use crate::store::{ReportId, parts, reports};
 
@@ -35,19 +36,30 @@ impl Service {
         // Nobody has this receipt, so no ciphertext in a thread proves an author.
         let receipt = ReceiptKey::random().hash();
         let work = self.apart(move |service| {
-            let title = Some(Redacted::line(&mirrored.title, &service.rules))
-                .filter(|title| !title.as_str().is_empty());
-            let mut assembly = Assembly::new(service, title.as_ref(), &receipt.0, Vec::new());
-            mirrored.notices.into_iter().for_each(|text| assembly.note_in_public(text));
             let inputs = mirrored.sources.iter().map(|(name, source)| Input {
                 source,
                 name: Some(name),
-                clear_rules: &service.rules,
+                is_paste: false,
             });
-            assembly.read_what_can_be(service, &inputs.collect::<Vec<_>>())?;
+            let materials = Materials {
+                stored: &[],
+                inputs: &inputs.collect::<Vec<_>>(),
+                withheld: Withheld { title: Some(mirrored.title), ..Withheld::default() },
+                receipt_hash: &receipt.0,
+                notices: mirrored
+                    .notices
+                    .into_iter()
+                    .map(|text| Notice { text, is_confidential: false })
+                    .collect(),
+                max_bytes: MAX_UNPACKED_BYTES,
+                when_too_large: TooLarge::IsLeftOut,
+            };
+            let assembly = Assembly::of(service, materials)?;
             anyhow::Ok((assembly.exposed.clone(), assembly.finish()))
         });
-        let (exposed, (outcome, new_parts)) = work.await??;
+        let (exposed, (mut outcome, new_parts)) = work.await??;
+        // Nothing is ever added to such a report, so it keeps nothing of its secrets.
+        outcome.sealed_words = None;
 
         if let Some(id) = thread.report_id
             && let Some(report) = self.database.report(id).await?
@@ -59,7 +71,7 @@ impl Service {
             Some(id) if reports::lock(&mut transaction, id).await?.is_some() => id,
             _ => {
                 let id = ReportId::random();
-                reports::insert(&mut transaction, id, Some(created_at), None, receipt, None).await?;
+                reports::insert(&mut transaction, id, Some(created_at), receipt, None).await?;
                 let is_attached = threads::attach(&mut transaction, thread, id).await?;
                 anyhow::ensure!(is_attached, "the report was deleted meanwhile");
                 id

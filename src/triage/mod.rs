@@ -22,13 +22,14 @@ mod room;
 mod runner;
 mod submit;
 mod view;
+mod withheld;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use known::Known;
 pub use mirror::Mirrored;
-pub use offline::{Analysed, Offline};
+pub use offline::{Analysed, Offline, Printer};
 pub use ordered::give_way_to_requests;
 pub use refusal::Refusal;
 pub use room::Room;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::pipeline::{Output, PartInfo, Pipeline};
+use super::pipeline::{Author, Output, PartInfo, Pipeline};
 use crate::analysis::{Analysis, Reader, Reading, conclude};
 use crate::intake::{IntakeError, Keyring, MAX_UNPACKED_BYTES, Notice, Source};
 use crate::redact::{Counts, CustomRules, Redacted, RedactedBlock, Removed};
@@ -21,8 +21,16 @@ pub struct Analysed {
 }
 
 impl Offline {
-    pub fn run(&self, source: &dyn Source, output: &mut dyn Output) -> Result<Vec<Notice>, IntakeError> {
-        Pipeline::new(&self.keyring, &self.rules, MAX_UNPACKED_BYTES).run(source, None, &self.rules, output)
+    /// For several sources that are the parts of one report.
+    pub fn pipeline(&self) -> Pipeline<'_> {
+        Pipeline::new(&self.keyring, &self.rules, Author::Reader, MAX_UNPACKED_BYTES)
+    }
+
+    fn run(&self, source: &dyn Source, output: &mut dyn Output) -> Result<Vec<Notice>, IntakeError> {
+        let mut pipeline = self.pipeline();
+        let mut surveyed = pipeline.survey(source, None)?;
+        let notices = std::mem::take(&mut surveyed.notices);
+        pipeline.into_redaction().run(surveyed, output).map(|()| notices)
     }
 
     pub fn analyze(&self, source: &dyn Source) -> Result<Analysed, IntakeError> {
@@ -36,19 +44,9 @@ impl Offline {
         source: &dyn Source,
         out: &mut dyn Write,
     ) -> Result<(Counts, Vec<Notice>), IntakeError> {
-        let mut output = Printer { out, counts: Counts::new(), needs_heading: false, file_name: None };
+        let mut output = Printer { out, counts: Counts::new(), needs_heading: false };
         let notices = self.run(source, &mut output)?;
         Ok((output.counts, notices))
-    }
-
-    /// Like [`Self::redact`], with every part under its name.
-    pub fn preview(
-        &self,
-        source: &dyn Source,
-        file_name: Option<Redacted>,
-        out: &mut dyn Write,
-    ) -> Result<Vec<Notice>, IntakeError> {
-        self.run(source, &mut Printer { out, counts: Counts::new(), needs_heading: true, file_name })
     }
 }
 
@@ -77,22 +75,25 @@ impl Output for Readings {
     }
 }
 
-struct Printer<'o> {
+/// Writes the redacted parts one after another.
+pub struct Printer<'o> {
     out: &'o mut dyn Write,
     counts: Counts,
     /// Without a heading, the first part's lines keep their numbers.
     needs_heading: bool,
-    file_name: Option<Redacted>,
+}
+
+impl<'o> Printer<'o> {
+    /// Puts every part under its name, the first too.
+    pub fn with_headings(out: &'o mut dyn Write) -> Self {
+        Self { out, counts: Counts::new(), needs_heading: true }
+    }
 }
 
 impl Output for Printer<'_> {
     fn begin(&mut self, part: PartInfo) -> io::Result<()> {
         if std::mem::replace(&mut self.needs_heading, true) {
-            write!(
-                self.out,
-                "{}",
-                super::part_heading(part.name.as_ref().or(self.file_name.as_ref()).map(Redacted::as_str))
-            )?;
+            write!(self.out, "{}", super::part_heading(part.name.as_ref().map(Redacted::as_str)))?;
         }
         Ok(())
     }

@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::assembly::{Assembly, Input, blame};
+use super::assembly::{Assembly, Input, Materials, TooLarge};
+use super::withheld::Withheld;
 use super::{Refusal, Service};
 use crate::intake::{IntakeError, MAX_UNPACKED_BYTES, SealingKey, Spool, SpoolWriter};
-use crate::redact::{CustomRules, Redacted};
 use crate::store::jobs::{self, Job, Lane};
-use crate::store::parts::{NewParts, Part};
+use crate::store::parts::{self, NewParts, Part};
 use crate::store::reports::{self, Outcome, Report};
 use crate::store::uploads::{self, Upload};
 use crate::store::{ReportId, UploadId};
@@ -19,7 +19,6 @@ pub const SMALL_BYTES: u64 = 16 << 20;
 struct Waiting {
     upload: Upload,
     spool: Spool,
-    clear_rules: CustomRules,
 }
 
 const GAVE_UP: &str = "The service failed on it several times. A maintainer can have it tried again.";
@@ -45,14 +44,8 @@ impl Service {
         let report = self.up_to_date(report).await?;
         let mut waiting = Vec::new();
         for upload in self.uploads_of(job).await? {
-            let mut clear_rules = self.rules.clone();
-            for sealed in report.sealed_words.iter().chain(&upload.sealed_words) {
-                let words: Vec<String> =
-                    serde_json::from_slice(&self.keys.sealing.unseal(sealed)?).unwrap_or_default();
-                clear_rules = clear_rules.with_words(&words)?;
-            }
             let spool = self.blobs.get(upload.id, &self.keys.sealing).await?;
-            waiting.push(Waiting { upload, spool, clear_rules });
+            waiting.push(Waiting { upload, spool });
         }
         let upload_ids: Vec<_> = waiting.iter().map(|waiting| waiting.upload.id).collect();
         let stored = self.stored_texts(&report).await?;
@@ -116,6 +109,7 @@ impl Service {
             Ending::Analysed(analysed, built_on) => {
                 anyhow::ensure!(revision == Some(built_on), "the report was analysed again meanwhile");
                 let (outcome, parts) = *analysed;
+                parts::delete(&mut transaction, job.report).await?;
                 reports::complete(&mut transaction, job.report, &outcome, parts).await?;
             }
             Ending::Failed(reason) => {
@@ -151,23 +145,32 @@ impl Service {
         lane: Lane,
         room: u64,
     ) -> Result<Option<Ending>, IntakeError> {
-        let title = report.title.as_ref().map(|title| Redacted::line(title, &self.rules));
-        let notices = report.notices.into_iter().filter(|notice| !notice.text.ends_with(GAVE_UP)).collect();
-        let mut assembly = Assembly::new(self, title.as_ref(), &report.receipt_hash, notices);
-        stored.iter().try_for_each(|(part, text)| assembly.recall(part, text))?;
-        let inputs = waiting.iter().map(|Waiting { upload, spool, clear_rules }| Input {
+        let mut withheld = Withheld::of(&report, &self.keys.sealing)?;
+        for sealed in waiting.iter().filter_map(|waiting| waiting.upload.sealed_words.as_ref()) {
+            withheld.add_words(sealed, &self.keys.sealing)?;
+        }
+        let inputs = waiting.iter().map(|Waiting { upload, spool }| Input {
             source: spool,
             name: upload.name.as_deref(),
-            clear_rules,
+            is_paste: upload.is_paste,
         });
-        let inputs: Vec<_> = inputs.collect();
-        match assembly.read(self, &inputs, room) {
-            Ok(()) => Ok(Some(Ending::Analysed(Box::new(assembly.finish()), report.revision))),
-            Err((_, IntakeError::TooLarge)) if lane == Lane::Small => Ok(None),
-            Err((_, error @ IntakeError::Io(_))) => Err(error),
-            Err((index, error)) => {
-                Ok(Some(Ending::Failed(blame(&error, inputs[index].name, waiting[index].upload.is_paste))))
-            }
+        let materials = Materials {
+            stored,
+            inputs: &inputs.collect::<Vec<_>>(),
+            withheld,
+            receipt_hash: &report.receipt_hash,
+            notices: report.notices.into_iter().filter(|notice| !notice.text.ends_with(GAVE_UP)).collect(),
+            max_bytes: room,
+            when_too_large: if lane == Lane::Small { TooLarge::Stops } else { TooLarge::IsLeftOut },
+        };
+        match Assembly::of(self, materials) {
+            Err(IntakeError::TooLarge) if lane == Lane::Small => Ok(None),
+            Err(error @ IntakeError::Io(_)) => Err(error),
+            Err(error) => Ok(Some(Ending::Failed(error.to_string()))),
+            Ok(mut assembly) => Ok(Some(match assembly.unread.take() {
+                Some(unread) => Ending::Failed(unread.message),
+                None => Ending::Analysed(Box::new(assembly.finish()), report.revision),
+            })),
         }
     }
 }

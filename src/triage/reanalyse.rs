@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::assembly::Assembly;
-use super::decide::Edit;
 use super::{Refusal, Service};
+use super::assembly::{Assembly, Materials, TooLarge};
+use super::decide::Edit;
+use super::withheld::Withheld;
 use crate::analysis::{Cause, Finding};
-use crate::redact::Redacted;
 use crate::store::jobs::{self, Job};
 use crate::store::reports::{self, Report};
 use crate::store::{ReportId, lineage, parts, upkeep};
@@ -47,14 +47,19 @@ impl Service {
             return Ok(false);
         }
         let stored = self.stored_texts(&report).await?;
-        let Report { title, receipt_hash, notices, analysis: old, revision, .. } = report;
+        let withheld = Withheld::of(&report, &self.keys.sealing)?;
+        let Report { receipt_hash, notices, analysis: old, revision, .. } = report;
         let work = self.apart(move |service| {
-            let title = title.map(|title| Redacted::line(&title, &service.rules));
-            let mut assembly = Assembly::new(service, title.as_ref(), &receipt_hash, notices);
-            stored
-                .iter()
-                .try_for_each(|(part, text)| assembly.renew(part, text, &service.rules))
-                .map(|()| assembly.finish())
+            let materials = Materials {
+                stored: &stored,
+                inputs: &[],
+                withheld,
+                receipt_hash: &receipt_hash,
+                notices,
+                max_bytes: 0,
+                when_too_large: TooLarge::Stops,
+            };
+            Assembly::of(service, materials).map(Assembly::finish)
         });
         let (outcome, new_parts) = work.await??;
 

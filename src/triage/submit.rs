@@ -3,16 +3,19 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::assembly::{Assembly, Input, blame};
+use super::assembly::{Assembly, Input, Materials, TooLarge, Unread};
+use super::withheld::Withheld;
 use super::{Caller, Refusal, ReportView, Service};
 use crate::intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
-use crate::redact::{CustomRules, Redacted};
+use crate::redact::{Memory, Redacted};
 use crate::store::jobs::{self, Lane};
 use crate::store::reports::{self, NewReport};
 use crate::store::{ReportId, Transaction, UploadId, uploads};
 
 /// How much plain text is answered within the request.
 const AT_ONCE_BYTES: u64 = 1 << 20;
+/// Far more than is shown, so that no secret is cut in half before it is recognised.
+const MAX_TITLE_BYTES: usize = 64 << 10;
 
 pub struct Attachment {
     name: Option<String>,
@@ -35,7 +38,7 @@ impl Attachment {
 pub struct Submission {
     pub title: Option<String>,
     pub attachments: Vec<Attachment>,
-    /// Words to hide in the parts that are sent in clear.
+    /// Words to hide in all that the submitter has provably written, now and later.
     pub hide: Vec<String>,
 }
 
@@ -59,10 +62,17 @@ struct Sealed {
 
 /// A submission with its names redacted and its content sealed.
 struct Prepared {
-    title: Option<Redacted>,
+    title: Option<String>,
     sources: Vec<Sealed>,
-    clear_rules: CustomRules,
-    sealed_words: Option<Vec<u8>>,
+    hide: Vec<String>,
+}
+
+impl Prepared {
+    fn withheld(&self) -> Withheld {
+        let mut memory = Memory::default();
+        memory.add_words(self.hide.clone());
+        Withheld { title: self.title.clone(), memory }
+    }
 }
 
 impl Service {
@@ -100,12 +110,12 @@ impl Service {
         kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
         let upload_ids = self.store_originals(kept, assembled.is_none()).await?;
         if let Some((outcome, parts)) = assembled {
-            let report = NewReport { id, receipt, sealed_words: prepared.sealed_words, outcome, parts };
+            let report = NewReport { id, receipt, outcome, parts };
             return self.commit(report, upload_ids, caller).await;
         }
-        let (title, sealed_words) = (prepared.title.as_ref(), prepared.sealed_words.as_deref());
+        let sealed_words = prepared.withheld().seal(&self.keys.sealing).map_err(IntakeError::Io)?;
         let mut transaction = self.database.begin_submission().await?;
-        reports::insert(&mut transaction, id, None, title, receipt, sealed_words).await?;
+        reports::insert(&mut transaction, id, None, receipt, sealed_words.as_deref()).await?;
         reports::list_as_waiting(&mut transaction, id).await?;
         self.queue(transaction, id, &upload_ids, &prepared).await?;
         self.view(id, &caller).await?.ok_or(Refusal::NotFound)
@@ -131,24 +141,19 @@ impl Service {
                 if attachments.is_empty() { IntakeError::Empty } else { IntakeError::TooManyFiles }.into()
             );
         }
-        let clear_rules = self.rules.with_words(&hide).map_err(|error| Refusal::Unreadable {
+        let rules = self.rules.with_words(&hide).map_err(|error| Refusal::Unreadable {
             code: "invalid_request",
             message: format!("The words to hide cannot be used: {error}."),
         })?;
         let redacted = |text: Option<String>| {
-            text.map(|text| Redacted::line(&text, &clear_rules)).filter(|text| !text.as_str().is_empty())
+            text.map(|text| Redacted::line(&text, &rules)).filter(|text| !text.as_str().is_empty())
         };
         let seal = |Attachment { name, is_paste, content }| {
             Ok(Sealed { name: redacted(name), is_paste, size: content.length(), spool: content.finish()? })
         };
         let sources = attachments.into_iter().map(seal).collect::<Result<_, IntakeError>>()?;
-        let words = (!hide.is_empty()).then(|| self.keys.sealing.seal(&serde_json::to_vec(&hide)?));
-        Ok(Prepared {
-            title: redacted(title),
-            sources,
-            sealed_words: words.transpose().map_err(IntakeError::Io)?,
-            clear_rules,
-        })
+        let title = title.map(|title| title[..title.floor_char_boundary(MAX_TITLE_BYTES)].to_owned());
+        Ok(Prepared { title, sources, hide })
     }
 
     /// `None` if it is too large for that.
@@ -163,18 +168,24 @@ impl Service {
         let inputs = prepared.sources.iter().map(|sealed| Input {
             source: &sealed.spool,
             name: sealed.name.as_ref().map(Redacted::as_str),
-            clear_rules: &prepared.clear_rules,
+            is_paste: sealed.is_paste,
         });
-        let inputs: Vec<_> = inputs.collect();
-        let mut assembly = Assembly::new(self, prepared.title.as_ref(), &receipt.0, Vec::new());
-        match assembly.read(self, &inputs, AT_ONCE_BYTES) {
-            Ok(()) => Ok(Some(assembly)),
-            Err((_, IntakeError::TooLarge)) => Ok(None),
-            Err((_, error @ IntakeError::Io(_))) => Err(error.into()),
-            Err((index, error)) => Err(Refusal::Unreadable {
-                code: error.code(),
-                message: blame(&error, inputs[index].name, prepared.sources[index].is_paste),
-            }),
+        let materials = Materials {
+            stored: &[],
+            inputs: &inputs.collect::<Vec<_>>(),
+            withheld: prepared.withheld(),
+            receipt_hash: &receipt.0,
+            notices: Vec::new(),
+            max_bytes: AT_ONCE_BYTES,
+            when_too_large: TooLarge::Stops,
+        };
+        match Assembly::of(self, materials) {
+            Err(IntakeError::TooLarge) => Ok(None),
+            Err(error) => Err(error.into()),
+            Ok(mut assembly) => match assembly.unread.take() {
+                Some(Unread { error, message }) => Err(Refusal::Unreadable { code: error.code(), message }),
+                None => Ok(Some(assembly)),
+            },
         }
     }
 
@@ -201,12 +212,13 @@ impl Service {
         id: ReportId,
         upload_ids: &[UploadId],
         prepared: &Prepared,
-    ) -> sqlx::Result<()> {
+    ) -> anyhow::Result<()> {
         let size: u64 = prepared.sources.iter().map(|source| source.size).sum();
         let lane = if size > super::process::SMALL_BYTES { Lane::Large } else { Lane::Small };
         let job = jobs::enqueue(&mut transaction, id, lane).await?;
-        uploads::attach(&mut transaction, upload_ids, id, Some(job), prepared.sealed_words.as_deref())
-            .await?;
+        let words =
+            (!prepared.hide.is_empty()).then(|| self.keys.sealing.seal(&serde_json::to_vec(&prepared.hide)?));
+        uploads::attach(&mut transaction, upload_ids, id, Some(job), words.transpose()?.as_deref()).await?;
         transaction.commit().await?;
         self.new_job.notify_waiters();
         Ok(())

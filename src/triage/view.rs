@@ -64,6 +64,8 @@ impl ReportView {
             _ => Readers::Anyone,
         };
         let is_done = report.status == Status::Done;
+        // Until the parts have been read, nobody knows which words of the title are secrets.
+        let title = report.title.filter(|_| report.analysis.is_some());
         let whole = View { analysis: report.analysis, verdicts: Vec::new() };
         let public = report.public_view.unwrap_or_else(|| whole.clone());
         let View { analysis, verdicts } = match audience {
@@ -81,7 +83,7 @@ impl ReportView {
             created_at: report.created_at,
             status: report.status,
             error: report.error,
-            title: report.title,
+            title,
             audience,
             notices: notices.map(|notice| notice.text).collect(),
             known: Vec::new(),

@@ -120,6 +120,35 @@ impl Unwrapped {
         trace_back(&self.layers, vec![range])
     }
 
+    /// Widens a range to the whole value of the log field that it lies in, if that has several lines.
+    ///
+    /// A log puts `  | ` before each of those lines, which only the original still shows.
+    pub fn widen_to_log_field(&self, range: Range<usize>) -> Range<usize> {
+        let text = self.text();
+        let is_continued = |line_start: usize| {
+            let sources = self.sources(line_start..line_start + 1);
+            sources.first().is_some_and(|source| {
+                let lead = &self.block.text.as_bytes()[..source.start];
+                lead.ends_with(b"  | ") || lead.ends_with(b"  |")
+            })
+        };
+        let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |end| at + end);
+
+        let mut start = line_start(range.start);
+        if !is_continued(start) {
+            return range;
+        }
+        while start > 0 && is_continued(line_start(start - 1)) {
+            start = line_start(start - 1);
+        }
+        let mut end = line_end(range.end);
+        while end + 1 < text.len() && is_continued(end + 1) {
+            end = line_end(end + 1);
+        }
+        start..end
+    }
+
     /// What the stages took out that could hold a secret: prefixes, link targets, log fields.
     pub fn asides(&self) -> impl Iterator<Item = Aside<'_>> {
         self.layers

@@ -41,13 +41,35 @@ fn unreadable_files_are_refused_by_cause() {
         assert_eq!(answer.json()["code"], code);
         assert!(string(&answer.json()["detail"]).contains(way_out), "{}", answer.body);
 
-        let form = Form::new().text("title", "My <title>").text("text", "\n</textarea> typed");
+        let form = Form::new().text("title", "My <title>");
         let page = server.send_form("/", form.part("file", file("trace", body))).expect(422);
         assert!(page.select("[role=alert]")[0].contains(way_out));
-        assert_eq!(page.select("textarea"), ["\n</textarea> typed"]);
         assert_eq!(page.attributes("[name=title]", "value"), ["My <title>"]);
     }
     assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["0"]);
+}
+
+#[test]
+fn a_refused_form_keeps_what_was_typed() {
+    let server = Server::start();
+    let page =
+        server.send_form("/", Form::new().text("text", "\n</textarea> typed").text("hide", "x")).expect(422);
+    assert_eq!(page.select("textarea"), ["\n</textarea> typed"]);
+}
+
+#[test]
+fn an_unreadable_file_costs_the_other_parts_nothing() {
+    let server = Server::start();
+    // The larger screenshot makes the report queue.
+    for size in [5000, 2 << 20] {
+        let screenshot = [b"\x89PNG\r\n\x1a\n".to_vec(), Fakes::new(2).bytes(size)].concat();
+        let form = Form::new().text("text", crate::support::fakes::null_became_empty("acme_team.a", "note"));
+        let sent =
+            server.send_form("/api/v1/reports", form.part("file", file("screen.png", screenshot))).json();
+        let report = server.finished(&sent, "");
+        assert_eq!(report["analysis"]["findings"][0]["cause"], "null_vs_empty");
+        assert!(string(&report["notices"][0]).starts_with("The file screen.png was left out."), "{report:#}");
+    }
 }
 
 #[test]

@@ -215,10 +215,8 @@ fn linked_files_come_from_the_forges_own_hosts_and_without_the_token() {
         .flat_map(|finding| items(&finding["attributes"]))
         .collect();
     assert_eq!(attributes, ["attachment", "truncated_gist", "whole_gist"]);
-    assert!(
-        string(&report["notices"][0]).contains("leads away")
-            && string(&report["notices"][1]).contains("25 MiB")
-    );
+    let notices = report["notices"].to_string();
+    assert!(notices.contains("leads away") && notices.contains("25 MiB"), "{notices}");
     assert_eq!(*visits.lock().unwrap(), 0);
     assert!(
         github.data().calls.iter().all(|(call, _)| call.contains("/api/v3/") || !call.contains("Bearer"))

@@ -28,6 +28,8 @@ mod pages;
 mod privacy;
 mod properties;
 mod redaction;
+mod shared_secrets;
+mod snapshots;
 mod support;
 mod terraform;
 mod upkeep;

@@ -274,9 +274,20 @@ fn no_name_or_key_passes_for_a_type_an_attribute_or_a_version() {
             "[\"initech\"]: was null, but now cty.False",
         ),
         "Terraform v1.5.0-initech.1\n".to_owned(),
+        "panic: cannot open initech_payroll.csv\n".to_owned(),
+        "panic: cannot open aws_initech.csv\n".to_owned(),
+        "Error: initech_payroll.csv: reading the file: access denied\n".to_owned(),
+        "1 error(s) occurred:\n\n* initech_payroll.csv: access denied\n".to_owned(),
+        "Error: configuring initech provider: connection refused\n".to_owned(),
+        "### Affected Resource(s)\n\n* initech_payroll\n\nI get: Provider produced inconsistent final plan\n"
+            .to_owned(),
     ] {
-        assert!(!server.send(packing::age(&server.recipient(), text)).expect(201).body.contains("initech"));
+        let verdict = server.send(packing::age(&server.recipient(), text)).expect(201).body;
+        assert!(!verdict.contains("initech"), "{verdict}");
     }
+    let old_error = "1 error(s) occurred:\n\n* aws_security_group.payroll: Error creating: access denied\n";
+    let report = server.send(packing::age(&server.recipient(), old_error)).json();
+    assert_eq!(report["analysis"]["findings"][0]["resource_type"], "aws_security_group");
 }
 
 #[test]

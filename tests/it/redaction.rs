@@ -2,9 +2,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde_json::json;
 
 use crate::support::fakes::{BASE62, Fakes, HEX, filler};
-use crate::support::{fixtures, redact};
+use crate::support::{finding, fixtures, packing, redact};
 
 /// Also one and two levels deep in JSON strings, as providers log bodies.
 #[track_caller]
@@ -226,4 +227,118 @@ fn what_diagnosis_needs_stays() {
     let trace = fixtures::trace("trace-01");
     let changed = redact(&trace).lines().zip(trace.lines()).filter(|(after, before)| after != before).count();
     assert!(changed * 50 < trace.lines().count(), "{changed} lines changed");
+}
+
+#[test]
+fn a_telling_name_counts_wherever_it_stands_and_covers_a_collection() {
+    let mut fakes = Fakes::new(7);
+    let contexts = [
+        "db_password_prod = \"§\"",
+        "passwordForReplica: §",
+        "api_keys = [\"first-of-them1\", \"§\"]",
+        "passwords = {\n  alice = \"§\"\n}",
+        "tokens:\n  - §\n",
+        "│     │ var.api_token is \"§\"",
+        "pat = \"§\"",
+        "PAT=§",
+        "githubPat: §",
+        "pin = \"§\"",
+        "\".dockerconfigjson\" = \"§\"",
+    ];
+    assert_removed(&contexts, || fakes.password());
+}
+
+#[test]
+fn every_mark_of_sensitivity_counts() {
+    let mut fakes = Fakes::new(8);
+    let contexts = [
+        "note = sensitive(\"§\")",
+        "set_sensitive = [{\n  name = \"a\"\n  value = \"§\"\n}]",
+        r#"{"version":4,"resources":[{"type":"a_b","instances":[{"attributes":{"env":[{"variables":{"DB":"§"}}]},"sensitive_attributes":[[{"type":"get_attr","value":"env"}]]}]}]}"#,
+        // The provider's schema declares this attribute sensitive, and its name says nothing.
+        "resource \"aws_ssm_parameter\" \"a\" {\n  value = \"§\"\n}",
+        "PUT /secrets/db?api-version=7.4 HTTP/1.1\nHost: example.com\n\n{\"value\":\"§\"}",
+        "PUT /v1/kv/app HTTP/1.1\nX-Vault-Request: true\n\n{\"anything\":\"§\"}",
+    ];
+    assert_removed(&contexts, || fakes.password());
+}
+
+#[test]
+fn a_json_plan_of_any_size_and_layout_loses_its_marked_values_and_keeps_its_finding() {
+    let change = |number: usize| {
+        let values = |name: &str| json!({ "name": name, "result": format!("Plain-{number}-words") });
+        let action = if number == 0 { "update" } else { "no-op" };
+        json!({ "address": format!("a_b.c{number}"), "mode": "managed", "type": "a_b", "name": format!("c{number}"), "change": {
+            "actions": [action], "before": values("web"), "after": values("Web"), "after_unknown": {},
+            "before_sensitive": { "result": true }, "after_sensitive": { "result": true },
+        } })
+    };
+    let changes: Vec<_> = (0..6000).map(change).collect();
+    let plan = json!({ "format_version": "1.2", "terraform_version": "1.9.0", "resource_changes": changes });
+    for text in [format!("{plan}"), format!("{plan:#}")] {
+        assert!(!redact(&text).contains("-words"));
+        assert_eq!(finding(&text)["attributes"], json!(["name"]));
+    }
+}
+
+#[test]
+fn encoded_data_goes_and_gives_its_secrets_away() {
+    let password = Fakes::new(9).password();
+    let inner = format!("password: {password}\n");
+    let listed = |write: fn(u8) -> String, separator: &str| {
+        inner.bytes().map(write).collect::<Vec<_>>().join(separator)
+    };
+    for data in [
+        format!("[]byte{{{}}}", listed(|byte| format!("{byte:#x}"), ", ")),
+        format!("[{}]", listed(|byte| byte.to_string(), " ")),
+        listed(|byte| format!("{byte:02x}"), ""),
+        STANDARD.encode(packing::gzip(&inner)),
+        // Helm keeps a release this way, and Kubernetes encodes it once more.
+        STANDARD.encode(STANDARD.encode(packing::gzip(&inner))),
+    ] {
+        let redacted = redact(format!("Sent {data}\nThen {password} failed\n"));
+        assert!(redacted.len() < 60 && redacted.ends_with("Then «password-1» failed\n"), "{redacted}");
+    }
+}
+
+#[test]
+fn a_binary_body_goes_whole_and_keeps_its_lines() {
+    let password = Fakes::new(10).password();
+    let log = format!(
+        "2026-03-02T09:14:07.879Z [DEBUG] provider.terraform-provider-kubernetes_v3.1.0: Received HTTP Response:\n  \
+         tf_http_res_body=\n  | k8s\\x00\n  | \\x02v1\\x12\\x06Secret\\x12m\n  |\n  | {password}\n  | \\bledger\n   \
+         tf_http_res_status_code=200\n"
+    );
+    let behind_times: String =
+        log.lines().map(|line| format!("2026-03-02T09:14:08.0000000Z {line}\n")).collect();
+    for text in [log, behind_times] {
+        let redacted = redact(&text);
+        assert!(!redacted.contains(&password) && !redacted.contains("ledger"), "{redacted}");
+        assert!(redacted.contains("tf_http_res_status_code=200"));
+        assert_eq!(redacted.lines().count(), text.lines().count());
+    }
+}
+
+#[test]
+fn the_reporters_organisation_and_people_go() {
+    let redacted = redact(
+        "Who: INITRODE\\peter.gibbons@LAPTOP-4\nGet \"https://git.initrode.com/api\": EOF\n\
+         bucket = \"initrode-state\"\nusername = \"mbolton\"\nSee https://registry.terraform.io/providers\n",
+    );
+    for name in ["initrode", "gibbons", "mbolton", "laptop-4"] {
+        assert!(!redacted.to_lowercase().contains(name), "{redacted}");
+    }
+    assert!(redacted.contains("registry.terraform.io") && redacted.contains("-state\""), "{redacted}");
+}
+
+#[test]
+fn what_stands_beside_a_secret_stays() {
+    let password = Fakes::new(11).password();
+    let text = format!(
+        "{{\"kind\":\"Secret\",\"metadata\":{{\"namespace\":\"payments\"}},\"stringData\":{{\"a\":\"{password}\",\"namespace\":\"payments\"}}}}\n\n\
+         {{\"kind\":\"ConfigMap\",\"metadata\":{{\"namespace\":\"payments\"}},\"data\":{{\"colour\":\"ultramarine\"}}}}\n"
+    );
+    let redacted = redact(&text);
+    assert!(!redacted.contains(&password));
+    assert_eq!(redacted.lines().last(), text.lines().last());
 }

@@ -7,14 +7,18 @@ use hcl_edit::structure::Structure;
 use hcl_edit::visit::{self, Visit};
 
 use super::pattern;
+use crate::redact::placeholder;
 
 const MAX_BLOCK_BYTES: usize = 64 << 10;
 const MAX_BLOCKS: usize = 5000;
 /// The HCL parser and its tree recurse on chains of operators, which have no limit of their own.
 const MAX_OPERATORS: usize = 300;
+/// HCL allows these letters in a name, so they stand in for a placeholder's brackets while it is parsed.
+const OPEN_IN_HCL: &str = "ʿ";
+const CLOSE_IN_HCL: &str = "ʾ";
 
 pattern!(
-    BLOCK = r#"(?P<lead>[~!+=-] +|in )?(?-u:\b)(?:(?P<mode>resource|data) +"(?P<type>[a-z0-9_]{1,120})" +"(?P<name>[^"\n]*)"|locals) *\{"#
+    BLOCK = r#"(?P<lead>[~!+=-] +|in )?(?-u:\b)(?:(?P<mode>resource|data) +"(?P<type>[a-z0-9_«»~-]{1,120})" +"(?P<name>[^"\n]*)"|locals) *\{"#
 );
 
 /// What an argument's expression uses.
@@ -67,7 +71,11 @@ impl Configuration {
         let is_tame = source
             .lines()
             .all(|line| line.bytes().filter(|byte| b"!-+*/%?&|<>".contains(byte)).count() <= MAX_OPERATORS);
-        let Some(body) = is_tame.then(|| hcl_edit::parser::parse_body(source).ok()).flatten() else { return };
+        let source =
+            placeholder::without_variants(source).replace('«', OPEN_IN_HCL).replace('»', CLOSE_IN_HCL);
+        let Some(body) = is_tame.then(|| hcl_edit::parser::parse_body(&source).ok()).flatten() else {
+            return;
+        };
         for structure in body.blocks().flat_map(|block| block.body.iter()) {
             let name = match structure {
                 Structure::Attribute(attribute) => attribute.key.as_str(),
@@ -111,7 +119,8 @@ impl Visit for Uses {
                 TraversalOperator::GetAttr(name) => Some(name.as_str()),
                 _ => None,
             });
-            self.references.insert(std::iter::once(root.as_str()).chain(names).map(str::to_owned).collect());
+            let as_redacted = |name: &str| name.replace(OPEN_IN_HCL, "«").replace(CLOSE_IN_HCL, "»");
+            self.references.insert(std::iter::once(root.as_str()).chain(names).map(as_redacted).collect());
         }
         visit::visit_traversal(self, traversal);
     }

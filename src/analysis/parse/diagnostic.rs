@@ -18,9 +18,11 @@ pattern!(
 );
 pattern!(
     /// Terraform 0.11 lists its errors, each after the resource's address.
-    BULLET = r"^\s*[*-] (?P<address>(?:module|data|provider)\.\S+|[a-z][a-z0-9]*_\w+\.\S+|Cycle)(?: \([a-z ]+\))?: "
+    BULLET = r"^\s*[*-] (?P<address>(?:module|data|provider)\.\S+|(?:[a-z][a-z0-9]*|«[^»]+»)_(?:\w|«[^»]+»)+\.\S+|Cycle)(?: \([a-z ]+\))?: "
 );
-pattern!(ADDRESS_PREFIX = r"^((?:module\.|data\.|provider\.|[a-z][a-z0-9]*_\w+\.)\S+)(?: \([a-z ]+\))?: ");
+pattern!(
+    ADDRESS_PREFIX = r"^((?:module\.|data\.|provider\.|(?:[a-z][a-z0-9]*|«[^»]+»)_(?:\w|«[^»]+»)+\.)\S+)(?: \([a-z ]+\))?: "
+);
 pattern!(LONE_WITH = r"^\s+with \S+,$");
 pattern!(API_DETAIL = r"[sS]tatus ?(?:[cC]ode)?[ =:]+[0-9]{3}|Code[=:]|(?:HTTP|Error) [45][0-9]{2}");
 pattern!(VERTEX = r#"^vertex "(.+?)(?: \([a-z ,]+\))?" error: "#);
@@ -48,6 +50,8 @@ pub struct Location {
     pub address: Option<Address>,
     pub resource_type: Option<String>,
     pub provider: Option<Provider>,
+    /// The address stood before the message, where a provider may put any text.
+    pub is_guessed: bool,
     /// It has a `with` line, which Terraform adds to what a provider says.
     pub is_attributed: bool,
     /// The kind of block that the snippet is in.
@@ -74,6 +78,7 @@ impl Location {
     pub fn apply(&self, observation: &mut Observation) {
         observation.resource_type.clone_from(&self.resource_type);
         observation.set_address(self.address.clone());
+        observation.is_type_guessed = self.is_guessed;
         observation.provider.clone_from(&self.provider);
     }
 }
@@ -207,6 +212,7 @@ fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
     while let Some(prefix) = ADDRESS_PREFIX.captures(summary) {
         if !location.is_attributed {
             location.name(&prefix[1]);
+            location.is_guessed = true;
         }
         summary = &summary[prefix[0].len()..];
     }

@@ -174,6 +174,7 @@ pub fn observe(passage: &Passage, diagnostic: &Diagnostic<'_>) -> Option<Observa
         observation.provider = NAMED_PROVIDER
             .captures(&full)
             .and_then(|found| Some(Provider::named(found.iter().skip(1).flatten().next()?.as_str())));
+        observation.is_provider_guessed = true;
     }
     let place =
         location.place.as_ref().map(|place| format!(" ({})", words::excerpt(place, 200))).unwrap_or_default();

@@ -146,6 +146,7 @@ fn read_panic(passage: &Passage, lead: &str, range: std::ops::Range<usize>) -> O
             .and_then(|message| Address::parse(ADDRESS.find(message)?.as_str()))
             .filter(|address| address.name != "go"),
     );
+    observation.is_type_guessed = observation.address.is_some();
     observation.evidence.push(
         passage
             .remark(range.start, format!("panic: {}", message.as_deref().unwrap_or("(message not pasted)"))),

@@ -12,8 +12,6 @@ use crate::triage::pipeline::{Output, PartInfo};
 pub struct Sealer<'s> {
     recipient: &'s str,
     key: &'s ReceiptKey,
-    /// For a part that has no name of its own.
-    pub file_name: Option<Redacted>,
     open: Option<zstd::Encoder<'static, StreamWriter<File>>>,
     /// Each with its length.
     pub sealed: Vec<(File, u64)>,
@@ -21,13 +19,13 @@ pub struct Sealer<'s> {
 
 impl<'s> Sealer<'s> {
     pub fn new(recipient: &'s str, key: &'s ReceiptKey) -> Self {
-        Self { recipient, key, file_name: None, open: None, sealed: Vec::new() }
+        Self { recipient, key, open: None, sealed: Vec::new() }
     }
 }
 
 impl Output for Sealer<'_> {
     fn begin(&mut self, part: PartInfo) -> io::Result<()> {
-        let name = part.name.as_ref().or(self.file_name.as_ref()).map(Redacted::to_string);
+        let name = part.name.as_ref().map(Redacted::to_string);
         let header = Header { key: self.key.clone(), name, hide: Vec::new() };
         self.open = Some(zstd::Encoder::new(
             encrypting(self.recipient, &header, tempfile::tempfile()?)?,

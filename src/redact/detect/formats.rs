@@ -4,24 +4,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
-use super::{Found, literals, past_escape, run_around};
+use super::{Found, literals, logins, past_escape, run_around};
 use crate::redact::SecretKind;
-
-/// Home folders that images and CI systems give to everyone.
-const SHARED_ACCOUNTS: [&str; 12] = [
-    "user",
-    "runner",
-    "ubuntu",
-    "ec2-user",
-    "admin",
-    "vagrant",
-    "jenkins",
-    "circleci",
-    "vsts",
-    "atlantis",
-    "terraform",
-    "tfc-agent",
-];
 
 struct Format {
     kind: SecretKind,
@@ -91,8 +75,9 @@ impl<'t> Detector<'t> {
                 break;
             }
             let secret = captures.iter().skip(1).flatten().next().unwrap_or(whole);
-            let names_nobody =
-                format.kind == SecretKind::UserName && SHARED_ACCOUNTS.contains(&secret.as_str());
+            let is_name = captures.name("name").is_some();
+            let names_nobody = format.kind == SecretKind::UserName && logins::is_shared(secret.as_str())
+                || is_name && !logins::is_personal(secret.as_str());
             if !names_nobody
                 && starts_word(text, start + whole.start())
                 && !literals::is_harmless(secret.as_str())

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{after, before};
+use super::{after, before, names};
 
 /// How far a single value, or a collection of them, is followed.
 const REACH: usize = 64 << 10;
@@ -70,6 +70,10 @@ pub fn read(text: &str, mut at: usize, literals: &mut Vec<Literal>) -> usize {
             {
                 literals.push(Literal { range: start + 1..start + end, form: Form::Quoted });
                 return start + end;
+            }
+            // Go prints a map without quotes.
+            [b'm', b'a', b'p', b'[', ..] if !rest.starts_with("map[string]") => {
+                return go_map(text, start, literals);
             }
             _ if rest.starts_with("map[string]interface {}{") => {
                 nested(text, start + "map[string]interface {}".len(), literals)
@@ -181,9 +185,10 @@ pub fn nested(text: &str, open: usize, literals: &mut Vec<Literal>) -> usize {
                     let lead = before(text, range.start - 1, 40.min(range.start - 1 - open))
                         .trim_end_matches("cty.StringVal(")
                         .trim_end();
-                    let is_field = lead.ends_with("\":") || lead.ends_with(" =");
-                    let is_label =
-                        ["\"name\":", "\"type\":", "\"kind\":"].iter().any(|label| lead.ends_with(label));
+                    let is_field = lead.ends_with([':', '=']);
+                    let key =
+                        lead.trim_end_matches([':', '=', '"', ' ']).rsplit(['"', ' ', '{', '\n']).next();
+                    let is_label = is_field && key.is_some_and(names::is_label);
                     if !is_label {
                         literals
                             .push(Literal { range, form: if is_field { Form::Field } else { Form::Nested } });
@@ -198,6 +203,19 @@ pub fn nested(text: &str, open: usize, literals: &mut Vec<Literal>) -> usize {
         at += 1;
     }
     text.ceil_char_boundary(at)
+}
+
+/// The values in `map[key:value other:value]`.
+fn go_map(text: &str, at: usize, literals: &mut Vec<Literal>) -> usize {
+    let mut start = at + "map[".len();
+    let entries = after(text, start, REACH).split([']', '\n']).next().unwrap_or_default();
+    for entry in entries.split(' ') {
+        if let Some((key, _)) = entry.rsplit_once(':').filter(|(key, _)| !names::is_label(key)) {
+            literals.push(Literal { range: start + key.len() + 1..start + entry.len(), form: Form::Field });
+        }
+        start += entry.len() + 1;
+    }
+    start - 1
 }
 
 fn heredoc(text: &str, at: usize, literals: &mut Vec<Literal>) -> usize {

@@ -1,25 +1,60 @@
 //! The detectors. Each reads plain text: escapes and encodings are undone for them, level by level.
 
+pub mod base64;
+mod binary;
+mod bytes;
+mod columns;
 mod formats;
+pub mod hosts;
+mod links;
 mod literals;
+pub mod logins;
 mod marked;
+pub mod marked_json;
 mod named;
 mod names;
 mod network;
 mod pem;
-pub mod plan_json;
 mod random;
+mod schema;
 mod siblings;
+mod stores;
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-pub use random::{base64_texts, decode_base64};
 
 use super::SecretKind;
 
 pub type Found = Vec<(Range<usize>, SecretKind)>;
+
+/// Data in an encoding, with the text that it decodes to.
+pub struct Encoded {
+    pub range: Range<usize>,
+    pub text: String,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    /// If nothing is found in its text.
+    Stays,
+    Goes,
+}
+
+impl Encoded {
+    /// Nobody reads such data in a report, and it may well be a secret with no name beside it.
+    fn of_bytes((range, bytes): (Range<usize>, Vec<u8>)) -> Self {
+        let text = String::from_utf8_lossy(&bytes);
+        let is_text = text.matches(['\u{FFFD}', '\0']).count() * 10 < bytes.len();
+        Self { range, text: if is_text { text.into_owned() } else { String::new() }, fate: Fate::Goes }
+    }
+}
+
+pub fn encoded(text: &str) -> impl Iterator<Item = Encoded> + '_ {
+    base64::texts(text).chain(base64::archives(text)).chain(bytes::find(text))
+}
 
 /// What to look at more closely where a trigger word stands.
 #[derive(Clone, Copy)]
@@ -28,18 +63,34 @@ enum Trigger {
     Format(usize),
     Pem,
     Mark,
-    PrivateDomain,
+    HostEnding,
+    HostLead,
+    Url,
+    Binary,
+    Block,
+    Message,
+    Store(stores::Mark),
 }
 
 /// One pass over the text finds the trigger words of all detectors.
 static TRIGGERS: LazyLock<(AhoCorasick, Vec<Trigger>)> = LazyLock::new(|| {
-    let names = names::STEMS.iter().map(|stem| (*stem, Trigger::Name));
-    let formats = formats::triggers().map(|(word, index)| (word, Trigger::Format(index)));
-    let marks = marked::MARKS.iter().map(|mark| (*mark, Trigger::Mark));
-    let others = [(pem::BEGIN, Trigger::Pem), (pem::END, Trigger::Pem)];
-    let domains = network::PRIVATE_DOMAINS.iter().map(|domain| (*domain, Trigger::PrivateDomain));
-    let (words, triggers): (Vec<_>, Vec<_>) =
-        names.chain(formats).chain(marks).chain(others).chain(domains).unzip();
+    let endings: Vec<_> = hosts::endings().collect();
+    let endings: Vec<_> = endings.iter().map(String::as_str).collect();
+    let groups: [(&[&str], Trigger); 9] = [
+        (&names::stems(), Trigger::Name),
+        (&marked::MARKS, Trigger::Mark),
+        (&[pem::BEGIN, pem::END], Trigger::Pem),
+        (&endings, Trigger::HostEnding),
+        (&hosts::LEADS, Trigger::HostLead),
+        (&[hosts::URL], Trigger::Url),
+        (&binary::SIGNS, Trigger::Binary),
+        (&schema::BLOCKS, Trigger::Block),
+        (&schema::MESSAGES, Trigger::Message),
+    ];
+    let grouped = groups.iter().flat_map(|(words, trigger)| words.iter().map(|word| (*word, *trigger)));
+    let formats = formats::triggers().map(|(word, index)| -> (&str, _) { (word, Trigger::Format(index)) });
+    let stores = stores::MARKS.map(|(word, mark)| (word, Trigger::Store(mark)));
+    let (words, triggers): (Vec<_>, Vec<_>) = grouped.chain(formats).chain(stores).unzip();
     let automaton = AhoCorasick::builder()
         .ascii_case_insensitive(true)
         .kind(Some(AhoCorasickKind::DFA))
@@ -49,24 +100,57 @@ static TRIGGERS: LazyLock<(AhoCorasick, Vec<Trigger>)> = LazyLock::new(|| {
     (automaton, triggers)
 });
 
+/// For each detector, the offset up to which it has dealt with the text.
+#[derive(Default)]
+struct Done {
+    pem: usize,
+    marks: usize,
+    hosts: usize,
+    binary: usize,
+    blocks: usize,
+    messages: usize,
+}
+
 pub fn find(text: &str, found: &mut Found) {
     let (automaton, triggers) = &*TRIGGERS;
-    let mut named = named::Detector::new(text);
     let mut formats = formats::Detector::new(text);
-    let (mut pem_done, mut marks_done, mut hosts_done) = (0, 0, 0);
+    let mut stores = stores::Stores::default();
+    let mut done = Done::default();
+    // Names wait, since what marks a secret store's document may come after them.
+    let mut names = Vec::new();
     for word in automaton.find_overlapping_iter(text) {
-        let at = word.start();
+        let (at, end) = (word.start(), word.end());
         match triggers[word.pattern()] {
-            Trigger::Name => named.look_at(at, found),
+            Trigger::Name if ends_word(text, end) || word.len() >= 8 => names.push(at),
             Trigger::Format(index) => formats.look_at(index, at, found),
-            Trigger::Pem if at >= pem_done => pem_done = pem::look_at(text, pem_done, at, found),
-            Trigger::Mark => marks_done = marked::look_at(text, marks_done, at, found),
-            Trigger::PrivateDomain if at >= hosts_done => hosts_done = network::private_host(text, at, found),
-            Trigger::Pem | Trigger::PrivateDomain => {}
+            Trigger::Pem if at >= done.pem => done.pem = pem::look_at(text, done.pem, at, found),
+            Trigger::Mark => done.marks = marked::look_at(text, done.marks, at, found),
+            Trigger::HostEnding if at >= done.hosts && ends_word(text, end) => {
+                done.hosts = hosts::look_at_ending(text, at, found);
+            }
+            Trigger::HostLead => hosts::look_at_start(text, end, found),
+            Trigger::Url => hosts::look_at_url(text, end, found),
+            Trigger::Binary if at >= done.binary => {
+                done.binary = binary::look_at(text, done.binary, at, found)
+            }
+            Trigger::Block if at >= done.blocks => done.blocks = schema::look_at_block(text, end, found),
+            Trigger::Message if at >= done.messages => {
+                done.messages = schema::look_at_message(text, end, found)
+            }
+            Trigger::Store(mark) => stores.look_at(text, at, mark, found),
+            _ => {}
         }
     }
+    let mut named = named::Detector::new(text, stores);
+    names.into_iter().for_each(|at| named.look_at(at, found));
     network::find(text, found);
     random::find(text, found);
+}
+
+/// A quick test that rules out the `pat` in `path`. It lets plurals pass.
+fn ends_word(text: &str, end: usize) -> bool {
+    let is_lower = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_lowercase);
+    !is_lower(end) || text.as_bytes()[end] == b's' && !is_lower(end + 1)
 }
 
 /// At most `reach` bytes of the text before `at`.

@@ -2,40 +2,33 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
+use super::links::{Link, bare_value, link, name_around};
 use super::literals::{self, Form, Literal};
 use super::names::{self, Role};
 use super::siblings::Siblings;
-use super::{Found, after, before, past_escape, run_around};
-use crate::redact::SecretKind;
+use super::stores::Stores;
+use super::{Found, after, before, columns, hosts, logins};
+use crate::redact::{SecretKind, ordinary};
 
 const MAX_NAME_BYTES: usize = 200;
-const SCHEMES: [&str; 7] = ["Bearer ", "Basic ", "token ", "Token ", "SSWS ", "ApiKey ", "SharedKey "];
-
-/// What stands between a name and its value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Link {
-    /// `name=value`
-    Tight,
-    /// `name = value`
-    Spaced,
-    /// `name: value`
-    Colon,
-    /// `--name value`
-    Flag,
-    /// `<name>value`
-    Element,
-}
+const SCHEMES: [&str; 9] =
+    ["Bearer ", "Basic ", "token ", "Token ", "SSWS ", "ApiKey ", "SharedKey ", "GenieKey ", "Splunk "];
 
 pub struct Detector<'t> {
     text: &'t str,
     /// Names before this offset have been dealt with.
     done: usize,
+    /// A log repeats its names over and over.
+    roles: FxHashMap<&'t str, Option<Role>>,
     siblings: Siblings<'t>,
+    stores: Stores,
 }
 
 impl<'t> Detector<'t> {
-    pub fn new(text: &'t str) -> Self {
-        Self { text, done: 0, siblings: Siblings::new(text) }
+    pub fn new(text: &'t str, stores: Stores) -> Self {
+        Self { text, done: 0, roles: FxHashMap::default(), siblings: Siblings::new(text), stores }
     }
 
     pub fn look_at(&mut self, stem: usize, found: &mut Found) {
@@ -45,45 +38,41 @@ impl<'t> Detector<'t> {
         let text = self.text;
         let name = name_around(text, stem);
         self.done = name.end;
-        let Some((link, value_at)) = link(text, &name).filter(|_| name.len() <= MAX_NAME_BYTES) else {
+        if name.len() > MAX_NAME_BYTES {
+            return;
+        }
+        let Some((link, value_at)) = link(text, &name) else {
+            let may_head_column = text[name.end..].starts_with([',', '\n']);
+            if may_head_column && matches!(self.role(&text[name.clone()]), Some(Role::Secret(_)) | None) {
+                self.look_for_columns(&name, found);
+            }
             return;
         };
-        let in_query = before(text, name.start, 1).ends_with(['?', '&']);
-        let own_role = names::role(&text[name.clone()]);
-        let enclosing =
-            (own_role == Some(Role::Value)).then(|| self.siblings.enclosing_name(name.start)).flatten();
-        let kind = match enclosing.map_or(own_role, names::role) {
-            Some(Role::Secret(kind)) => kind,
-            Some(Role::Identifier | Role::Project) => SecretKind::CloudId,
-            Some(Role::Value) if self.siblings.make_value_secret(&name) => SecretKind::Secret,
-            Some(Role::Data) if self.siblings.make_data_secret(name.start) => SecretKind::Secret,
-            _ if in_query && matches!(&text[name.clone()], "key" | "code") => SecretKind::Token,
-            _ => return,
-        };
+        if link == Link::Gap {
+            return self.look_across_gap(&name, value_at, found);
+        }
+        let Some(role) = self.role_in_place(&name, value_at) else { return };
 
         let mut values = Vec::new();
         let end = match link {
             Link::Element => element(text, value_at, &mut values),
-            Link::Colon if self.opens_secret_mapping(&name, value_at) => {
-                yaml_mapping(text, value_at, &mut values)
+            Link::Colon if text[value_at..].starts_with('\n') && is_secret(role) => {
+                let end = yaml_below(text, value_at, &mut values);
+                // With nothing indented below, the line was wrapped after the colon.
+                if values.is_empty() { literals::read(text, value_at, &mut values) } else { end }
             }
             _ => literals::read(text, value_at, &mut values),
         };
         // `auth { … }` and `"signature": {…}` hold settings. Their fields speak for themselves,
         // but there a long random one is no mere id or hash.
         let is_object = values.iter().any(|value| value.form == Form::Field);
-        if is_object && !names::holds_secrets(&text[name.clone()]) {
-            let is_long_hex =
-                |value: &str| value.len() >= 32 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
-            found.extend(
-                values
-                    .into_iter()
-                    .map(|value| (value.range, kind))
-                    .filter(|(range, _)| is_long_hex(&text[range.clone()])),
-            );
+        if is_object && !(is_secret(role) && names::holds_secrets(&text[name.clone()])) {
+            let is_key = |value: &Literal| is_secret(role) && is_hex(&text[value.range.clone()], 32);
+            found.extend(values.into_iter().filter(is_key).map(|value| (value.range, SecretKind::Secret)));
             return;
         }
-        if kind != SecretKind::CloudId {
+        // What is left in a collection of likely secrets may have telling names of its own.
+        if matches!(role, Role::Secret(_)) && !is_object {
             self.done = self.done.max(end);
         }
         for Literal { range, form } in values {
@@ -92,67 +81,111 @@ impl<'t> Detector<'t> {
             let Some(range) = range.filter(|range| !literals::is_harmless(&text[range.clone()])) else {
                 continue;
             };
-            let value = &text[range.clone()];
-            let is_wanted = match kind {
-                SecretKind::CloudId => {
-                    is_identifier(enclosing.unwrap_or(&text[name.clone()]), value) || is_uuid(value)
-                }
-                // A signed request's parts are found one by one, and an ARN only points at a secret.
-                _ => {
-                    !value.starts_with("AWS4-HMAC")
-                        && !value.starts_with("arn:")
-                        && !value.starts_with("-----BEGIN")
-                }
-            };
-            if is_wanted {
-                self.done = self.done.max(range.end);
+            if role == Role::Host {
+                hosts::look_at_start(text, range.start, found);
+            } else if let Some(kind) = kind_of(&text[range.clone()], role) {
+                self.done = self.done.max(if is_object { 0 } else { range.end });
                 found.push((range, kind));
             }
         }
     }
 
-    fn opens_secret_mapping(&self, name: &Range<usize>, value_at: usize) -> bool {
-        after(self.text, value_at, 1) == "\n" && names::role(&self.text[name.clone()]) == Some(Role::Data)
+    fn role(&mut self, name: &'t str) -> Option<Role> {
+        *self.roles.entry(name).or_insert_with(|| names::role(name))
     }
-}
 
-fn name_around(text: &str, stem: usize) -> Range<usize> {
-    let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    let mut name = run_around(text, stem, is_name_byte);
-    // A path goes on after an index: `.secret[0].value`.
-    while let Some(rest) = after(text, name.end, 8).strip_prefix('[')
-        && let Some(digits) =
-            rest.find(']').filter(|&end| rest[..end].bytes().all(|byte| byte.is_ascii_digit()))
-    {
-        name.end += digits + 2;
-        name.end += text.as_bytes()[name.end..].iter().take_while(|&&byte| is_name_byte(byte)).count();
-    }
-    past_escape(text, name)
-}
-
-fn link(text: &str, name: &Range<usize>) -> Option<(Link, usize)> {
-    let rest = after(text, name.end, 120);
-    let at = |remaining: &str| name.end + rest.len() - remaining.len();
-    if let Some(content) = rest.strip_prefix('>') {
-        return before(text, name.start, 1).ends_with('<').then(|| (Link::Element, at(content)));
-    }
-    let closed = rest.strip_prefix(['"', '\'']).map_or(rest, |rest| rest.strip_prefix(']').unwrap_or(rest));
-    let sign = closed.trim_ascii_start();
-    let is_spaced = sign.len() < closed.len();
-    match sign.as_bytes() {
-        [b'=', b'=' | b'~', ..] | [b':', b':' | b'/', ..] => None,
-        [b'=', b'>', ..] | [b':', b'=', ..] => Some((Link::Spaced, at(&sign[2..]))),
-        [b'=', ..] => Some((if is_spaced { Link::Spaced } else { Link::Tight }, at(&sign[1..]))),
-        [b':', ..] => Some((Link::Colon, at(&sign[1..]))),
-        _ if !text[name.clone()].starts_with('-') => None,
-        // A list of arguments, on one line or, as in a plan, on several.
-        [b',', ..] => {
-            let next = sign[1..].trim_start_matches([' ', '\t', '\n', '+', '-']);
-            (next.starts_with('"') && !next.starts_with("\"-")).then(|| (Link::Flag, at(next)))
+    /// The role of a name, or for a neutral one that which its surroundings give it.
+    fn role_in_place(&mut self, name: &Range<usize>, value_at: usize) -> Option<Role> {
+        const SECRET: Option<Role> = Some(Role::Secret(SecretKind::Secret));
+        let text = self.text;
+        match self.role(&text[name.clone()]) {
+            Some(Role::Value) => {
+                let is_string = after(text, value_at, 8).trim_ascii_start().starts_with('"');
+                match self.siblings.enclosing_name(name.start).and_then(|enclosing| self.role(enclosing)) {
+                    Some(role @ Role::Secret(_)) => Some(role),
+                    _ if self.siblings.make_value_secret(name) => SECRET,
+                    None if is_string && self.stores.hold(name.start) => Some(Role::LikelySecret),
+                    enclosing => enclosing,
+                }
+            }
+            Some(Role::Data) => SECRET.filter(|_| self.stores.hold(name.start)),
+            None if before(text, name.start, 1).ends_with(['?', '&']) => {
+                matches!(&text[name.clone()], "key" | "code").then_some(Role::Secret(SecretKind::Token))
+            }
+            role => role,
         }
-        [next, ..] if is_spaced && *next != b'-' => Some((Link::Flag, at(sign))),
+    }
+
+    /// Any word may follow a name in a sentence, so the value has to look like a secret.
+    fn look_across_gap(&mut self, name: &Range<usize>, value_at: usize, found: &mut Found) {
+        let text = self.text;
+        let Some(Role::Secret(kind)) = self.role(&text[name.clone()]) else { return };
+        let rest = after(text, value_at, 200);
+        let rest = rest.strip_prefix("is ").unwrap_or(rest);
+        let start = value_at + after(text, value_at, 200).len() - rest.len();
+        let range = if rest.starts_with(['"', '\'', '`']) {
+            literals::quoted(text, start)
+        } else {
+            let word = rest.split([' ', '\n', '"', '\\']).next().unwrap_or_default();
+            start..start + word.trim_end_matches(['.', ',', ':', ')']).len()
+        };
+        let value = &text[range.clone()];
+        let is_table_row = value_at - name.end >= 2
+            && (name.start == 0 || text[..name.start].ends_with('\n'))
+            && text[range.end..].split('\n').next().is_some_and(|tail| tail.is_empty());
+        if !literals::is_harmless(value)
+            && (ordinary::looks_chosen(value) && !value.contains('/') || is_table_row && may_be_secret(value))
+        {
+            found.push((range, kind));
+        }
+    }
+
+    fn look_for_columns(&mut self, name: &Range<usize>, found: &mut Found) {
+        let is_cell =
+            self.text[name.end..].starts_with(',') || before(self.text, name.start, 30).contains(',');
+        if is_cell {
+            self.done = self.done.max(columns::look_at(self.text, name.start, found));
+        }
+    }
+}
+
+fn is_secret(role: Role) -> bool {
+    matches!(role, Role::Secret(_) | Role::LikelySecret)
+}
+
+/// What a value is, if it is what its name's role leads one to expect.
+fn kind_of(value: &str, role: Role) -> Option<SecretKind> {
+    // A signed request's parts are found one by one, and an ARN only points at a secret.
+    let is_found_otherwise = ["AWS4-HMAC", "arn:", "-----BEGIN"].iter().any(|start| value.starts_with(start));
+    let digits = value.trim_start_matches('-');
+    let is_long_number = digits.len() >= 7 && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let is_slug = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    match role {
+        _ if is_found_otherwise => None,
+        Role::Secret(kind) => Some(kind),
+        Role::LikelySecret => may_be_secret(value).then_some(SecretKind::Secret),
+        _ if is_uuid(value) => Some(SecretKind::CloudId),
+        // An AWS account's number has its own kind.
+        Role::Identifier if is_hex(value, 16) || is_long_number && value.len() != 12 => {
+            Some(SecretKind::CloudId)
+        }
+        Role::Project if is_slug && (6..=40).contains(&value.len()) => Some(SecretKind::CloudId),
+        Role::Login => logins::is_personal(value).then_some(SecretKind::UserName),
+        Role::Organisation => logins::is_personal(value).then_some(SecretKind::Organisation),
         _ => None,
     }
+}
+
+/// Not a setting, a number, a time or a path.
+fn may_be_secret(value: &str) -> bool {
+    let is_number = value.bytes().all(|byte| byte.is_ascii_digit() || b".:+-TZhms".contains(&byte));
+    let is_place =
+        value.starts_with(['/', '.', '~']) || value.starts_with("projects/") || value.contains("://");
+    value.len() >= 4 && !is_number && !is_place && !ordinary::is_ordinary(value)
+}
+
+fn is_hex(value: &str, length: usize) -> bool {
+    value.len() >= length && value.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn element(text: &str, at: usize, values: &mut Vec<Literal>) -> usize {
@@ -168,11 +201,23 @@ fn element(text: &str, at: usize, values: &mut Vec<Literal>) -> usize {
     at + end
 }
 
-/// The values of an indented YAML mapping, without its keys.
-fn yaml_mapping(text: &str, at: usize, values: &mut Vec<Literal>) -> usize {
-    let end = literals::indented(text, at, values);
-    for value in values {
-        value.range.start += text[value.range.clone()].find(": ").map_or(0, |key| key + 2);
+/// The values of an indented YAML mapping or list, or the one scalar that stands on the next line.
+fn yaml_below(text: &str, at: usize, values: &mut Vec<Literal>) -> usize {
+    let mut lines = Vec::new();
+    let end = literals::indented(text, at, &mut lines);
+    for Literal { range, .. } in lines {
+        let line = text[range.clone()].trim_end();
+        let (form, value) = match line.split_once(": ") {
+            _ if line.ends_with(':') || line.starts_with('#') => continue,
+            Some((key, _)) if names::is_label(key) => continue,
+            Some((_, value)) => (Form::Field, value),
+            None => (Form::Block, line),
+        };
+        let start = range.start + line.len() - value.trim_start_matches(['"', '\'']).len();
+        let content = value.trim_matches(['"', '\'']);
+        if !matches!(content, "|" | "|-" | ">" | ">-") {
+            values.push(Literal { range: start..start + content.len(), form });
+        }
     }
     end
 }
@@ -185,104 +230,10 @@ fn past_scheme(text: &str, range: Range<usize>) -> Range<usize> {
         .map_or(range.clone(), |rest| range.end - rest.len()..range.end)
 }
 
-/// Where an unquoted value ends, if it is a value at all and not prose or an expression.
-fn bare_value(text: &str, name: &Range<usize>, link: Link, line: Range<usize>) -> Option<Range<usize>> {
-    let lead = before(text, name.start, 200).rsplit('\n').next().unwrap_or_default();
-    let rest = text[line.clone()].trim_end();
-    let ends: &[char] = match lead.chars().next_back() {
-        Some('?' | '&') => &['&', ' ', '\'', '\\', ')', '#'],
-        Some(';') => &[';', '\'', '\\'],
-        // A number or a literal in JSON.
-        Some('"') if text[name.end..].starts_with('"') => &[',', '}', ']', ' '],
-        _ => &[' ', '\t', '\''],
-    };
-    let word = rest.split(ends).next().unwrap_or_default();
-    let word =
-        word.split("\\n").next().unwrap_or_default().trim_end_matches([',', ';', ')', ']', '}', '\\', '`']);
-    let word = if link == Link::Tight { up_to_next_field(word) } else { word };
-    // The first line of a text that another program quoted starts after the quote.
-    let starts_line = (lead.trim_start_matches([' ', '\t', '-', '+', '>', '<']).is_empty()
-        || lead.ends_with(":\""))
-        && !text[name.clone()].contains('.');
-    let is_alone = word.len() + 1 >= rest.len();
-    let is_prose = word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-.:'(/".contains(&byte))
-        || word.ends_with(':');
-    let is_header = ["cookie", "authorization"]
-        .iter()
-        .any(|header| text[name.clone()].to_ascii_lowercase().ends_with(header));
-    let length = match link {
-        _ if is_expression(word) || rest.starts_with("${") => return None,
-        // A log's message or empty field, with the next field after it.
-        Link::Tight | Link::Colon if text[..line.start].ends_with(' ') && is_field(word) && !starts_line => {
-            return None;
-        }
-        Link::Colon if lead.rsplit([' ', '"', '=']).next().is_some_and(|word| word.contains("arn:")) => {
-            return None;
-        }
-        // What follows the key id in a signed request is its date and region.
-        Link::Tight if word.ends_with("/aws4_request") => word.find('/')?,
-        Link::Colon if starts_line && is_header => rest.len(),
-        Link::Colon | Link::Spaced if starts_line && is_alone => word.len(),
-        // A passphrase, as opposed to a sentence about one.
-        Link::Colon
-            if starts_line
-                && rest.split(' ').count() <= 4
-                && !rest.contains([':', '#', '('])
-                && rest.contains(|c: char| c.is_ascii_digit() || "!$%&*@".contains(c)) =>
-        {
-            rest.len()
-        }
-        Link::Colon
-            if !text[..line.start].ends_with(' ') && lead.ends_with(['[', '{', ' ']) && word.len() >= 4 =>
-        {
-            word.len()
-        }
-        Link::Colon | Link::Spaced if is_prose || word.len() < 6 => return None,
-        Link::Flag if is_prose && word.len() < 6 => return None,
-        _ => word.len(),
-    };
-    Some(line.start..line.start + length)
-}
-
-/// The first field of a form or a connection string has no separator before it to tell them by.
-fn up_to_next_field(word: &str) -> &str {
-    let starts_field = |&(at, _): &(usize, &str)| {
-        let name = word[at + 1..]
-            .bytes()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte))
-            .count();
-        name >= 4 && word[at + 1 + name..].starts_with('=')
-    };
-    word.match_indices(['&', ';']).find(starts_field).map_or(word, |(at, _)| &word[..at])
-}
-
-fn is_field(word: &str) -> bool {
-    word.split_once('=')
-        .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_lowercase() || b"_.@".contains(&byte)))
-}
-
-/// `var.password`, `random_password.db.result` and their like.
-fn is_expression(word: &str) -> bool {
-    const ROOTS: [&str; 9] = ["var", "local", "module", "data", "each", "self", "ephemeral", "cty", "os"];
-    word.split_once('.').is_some_and(|(root, rest)| {
-        let is_type = root.contains('_')
-            && root.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_');
-        ROOTS.contains(&root) || is_type && rest.contains(['.', '['])
-    })
-}
-
 pub fn is_uuid(value: &str) -> bool {
     value.len() == 36
         && value.bytes().enumerate().all(|(at, byte)| match at {
             8 | 13 | 18 | 23 => byte == b'-',
             _ => byte.is_ascii_hexdigit(),
         })
-}
-
-fn is_identifier(name: &str, value: &str) -> bool {
-    let is_slug = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    match names::role(name) {
-        Some(Role::Project) => is_slug && (6..=40).contains(&value.len()),
-        _ => value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_hexdigit()),
-    }
 }

@@ -2,242 +2,207 @@
 
 use super::before;
 use crate::redact::SecretKind;
+use crate::redact::ordinary::words;
+use crate::redact::word_list::Words;
 
-/// Every name that [`role`] knows holds one of these.
-pub const STEMS: [&str; 42] = [
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "key",
-    "cred",
-    "auth",
-    "cookie",
-    "sig",
-    "psk",
-    "salt",
-    "_pat",
-    "_pin",
-    "pw",
-    "secure",
-    "default",
-    "hmac",
-    "bearer",
-    "jwt",
-    "assertion",
-    "connection",
-    "kubeconfig",
-    "community",
-    "webhook",
-    "mnemonic",
-    "seed",
-    "plaintext",
-    "sensitive",
-    "value",
-    "data",
-    "payload",
-    "subscription",
-    "tenant",
-    "project",
-    "client",
-    "object",
-    "principal",
-    "appid",
-    "application",
-    "oid=",
-    "account",
-    "code=",
-];
-
-const SECRETS: [&str; 29] = [
-    "secret",
-    "secrets",
-    "token",
-    "credential",
-    "credentials",
-    "creds",
-    "auth",
-    "authorization",
-    "cookie",
-    "signature",
-    "sig",
-    "psk",
-    "salt",
-    "pat",
-    "pin",
-    "hmac",
-    "bearer",
-    "jwt",
-    "assertion",
-    "kubeconfig",
-    "mnemonic",
-    "seed",
-    "plaintext",
-    "apikey",
-    "accesskey",
-    "secretkey",
-    "privatekey",
-    "dockerconfigjson",
-    "webhook",
-];
-const PASSWORDS: [&str; 7] = ["password", "passwords", "passwd", "pass", "passphrase", "pwd", "pw"];
+static SECRETS: Words = Words::new(
+    "secret token credential creds cred auth authorization cookie signature sig psk salt pepper pat pin hmac \
+     bearer jwt assertion kubeconfig mnemonic seed plaintext dockerconfigjson dockercfg webhook passcode otp \
+     totp keytab htpasswd",
+);
+/// These tell only at a name's end: `auth_mode` and `webhook_events` are settings.
+static WEAK_SECRETS: Words =
+    Words::new("auth authorization cookie signature sig pin seed webhook assertion jwt hmac bearer otp totp");
+static PASSWORDS: Words = Words::new("password passwd pass passphrase pwd pw passwort pswd");
 /// A key is a map's, a tag's or a public one unless one of these comes before it.
-const KEY_QUALIFIERS: [&str; 32] = [
-    "api",
-    "access",
-    "secret",
-    "private",
-    "priv",
-    "client",
-    "account",
-    "license",
-    "licence",
-    "encryption",
-    "signing",
-    "master",
-    "primary",
-    "secondary",
-    "shared",
-    "preshared",
-    "app",
-    "application",
-    "auth",
-    "subscription",
-    "admin",
-    "integration",
-    "routing",
-    "service",
-    "storage",
-    "session",
-    "tls",
-    "ssl",
-    "ssh",
-    "unseal",
-    "ingestion",
-    "instrumentation",
-];
-/// Words that say how a value is held, not what it is.
-const NEUTRAL_ENDINGS: [&str; 16] = [
-    "value", "string", "data", "wo", "b", "base", "pem", "json", "text", "hash", "plain", "raw", "binary",
-    "content", "material", "override",
-];
+static KEY_QUALIFIERS: Words = Words::new(
+    "api access secret private priv client account license licence encryption encrypt signing master primary \
+     secondary shared preshared app application auth authentication authorization subscription admin \
+     integration routing service storage session tls ssl ssh unseal ingestion ingest instrumentation write \
+     deploy consumer workspace activation registration recovery gossip product hmac jwt aes crypto cipher \
+     webhook function agent developer sas wrapping decryption validation enrollment",
+);
+/// Words that say how a value is held or which copy it is, not what it is.
+static NEUTRAL_ENDINGS: Words = Words::new(
+    "value string data wo b base pem json text hash plain raw binary content material override encoded hex \
+     prod production prd dev development test staging stage stg qa uat live old new current previous one two \
+     list map",
+);
+/// After a telling word, these make the name one of a fact about the secret: `token_ttl`.
+static ABOUT: Words = Words::new(
+    "id identifier name arn type kind version length len size count ttl path file filename dir url uri \
+     endpoint policy ref reference mode method enabled required age expiry expiration expires expire lifetime \
+     validity time timeout date at status state source provider format algorithm alg prefix suffix header \
+     field label description role scope period interval duration rotation store manager engine backend mount \
+     namespace location region regex pattern hint selector helper command usage issuer audience fingerprint \
+     user username login email tag key attribute property claim stage vault config setting permission",
+);
 /// Tokens that page a list or make a request idempotent.
-const HARMLESS_TOKENS: [&str; 6] = ["next", "page", "continuation", "idempotency", "creation", "sync"];
-const ID_OWNERS: [&str; 8] =
-    ["subscription", "tenant", "client", "object", "principal", "app", "application", "account"];
+static HARMLESS_TOKENS: Words =
+    Words::new("next page continuation idempotency creation sync skip pagination max");
+static ID_OWNERS: Words = Words::new(
+    "subscription tenant client object principal app application account workspace customer chat org \
+     organization organisation directory billing installation team enterprise user owner",
+);
+static LOGINS: Words = Words::new(
+    "user username login logon uid owner author assignee reviewer creator deployer maintainer committer \
+     requester approver collaborator nickname surname firstname lastname fullname upn samaccountname",
+);
+/// Before `name`, these make it a person's.
+static PERSONAL: Words =
+    Words::new("user login logon first last given family full nick principal author owner");
+static ORGANISATIONS: Words = Words::new("organization organisation org company realm enterprise");
+static HOSTS: Words = Words::new("host hostname server domain fqdn endpoint zone registry address addr cn");
+/// Words that only the rules in [`role`] name.
+static OTHER_TELLING: Words = Words::new(
+    "key secure sensitive protected default connection community value data payload project appid oid code= \
+     createdby created_by modifiedby modified_by updatedby updated_by first_name last_name given_name \
+     givenname family_name familyname full_name common_name commonname dns_name dnsname",
+);
 /// Under these, a random string is a public identifier or a checksum.
-const EXPLAINING: [&str; 24] = [
-    "id",
-    "ids",
-    "requestid",
-    "reference",
-    "hash",
-    "md",
-    "sha",
-    "checksum",
-    "digest",
-    "etag",
-    "fingerprint",
-    "thumbprint",
-    "commit",
-    "blob",
-    "tree",
-    "revision",
-    "version",
-    "ref",
-    "marker",
-    "lineage",
-    "arn",
-    "crc",
-    "gist",
-    "hashes",
-];
+static EXPLAINING: Words = Words::new(
+    "id ids requestid reference hash md sha checksum digest etag fingerprint thumbprint commit blob tree \
+     revision version ref marker lineage arn crc gist hashes h",
+);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Secret(SecretKind),
-    /// A UUID or a long hexadecimal number under this name identifies a customer.
+    /// The telling word stands among others, so the value has to look the part.
+    LikelySecret,
+    /// A UUID or a long number under this name identifies a customer.
     Identifier,
     Project,
+    Login,
+    Organisation,
+    Host,
     /// `value`, which is secret if a sibling says so.
     Value,
     /// `data`, which is secret in a Kubernetes secret or a Vault exchange.
     Data,
 }
 
-/// The words of `dbAdminPassword`, `DB_ADMIN_PASSWORD` or `db.admin-password`, in lower case.
-fn words(name: &str) -> Vec<String> {
-    let bytes = name.as_bytes();
-    let mut words = Vec::new();
-    let mut word = String::new();
-    for (at, byte) in bytes.iter().enumerate() {
-        let starts_word = byte.is_ascii_uppercase()
-            && at > 0
-            && (bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
-        if (starts_word || !byte.is_ascii_alphabetic()) && !word.is_empty() {
-            words.push(std::mem::take(&mut word));
-        }
-        if byte.is_ascii_alphabetic() {
-            word.push(char::from(byte.to_ascii_lowercase()));
-        }
-    }
-    words.extend((!word.is_empty()).then_some(word));
-    words
+/// Every name that [`role`] knows holds one of these.
+pub fn stems() -> Vec<&'static str> {
+    let sets = [&SECRETS, &PASSWORDS, &ID_OWNERS, &LOGINS, &ORGANISATIONS, &HOSTS, &OTHER_TELLING];
+    let mut stems: Vec<_> = sets.into_iter().flat_map(Words::iter).collect();
+    stems.sort_unstable();
+    stems.dedup();
+    stems
 }
 
 pub fn role(name: &str) -> Option<Role> {
-    let words = words(name);
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
-    let telling = words.iter().rposition(|word| !NEUTRAL_ENDINGS.contains(word)).map_or(0, |last| last + 1);
-    let secret = Some(Role::Secret(SecretKind::Secret));
-    match (&words[..telling], &words[telling..]) {
-        ([.., last], _) if is_password(last) => Some(Role::Secret(SecretKind::Password)),
-        ([.., first, "token"], _) if HARMLESS_TOKENS.contains(first) => None,
-        ([.., last], _) if SECRETS.contains(last) || last.ends_with("token") || last.ends_with("secret") => {
-            secret
-        }
-        ([.., qualifier, "key"], _) if KEY_QUALIFIERS.contains(qualifier) => secret,
+    let owned = words(name);
+    let words: Vec<_> = owned.iter().map(|word| singular(word)).collect();
+    secret_role(name, &words).or_else(|| other_role(name, &words)).or_else(|| {
+        // In `aws_secret.db.region`, only the last step names the value.
+        let own = self::words(name.rsplit('.').next()?).len();
+        has_telling_word(&words[words.len().saturating_sub(own)..]).then_some(Role::LikelySecret)
+    })
+}
+
+fn singular(word: &str) -> &str {
+    static UNCHANGED: Words = Words::new("creds status tls sas aes dns");
+    match word.strip_suffix('s') {
+        Some(stem) if stem.len() >= 2 && !stem.ends_with('s') && !UNCHANGED.has(word) => stem,
+        _ => word,
+    }
+}
+
+fn secret_role(name: &str, words: &[&str]) -> Option<Role> {
+    let telling = words.iter().rposition(|word| !NEUTRAL_ENDINGS.has(word)).map_or(0, |last| last + 1);
+    let is_secret = match (&words[..telling], &words[telling..]) {
+        ([.., last], _) if is_password(last) => return Some(Role::Secret(SecretKind::Password)),
+        ([.., first, "token"], _) if HARMLESS_TOKENS.has(first) => false,
+        ([.., "key"], _) if words.contains(&"public") => false,
+        ([.., last], _) if is_secret_word(last) => true,
+        ([.., qualifier, "key"], _) if KEY_QUALIFIERS.has(qualifier) => true,
         (["key"], ["material" | "pem", ..])
         | ([.., "connection" | "community"], ["string"])
         | ([.., "snmp", "community"], _)
-        | ([.., "sensitive" | "secure"], [_, ..]) => secret,
-        ([.., "secret", "id"] | [.., "webhook", "url"] | [.., "auth", "code"], [])
-            if !name.starts_with("Secret") =>
-        {
-            secret
+        | ([.., "set", "sensitive"], _) => true,
+        // A plan's `sensitive_values` holds marks, not values.
+        ([.., "sensitive" | "secure"], [_, ..]) => name != "sensitive_values",
+        ([.., "secret", "id"] | [.., "webhook", "url"] | [.., "auth", "code"], []) => {
+            !name.starts_with("Secret")
         }
         // In capitals it is an environment variable, and those hold no map keys.
-        ([_, .., "key"], []) if name.ends_with("_KEY") && !words.contains(&"public") => secret,
+        ([_, .., "key"], _) => name.contains("_KEY"),
+        _ => false,
+    };
+    is_secret.then_some(Role::Secret(SecretKind::Secret))
+}
+
+fn other_role(name: &str, words: &[&str]) -> Option<Role> {
+    Some(match words {
         // For AWS this is a secret's name; for Consul and Nomad, as a UUID, the secret itself.
-        (["secret", "id"], []) => Some(Role::Identifier),
-        ([.., owner, "id"], []) if ID_OWNERS.contains(owner) => Some(Role::Identifier),
-        ([.., "subscription" | "tenant" | "appid" | "oid"], []) => Some(Role::Identifier),
-        ([.., "project"] | [.., "project", "id" | "number"] | [.., "billing", "account"], []) => {
-            Some(Role::Project)
+        ["secret", "id"] | [.., "subscription" | "tenant" | "appid" | "oid"] => Role::Identifier,
+        [.., "user", "id"] | [.., "created" | "modified" | "updated", "by"] => Role::Login,
+        [.., owner, "id" | "uuid" | "guid" | "number"] if ID_OWNERS.has(owner) => Role::Identifier,
+        [.., "project"] | [.., "project", "id" | "number"] | [.., "billing", "account"] => Role::Project,
+        [.., last] if LOGINS.has(last) => Role::Login,
+        [.., first, "name"] if PERSONAL.has(first) => Role::Login,
+        [.., last] | [.., last, "name" | "slug"] if ORGANISATIONS.has(last) => Role::Organisation,
+        [.., last] | [.., last, "name"] if HOSTS.has(last) => Role::Host,
+        [.., "common" | "dns", "name"] => Role::Host,
+        _ if name.to_ascii_lowercase().ends_with("value") || name == "default" => Role::Value,
+        ["data" | "payload"] | ["string" | "binary", "data"] | ["data", "json"] => Role::Data,
+        _ => return None,
+    })
+}
+
+fn has_telling_word(words: &[&str]) -> bool {
+    let is_telling = |at: usize| match (at.checked_sub(1).map(|at| words[at]), words[at]) {
+        (Some(first), "token") if HARMLESS_TOKENS.has(first) => false,
+        (Some(qualifier), "key") => KEY_QUALIFIERS.has(qualifier) && !words.contains(&"public"),
+        (None, "sensitive") => !matches!(words, [_] | [_, "attribute" | "value" | "path"]),
+        (None, "secure" | "protected") => words.len() > 1,
+        (_, word) => {
+            word.starts_with("password")
+                || is_password(word) && word != "pass"
+                || is_secret_word(word) && !WEAK_SECRETS.has(word)
         }
-        _ if words.last() == Some(&"value") || name == "default" => Some(Role::Value),
-        _ if matches!(words[..], ["data" | "payload"] | ["string" | "binary", "data"] | ["data", "json"]) => {
-            Some(Role::Data)
-        }
-        _ => None,
-    }
+    };
+    let last = (0..words.len()).rfind(|&at| is_telling(at));
+    last.is_some_and(|at| words[at + 1..].iter().all(|word| !ABOUT.has(word)))
+}
+
+/// Also run together with another word, as in `authtoken` and `apikey`.
+fn is_secret_word(word: &str) -> bool {
+    SECRETS.has(word)
+        || ["token", "secret"]
+            .iter()
+            .any(|ending| word.strip_suffix(ending).is_some_and(|first| !HARMLESS_TOKENS.has(first)))
+        || word.strip_suffix("key").is_some_and(|qualifier| KEY_QUALIFIERS.has(qualifier))
 }
 
 /// Also run together with another word, as in `bindpass` and `rootpw`.
 fn is_password(word: &str) -> bool {
-    const OTHER_WORDS: [&str; 6] = ["bypass", "compass", "surpass", "encompass", "overpass", "multipass"];
-    PASSWORDS.iter().any(|ending| word.ends_with(ending)) && !OTHER_WORDS.contains(&word)
-}
-
-pub fn is_secret(name: &str) -> bool {
-    matches!(role(name), Some(Role::Secret(_)))
+    static OTHER_WORDS: Words = Words::new("bypass compass surpass encompass overpass multipass");
+    PASSWORDS.iter().any(|ending| word.ends_with(ending)) && !OTHER_WORDS.has(word)
 }
 
 /// Whether every field of an object under this name is a secret.
 pub fn holds_secrets(name: &str) -> bool {
-    const COLLECTIONS: [&str; 7] =
-        ["secrets", "credentials", "passwords", "data", "payload", "value", "sensitive"];
-    words(name).iter().rev().take(2).any(|word| COLLECTIONS.contains(&word.as_str()))
+    static COLLECTIONS: Words = Words::new(
+        "secret secrets credentials passwords tokens keys data payload value sensitive secure protected pins",
+    );
+    let words = words(name);
+    words.iter().rev().take(2).any(|word| COLLECTIONS.has(word))
+        || matches!(words.first().map(String::as_str), Some("secure" | "sensitive" | "secret" | "protected"))
+}
+
+/// Whether a field in a collection of secrets only names or describes one.
+pub fn is_label(name: &str) -> bool {
+    static LABELS: Words = Words::new(
+        "name id arn type kind version from namespace path mode description label ref optional time at uri \
+         identity engine",
+    );
+    words(name).last().is_some_and(|word| LABELS.has(singular(word))) && !is_secret(name)
+}
+
+pub fn is_secret(name: &str) -> bool {
+    matches!(role(name), Some(Role::Secret(_) | Role::LikelySecret))
 }
 
 /// The name under which the value at `at` stands, also across `was "…", but now` and `Old:"…", New:`.
@@ -266,15 +231,13 @@ pub fn name_before(text: &str, at: usize) -> Option<&str> {
 /// Whether a random string under this name is a public identifier or a checksum.
 pub fn explains_randomness(name: &str) -> bool {
     let words = words(name);
-    let is_secret = words.iter().any(|word| {
-        SECRETS.contains(&word.as_str()) || PASSWORDS.contains(&word.as_str()) || word == "session"
-    });
-    !is_secret && words.iter().rev().take(2).any(|word| EXPLAINING.contains(&word.as_str()) || word == "h")
+    words.iter().rev().take(2).any(|word| EXPLAINING.has(word))
+        && !words.iter().any(|word| SECRETS.has(singular(word)) || PASSWORDS.has(word) || word == "session")
 }
 
 /// Whether a long number under this name is an amount.
 pub fn is_quantity(name: &str) -> bool {
-    const QUANTITIES: [&str; 10] =
-        ["size", "bytes", "version", "quota", "limit", "memory", "time", "timestamp", "capacity", "duration"];
-    words(name).iter().any(|word| QUANTITIES.contains(&word.as_str()))
+    static QUANTITIES: Words =
+        Words::new("size bytes version quota limit memory time timestamp capacity duration");
+    words(name).iter().any(|word| QUANTITIES.has(word))
 }

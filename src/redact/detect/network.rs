@@ -1,39 +1,12 @@
-//! E-mail addresses, IP addresses, private hosts and account numbers.
+//! E-mail addresses, logins at hosts, IP addresses and account numbers.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
 
-use super::{Found, before, names, past_escape, run_around};
+use super::hosts::is_host_byte;
+use super::{Found, after, before, logins, names, past_escape, run_around};
 use crate::redact::SecretKind;
 use crate::unwrap::long_runs;
-
-pub const PRIVATE_DOMAINS: [&str; 10] = [
-    ".internal",
-    ".local",
-    ".localdomain",
-    ".lan",
-    ".corp",
-    ".home",
-    ".intranet",
-    ".intra",
-    ".private",
-    ".svc",
-];
-/// What Terraform's own dotted names start with: `var.internal` is no host.
-const REFERENCE_ROOTS: [&str; 12] = [
-    "module",
-    "var",
-    "local",
-    "data",
-    "each",
-    "self",
-    "provider",
-    "output",
-    "ephemeral",
-    "terraform",
-    "meta",
-    "plugin",
-];
 
 pub fn find(text: &str, found: &mut Found) {
     emails(text, found);
@@ -57,26 +30,55 @@ fn runs_in(
     runs.map(|run| past_escape(text, stretch.start + run.start..stretch.start + run.end))
 }
 
-fn is_host_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_')
-}
-
 fn emails(text: &str, found: &mut Found) {
     let bytes = text.as_bytes();
-    for at in memchr::memchr_iter(b'@', bytes).filter(|&at| at > 0 && is_host_byte(bytes[at - 1])) {
+    let is_user_byte = |byte: u8| is_host_byte(byte) || matches!(byte, b'+' | b'#');
+    for at in memchr::memchr_iter(b'@', bytes).filter(|&at| at > 0 && is_user_byte(bytes[at - 1])) {
         let domain = text[run_around(text, at + 1, is_host_byte)].trim_end_matches(['.', '_', '-']);
+        let mut user = past_escape(text, run_around(text, at, is_user_byte));
+        // An apostrophe between letters is part of a name.
+        if let Some(first) =
+            text[..user.start].strip_suffix('\'').filter(|first| first.ends_with(char::is_alphabetic))
+        {
+            user.start = past_escape(text, run_around(text, first.len(), is_user_byte)).start;
+        }
+        let whole = user.start..at + 1 + domain.len();
         let has_top_level = domain
             .rsplit_once('.')
             .is_some_and(|(_, top)| top.len() >= 2 && top.bytes().all(|byte| byte.is_ascii_alphabetic()));
         if !has_top_level {
+            login_at_host(text, user, whole.end, found);
             continue;
         }
-        let user = past_escape(text, run_around(text, at, |byte| is_host_byte(byte) || byte == b'+'));
         // `scheme://user:password@host` has its own rule, and `git@` is nobody's address.
         let word = before(text, user.start, 300).rsplit([' ', '"', '\n']).next().unwrap_or_default();
         let is_login = word.rsplit_once("://").is_some_and(|(_, authority)| !authority.contains('/'));
         if !is_login && !user.is_empty() && &text[user.clone()] != "git" {
-            found.push((user.start..at + 1 + domain.len(), SecretKind::Email));
+            found.push((whole, SecretKind::Email));
+        }
+    }
+}
+
+/// A shell's prompt, an ssh target or the holder of a state lock. Versions and digests follow an `@` too.
+fn login_at_host(text: &str, user: Range<usize>, end: usize, found: &mut Found) {
+    let host = user.end + 1..end;
+    let line = before(text, user.start, 60).rsplit('\n').next().unwrap_or_default();
+    if host.is_empty() || line.ends_with('/') {
+        return;
+    }
+    let rest = after(text, end, 80).split('\n').next().unwrap_or_default();
+    let is_prompt = matches!(line.trim(), "" | "[" | "➜") || line.trim_end().ends_with(')');
+    let is_prompt = is_prompt && (rest.starts_with([':', ' ']) && rest.contains(['$', '%', '#', '~']));
+    if is_prompt || ["Who:", "\"Who\"", "ssh ", "scp "].iter().any(|lead| line.contains(lead)) {
+        if let Some(lead) = text[..user.start].strip_suffix('\\') {
+            let domain = run_around(text, lead.trim_end_matches('\\').len(), is_host_byte);
+            found.push((domain, SecretKind::Organisation));
+        }
+        if !logins::is_shared(&text[user.clone()]) {
+            found.push((user, SecretKind::UserName));
+        }
+        if &text[host.clone()] != "localhost" {
+            found.push((host, SecretKind::Host));
         }
     }
 }
@@ -115,23 +117,6 @@ fn ipv6(text: &str, stretch: &Range<usize>, found: &mut Found) {
             found.push((start..start + candidate.len(), SecretKind::IpAddress));
         }
     }
-}
-
-/// Looks at the name around one of the private domains, and returns its end.
-pub fn private_host(text: &str, domain: usize, found: &mut Found) -> usize {
-    let run = past_escape(text, run_around(text, domain, is_host_byte));
-    let host = text[run.clone()].trim_end_matches('.');
-    let root = host.split('.').next().unwrap_or_default();
-    let is_private = PRIVATE_DOMAINS.iter().any(|domain| host.ends_with(domain))
-        || [".internal.", ".corp.", ".intranet.", ".intra."]
-            .iter()
-            .any(|label| host.contains(label) && host.matches('.').count() >= 3);
-    let is_reference =
-        root.is_empty() || REFERENCE_ROOTS.contains(&root) || host.trim_start_matches('_').contains('_');
-    if is_private && !is_reference && !text[run.end..].starts_with('(') {
-        found.push((run.start..run.start + host.len(), SecretKind::Host));
-    }
-    run.end
 }
 
 fn account_numbers(text: &str, stretch: &Range<usize>, found: &mut Found) {

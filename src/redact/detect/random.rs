@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
 use rustc_hash::FxHashSet;
 
-use super::{Found, after, before, literals, names, past_escape};
-use crate::redact::SecretKind;
+use super::{Found, after, base64, before, literals, names, past_escape};
+use crate::redact::{SecretKind, ordinary};
 use crate::unwrap::long_runs;
 
 const SHORTEST_TOKEN: usize = 16;
-const SHORTEST_PASSWORD: usize = 12;
+const SHORTEST_PASSWORD: usize = 9;
+/// No id or checksum is this long, whatever its name says.
+const LONGEST_ID: usize = 200;
 const MAX_REMEMBERED_NAMES: usize = 1000;
 /// MD5, SHA-1, SHA-256 and SHA-512.
 const HEX_DIGEST_LENGTHS: [usize; 4] = [32, 40, 64, 128];
@@ -27,7 +27,7 @@ fn is_token_byte(byte: u8) -> bool {
 }
 
 /// Runs of the base64 alphabets, with their padding.
-fn tokens(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> + '_ {
+pub fn tokens(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> + '_ {
     let bytes = text.as_bytes();
     long_runs(bytes, length, is_token_byte).map(move |run| {
         let padding = bytes[run.end..].iter().take(2).take_while(|&&byte| byte == b'=').count();
@@ -61,7 +61,7 @@ fn for_random_parts(token: &str, mut take: impl FnMut(Range<usize>)) {
     if !token.bytes().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
         return;
     }
-    if token.len() >= 20 && is_scrambled(token.as_bytes()) && !is_path(token) {
+    if token.len() >= 20 && (is_scrambled(token.as_bytes()) || is_blob(token)) && !is_path(token) {
         return take(0..token.len());
     }
     // A random part of a path or of a prefixed name.
@@ -84,13 +84,15 @@ fn report(text: &str, range: Range<usize>, found: &mut Found) {
     let is_explained = [range.start, id_start]
         .iter()
         .any(|&at| names::name_before(text, at).is_some_and(names::explains_randomness));
-    if is_explained || is_public_path && token.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    if is_explained && token.len() <= LONGEST_ID
+        || is_public_path && token.bytes().all(|byte| byte.is_ascii_hexdigit())
+    {
         return;
     }
     let is_hex = token.bytes().all(|byte| byte.is_ascii_hexdigit());
     let kind = if is_hex && HEX_DIGEST_LENGTHS.contains(&token.len()) {
         SecretKind::Digest
-    } else if decode_base64(token).is_some() {
+    } else if base64::decode(token).is_some() {
         SecretKind::Encoded
     } else if token.ends_with('=') && BASE64_DIGEST_LENGTHS.contains(&token.len()) {
         SecretKind::Digest
@@ -116,6 +118,15 @@ fn is_scrambled(token: &[u8]) -> bool {
         }
     }
     lower * 7 >= token.len() && in_words * 100 < token.len() * 42 && changes * 100 >= token.len() * 38
+}
+
+/// Base64 of data with many zeros, such as UTF-16 or a keystore, which is too regular to look scrambled.
+fn is_blob(token: &str) -> bool {
+    token.len() >= 32
+        && token.len().is_multiple_of(4)
+        && !token.contains(['_', '-'])
+        && token.matches('A').count() * 6 >= token.len()
+        && token.contains(char::is_lowercase)
 }
 
 fn is_pronounceable(letters: &[u8]) -> bool {
@@ -162,7 +173,7 @@ fn quoted_passwords(text: &str, found: &mut Found) {
         if has_symbol
             && value.iter().all(u8::is_ascii_graphic)
             && !value.ends_with(b"\\")
-            && is_scrambled(value)
+            && (length >= 12 && is_scrambled(value) || is_made_up(&text[range.clone()]))
             && !literals::is_harmless(&text[range.clone()])
             && !names::name_before(text, range.start).is_some_and(names::explains_randomness)
         {
@@ -171,38 +182,14 @@ fn quoted_passwords(text: &str, found: &mut Found) {
     }
 }
 
-/// The base64 strings that decode to text, with that text.
-pub fn base64_texts(text: &str) -> impl Iterator<Item = (Range<usize>, String)> + '_ {
-    tokens(text, 11).filter_map(|token| {
-        let start = text.as_bytes()[token.clone()].first_chunk::<8>()?;
-        // Base64 of text has capitals early on, and most other tokens have none.
-        (start.iter().any(u8::is_ascii_uppercase) && may_decode_to_ascii(start))
-            .then(|| Some((token.clone(), decode_base64(&text[token])?)))?
-    })
-}
-
-/// Much quicker than decoding, and it rules out nearly all names.
-fn may_decode_to_ascii(start: &[u8; 8]) -> bool {
-    // Of four digits, the first three each hold the highest bit of a byte.
-    const HIGHEST_BITS: [u8; 8] = [32, 8, 2, 0, 32, 8, 2, 0];
-    let value = |digit: u8| match digit {
-        b'A'..=b'Z' => digit - b'A',
-        b'a'..=b'z' => digit - b'a' + 26,
-        b'0'..=b'9' => digit - b'0' + 52,
-        _ => 0,
-    };
-    start.iter().zip(HIGHEST_BITS).all(|(&digit, bit)| value(digit) & bit == 0)
-}
-
-pub fn decode_base64(token: &str) -> Option<String> {
-    let is_text = |bytes: &[u8]| {
-        bytes.iter().filter(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()).count() * 10
-            >= bytes.len() * 9
-    };
-    let is_url_safe = token.bytes().fold(false, |has, byte| has | (byte == b'-') | (byte == b'_'));
-    let engine = if is_url_safe { &URL_SAFE_PAD_INDIFFERENT } else { &STANDARD_PAD_INDIFFERENT };
-    // Few tokens get past their start, which takes no allocation.
-    let mut start = [0; 6];
-    engine.decode_slice(token.get(..8)?, &mut start).ok().filter(|&length| is_text(&start[..length]))?;
-    String::from_utf8(engine.decode(token).ok().filter(|bytes| is_text(bytes))?).ok()
+/// A password that a person made of words, a number and a symbol: `Harbour!Crane42`.
+fn is_made_up(value: &str) -> bool {
+    let has = |test: fn(char) -> bool| value.contains(test);
+    value.len() <= 40
+        && has(char::is_uppercase)
+        && has(char::is_lowercase)
+        && has(char::is_numeric)
+        && value.starts_with(char::is_alphanumeric)
+        && !value.contains(['/', '%', '?', '<', '>', '*', '.'])
+        && ordinary::looks_chosen(value)
 }

@@ -1,6 +1,5 @@
 //! Fields with neutral names that their neighbours give away.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -11,37 +10,26 @@ use super::{after, before};
 
 const OBJECT_REACH: usize = 300;
 const BLOCK_REACH: usize = 600;
-const DOCUMENT_REACH: usize = 6000;
 
 /// `"name": "DB_PASSWORD"`, `Tags.1.Key=token`, `<Name>secret</Name>`
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?i-u)(?:name|key)"?\s*[:=>]\s*(?:cty\.StringVal\()?["']?([\w./-]+)"#)
+    Regex::new(r#"(?i-u)(?:name|key|label)"?\s*[:=>]\s*(?:cty\.StringVal\()?["']?([\w./-]+)"#)
         .expect("a valid pattern")
 });
 
 /// What marks the `value` of an object as secret.
 static SECRET_VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?i-u)SecureString|set_sensitive|\b(?:sensitive|secured?|is_?secret|masked)"?\s*[:=]\s*true|"keyName"|vault\.azure\.net/secrets/"#)
+    Regex::new(r#"(?i-u)SecureString|set_sensitive|\b(?:sensitive|secured?|is_?secret|masked|secret|hidden)"?\s*[:=]\s*true|"keyName"|vault\.azure\.net/secrets/"#)
         .expect("a valid pattern")
-});
-
-/// What marks the `data` of a document as secret.
-static SECRET_DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(concat!(
-        r#"(?i-u)kind"?:\s*"?Secret|"Opaque"|kubernetes_secret|/namespaces/[\w.-]+/secrets|lease_duration"#,
-        r#"|X-Vault-|vault_(?:generic|kv)_secret|secretmanager\.googleapis|vault\.azure\.net/secrets/"#,
-    ))
-    .expect("a valid pattern")
 });
 
 pub struct Siblings<'t> {
     text: &'t str,
-    secret_documents: OnceCell<Vec<usize>>,
 }
 
 impl<'t> Siblings<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, secret_documents: OnceCell::new() }
+        Self { text }
     }
 
     /// The telling name of the block, object or element around a `value` or a `default`.
@@ -65,8 +53,7 @@ impl<'t> Siblings<'t> {
             .filter(|head| !head.starts_with('/') && head.len() < 200)?;
         let mut labels = head.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
         labels.find(|label| {
-            label.len() >= 3
-                && matches!(names::role(label), Some(Role::Secret(_) | Role::Identifier | Role::Project))
+            label.len() >= 3 && !matches!(names::role(label), None | Some(Role::Value | Role::Data))
         })
     }
 
@@ -84,13 +71,5 @@ impl<'t> Siblings<'t> {
             || SECRET_VALUE.is_match(earlier)
             || SECRET_VALUE.is_match(later)
             || earlier.ends_with("{\"") && before(self.text, name.start, 1500).contains("vault.azure.net")
-    }
-
-    pub fn make_data_secret(&self, at: usize) -> bool {
-        let marks = self
-            .secret_documents
-            .get_or_init(|| SECRET_DOCUMENT.find_iter(self.text).map(|mark| mark.start()).collect());
-        let first = marks.partition_point(|mark| mark + DOCUMENT_REACH < at);
-        marks.get(first).is_some_and(|&mark| mark < at + DOCUMENT_REACH)
     }
 }
