@@ -5,6 +5,8 @@ use super::word_list::Words;
 const MAX_WORDS: usize = 5;
 
 static WORDS: Words = Words::new(include_str!("ordinary_words.txt"));
+/// What people call a thing that they made only to try something out. Schemas do not use these.
+static TRIAL_NAMES: Words = Words::new("demo mock stub baz qux foobar repro scratch playground minikube");
 
 /// The words of `dbAdminPassword`, `DB_ADMIN_PASSWORD` or `db.admin-password`, in lower case.
 pub fn words(name: &str) -> Vec<String> {
@@ -29,7 +31,7 @@ pub fn words(name: &str) -> Vec<String> {
 /// Takes a word in lower case. People who hide a name write `mycompany` or `yourdomain` for it.
 pub fn is_word(word: &str) -> bool {
     let stem = ["my", "your", "some", "our"].iter().find_map(|prefix| word.strip_prefix(prefix));
-    WORDS.has(word) || stem.is_some_and(|stem| WORDS.has(stem))
+    WORDS.has(word) || TRIAL_NAMES.has(word) || stem.is_some_and(|stem| WORDS.has(stem))
 }
 
 /// Whether a value is a few everyday words, such as `us-east-1`, `Standard_LRS` or `default`.
@@ -41,7 +43,9 @@ pub fn is_ordinary(value: &str) -> bool {
         let digits = piece.bytes().filter(u8::is_ascii_digit).count();
         digits <= 2 || digits == piece.len() && digits <= 5
     });
-    if !is_plain || !has_plain_numbers {
+    let piece_count =
+        value.split(|c: char| !c.is_ascii_alphanumeric()).filter(|piece| !piece.is_empty()).count();
+    if !is_plain || !has_plain_numbers || piece_count > MAX_WORDS {
         return false;
     }
     let words = words(value);

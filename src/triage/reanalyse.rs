@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Refusal, Service};
 use super::assembly::{Assembly, Materials, TooLarge};
 use super::decide::Edit;
 use super::withheld::Withheld;
+use super::{Refusal, Service};
 use crate::analysis::{Cause, Finding};
 use crate::store::jobs::{self, Job};
 use crate::store::reports::{self, Report};

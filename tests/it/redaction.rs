@@ -175,7 +175,9 @@ fn identifiers() {
         &["dial tcp §:443", "§ [ERROR] refused", "2026/03/02 10:00:00 § [INFO] seen", "cidr = \"§/32\""],
         || "203.0.113.77".to_owned(),
     );
-    assert_removed(&["mac_address = \"§\""], || "02:50:56:1a:2b:3c".to_owned());
+    assert_removed(&["mac_address = \"§\"", "mac_address = \"00:00:5e:00:53:af\" -> \"§\""], || {
+        "02:50:56:1a:2b:3c".to_owned()
+    });
     assert_removed(&["from [§]:443"], || "2001:db8:4:1::77".to_owned());
 }
 
@@ -238,6 +240,7 @@ fn a_telling_name_counts_wherever_it_stands_and_covers_a_collection() {
         "api_keys = [\"first-of-them1\", \"§\"]",
         "passwords = {\n  alice = \"§\"\n}",
         "tokens:\n  - §\n",
+        "auth:\n  rootPassword:\n§\n  other: 1\n",
         "│     │ var.api_token is \"§\"",
         "pat = \"§\"",
         "PAT=§",
@@ -298,6 +301,25 @@ fn encoded_data_goes_and_gives_its_secrets_away() {
     ] {
         let redacted = redact(format!("Sent {data}\nThen {password} failed\n"));
         assert!(redacted.len() < 60 && redacted.ends_with("Then «password-1» failed\n"), "{redacted}");
+    }
+}
+
+#[test]
+fn the_bytes_of_a_certificate_stay_only_if_it_names_nobody() {
+    let bytes = |label: &str, name: &str| {
+        let der =
+            [b"\x30\x82\x01\x00\x06\x03\x55\x04\x03\x0c", &[name.len() as u8][..], name.as_bytes()].concat();
+        let pem = format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", STANDARD.encode(der));
+        format!(
+            "[]uint8{{{}}}\n",
+            pem.bytes().map(|byte| format!("{byte:#x}")).collect::<Vec<_>>().join(", ")
+        )
+    };
+    assert_eq!(redact(bytes("CERTIFICATE", "kubernetes")), bytes("CERTIFICATE", "kubernetes"));
+    for (label, name) in
+        [("CERTIFICATE", "Initrode Ltd"), ("CERTIFICATE", "git.initrode.com"), ("KEY", "kubernetes")]
+    {
+        assert_eq!(redact(bytes(label, name)), "[]uint8{«encoded-1»}\n");
     }
 }
 

@@ -138,7 +138,8 @@ fn registered(host: &str) -> Option<(&str, &str)> {
     }
 }
 
-fn is_vendors(host: &str) -> bool {
+/// Whether a host in lower case belongs to a known vendor, or is reserved for examples.
+pub fn is_vendors(host: &str) -> bool {
     static OWN_ENDINGS: Words = Words::new("example test invalid localhost aws google goog azure microsoft");
     let is_public = ["metadata.google.internal", "host.docker.internal"].contains(&host);
     is_public

@@ -102,6 +102,11 @@ pub fn read(text: &str, mut at: usize, literals: &mut Vec<Literal>) -> usize {
     }
 }
 
+/// Whether one of Terraform's words between a path and its values, such as `was`, comes next.
+pub fn starts_with_connective(text: &str, at: usize) -> bool {
+    CONNECTIVES.iter().any(|connective| phrase_length(after(text, at, 200), connective).is_some())
+}
+
 fn past_connectives(text: &str, start: usize) -> usize {
     let mut at = start;
     for _ in 0..4 {

@@ -168,6 +168,8 @@ pub fn find_values(text: &str, values: &FxHashSet<Box<str>>, found: &mut Found) 
 /// Only signs at offsets that pass the test count.
 pub fn find(text: &str, is_unread: impl Fn(usize) -> bool, found: &mut Found) {
     if SIGNS.find_iter(text).any(|sign| is_unread(sign.start())) {
+        // The quote that opened the document as a string would turn its own quotes inside out.
+        let text = &text.replace("\"{\"", " {\"");
         let (mut reader, mut marked) = (Reader::default(), Marked::default());
         reader.read(text, &mut marked);
         reader.finish(&mut marked);

@@ -3,6 +3,7 @@
 pub mod base64;
 mod binary;
 mod bytes;
+mod certificate;
 mod columns;
 mod formats;
 pub mod hosts;
@@ -53,7 +54,8 @@ impl Encoded {
 }
 
 pub fn encoded(text: &str) -> impl Iterator<Item = Encoded> + '_ {
-    base64::texts(text).chain(base64::archives(text)).chain(bytes::find(text))
+    let numbers = bytes::find(text).into_iter().filter(|data| !certificate::names_nobody(&data.text));
+    base64::texts(text).chain(base64::archives(text)).chain(numbers)
 }
 
 /// What to look at more closely where a trigger word stands.

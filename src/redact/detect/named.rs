@@ -57,9 +57,7 @@ impl<'t> Detector<'t> {
         let end = match link {
             Link::Element => element(text, value_at, &mut values),
             Link::Colon if text[value_at..].starts_with('\n') && is_secret(role) => {
-                let end = yaml_below(text, value_at, &mut values);
-                // With nothing indented below, the line was wrapped after the colon.
-                if values.is_empty() { literals::read(text, value_at, &mut values) } else { end }
+                value_below(text, &name, value_at, &mut values)
             }
             _ => literals::read(text, value_at, &mut values),
         };
@@ -199,6 +197,25 @@ fn element(text: &str, at: usize, values: &mut Vec<Literal>) -> usize {
         values.push(Literal { range: at + start.min(end)..at + end, form: Form::Block });
     }
     at + end
+}
+
+/// Reads what follows a colon at the end of a line: nested YAML, or a value that was wrapped away.
+fn value_below(text: &str, name: &Range<usize>, at: usize, values: &mut Vec<Literal>) -> usize {
+    if literals::starts_with_connective(text, at) {
+        return literals::read(text, at, values);
+    }
+    let end = yaml_below(text, at, values);
+    if !values.is_empty() {
+        return end;
+    }
+    // A lone word at the margin cannot follow an indented key in YAML.
+    let next_line = after(text, at + 1, 200).lines().next().unwrap_or_default();
+    if text[..name.start].ends_with("  ") && !next_line.contains([' ', ':', '"']) && may_be_secret(next_line)
+    {
+        values.push(Literal { range: at + 1..at + 1 + next_line.len(), form: Form::Block });
+        return at + 1 + next_line.len();
+    }
+    literals::read(text, at, values)
 }
 
 /// The values of an indented YAML mapping or list, or the one scalar that stands on the next line.
