@@ -3,6 +3,7 @@ WORKDIR /source
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY .sqlx .sqlx
 COPY benches benches
+COPY crates crates
 COPY examples examples
 COPY migrations migrations
 COPY src src

@@ -15,14 +15,13 @@
 
 #![deny(missing_docs)]
 
-mod analysis;
 mod bot;
 mod cli;
-mod intake;
-mod redact;
+mod forge;
+mod jobs;
+mod markdown;
+mod service;
 mod store;
-mod triage;
-mod unwrap;
 mod web;
 
 pub use cli::run;
@@ -30,17 +29,17 @@ pub use cli::run;
 /// Why an input could not be read. Its message names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct Error(intake::IntakeError);
+pub struct Error(tftriage_intake::IntakeError);
 
 /// What `tftriage analyze --format json` prints for a file with this content.
 pub fn analyze(file: &[u8]) -> Result<serde_json::Value, Error> {
-    let analysed = triage::Offline::default().analyze(&file).map_err(Error)?;
+    let analysed = tftriage_intake::offline::Offline::default().analyze(&file).map_err(Error)?;
     serde_json::to_value(analysed.analysis).map_err(|error| Error(std::io::Error::from(error).into()))
 }
 
 /// What `tftriage redact` prints for a file with this content.
 pub fn redact(file: &[u8]) -> Result<String, Error> {
     let mut text = Vec::new();
-    triage::Offline::default().redact(&file, &mut text).map_err(Error)?;
+    tftriage_intake::offline::Offline::default().redact(&file, &mut text).map_err(Error)?;
     Ok(String::from_utf8_lossy(&text).into_owned())
 }

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use askama::Template;
+use tftriage_engine::changelog::{self, Entry};
+use tftriage_engine::{Cause, ErrorKind, Finding, Owner, Version};
+use tftriage_intake::offline::Offline;
 
-use super::forge::{Issue, Repo, patiently};
-use crate::analysis::changelog::{self, Entry};
-use crate::analysis::{Cause, Finding, Kind, Owner, Version};
-use crate::triage::Offline;
-use crate::triage::markdown::code;
+use crate::forge::{Issue, Repo, patiently};
+use crate::markdown::code;
 
 struct Audited {
     number: i64,
@@ -84,7 +84,7 @@ pub async fn run(
 fn diagnose(offline: &Offline, issue: &Issue, text: &str) -> Option<Audited> {
     let analysis = offline.analyze(&text.as_bytes()).ok()?.analysis;
     let finding =
-        analysis.findings.into_iter().find(|finding| finding.kind != Kind::ToleratedInconsistency)?;
+        analysis.findings.into_iter().find(|finding| finding.kind != ErrorKind::ToleratedInconsistency)?;
     let tracker = finding.tracker(analysis.terraform.as_ref());
     Some(Audited {
         number: issue.number,

@@ -2,8 +2,8 @@
 
 use super::Bot;
 use super::diagnosis::Diagnosis;
-use super::forge::{Issue, Repo, patiently};
-use crate::store::repositories::{Repository, RepositoryName};
+use crate::forge::{Issue, Repo, patiently};
+use crate::store::threads::repositories::{Repository, RepositoryName};
 
 impl Bot {
     /// Skips what has not changed since it was read, so it can be run again. Tells how many it has seen and read.

@@ -1,15 +1,16 @@
 //! Commands in comments, for people with write access.
 
+use tftriage_engine::{Cause, Version};
+
 use super::Bot;
 use super::diagnosis::Diagnosis;
-use super::forge::{Comment, Repo, User};
-use crate::analysis::{Cause, Version};
+use crate::forge::{Comment, Repo, User};
+use crate::service::ServiceError;
+use crate::service::groups::decide::{Change, Edit};
 use crate::store::GroupId;
 use crate::store::groups::GroupStatus;
-use crate::store::repositories::{Mode, Repository};
 use crate::store::threads::Thread;
-use crate::triage::Refusal;
-use crate::triage::decide::{Change, Edit};
+use crate::store::threads::repositories::{Mode, Repository};
 
 const MAX_COMMANDS_IN_A_COMMENT: usize = 5;
 const UNKNOWN: &str =
@@ -111,8 +112,8 @@ impl Bot {
         let memory = &mut thread.memory;
         let outcome = match (repo.may_write(order.user).await?, parse(&order.words)) {
             (Some(false), _) => return Ok(false),
-            (None, _) => Err(Refusal::Invalid("The bot's token may not ask who has write access.")),
-            (_, Err(reason)) => Err(Refusal::Invalid(reason)),
+            (None, _) => Err(ServiceError::Invalid("The bot's token may not ask who has write access.")),
+            (_, Err(reason)) => Err(ServiceError::Invalid(reason)),
             (_, Ok(Command::Cause(cause))) => {
                 self.change(diagnosis, Change { corrected_cause: Some(cause), ..Change::default() }, &actor)
                     .await
@@ -143,16 +144,16 @@ impl Bot {
             }
         };
         thread.memory.command_refusal = match outcome {
-            Err(Refusal::Internal(error)) => return Err(error),
+            Err(ServiceError::Internal(error)) => return Err(error),
             outcome => outcome.err().map(|refusal| refusal.to_string()),
         };
         Ok(thread.memory.command_refusal.is_none())
     }
 
-    async fn change(&self, diagnosis: &Diagnosis, change: Change, actor: &str) -> Result<(), Refusal> {
+    async fn change(&self, diagnosis: &Diagnosis, change: Change, actor: &str) -> Result<(), ServiceError> {
         let (finding, report, mut group) = diagnosis
             .main_bug()
-            .ok_or(Refusal::Invalid("The issue holds no error that it could be about."))?;
+            .ok_or(ServiceError::Invalid("The issue holds no error that it could be about."))?;
         // A group of undetermined findings holds all sorts of bugs, and would go on collecting them.
         if finding.cause == Cause::Undetermined
             && self.service.database.group(group).await?.is_some_and(|group| group.fingerprint.is_some())
@@ -170,13 +171,13 @@ impl Bot {
         thread: &mut Thread,
         diagnosis: &Diagnosis,
         actor: &str,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), ServiceError> {
         let twin = match repo.issue(number).await {
             Ok(twin) if !twin.is_pull_request() && number != thread.number => {
                 self.import_issue(repo, repository, &twin).await?
             }
             Err(error) if !error.is_gone() => return Err(anyhow::Error::from(error).into()),
-            _ => return Err(Refusal::Invalid("There is no other issue with that number.")),
+            _ => return Err(ServiceError::Invalid("There is no other issue with that number.")),
         };
         if let Some((own, other)) = certain_group(diagnosis)
             .zip(twin.as_ref().and_then(certain_group))

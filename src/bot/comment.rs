@@ -1,12 +1,12 @@
 //! The bot's one comment, and whether there is anything to say.
 
 use askama::Template;
+use tftriage_engine::{Cause, Confidence, ErrorKind, Finding, MissingInfo, VerdictFinding};
 
 use super::diagnosis::Diagnosis;
-use crate::analysis::{Cause, Confidence, Finding, Kind, Missing, VerdictFinding};
+use crate::markdown::{cell, code};
+use crate::service::KnownBug;
 use crate::store::threads::Thread;
-use crate::triage::Known;
-use crate::triage::markdown::{cell, code};
 
 pub const MARKER: &str = "<!-- tftriage -->";
 const MAX_FINDINGS: usize = 3;
@@ -17,21 +17,21 @@ struct Comment<'c> {
     findings: Vec<Said<'c>>,
     verdicts: Vec<&'c VerdictFinding>,
     other_bugs: Vec<&'c Finding>,
-    missing: Vec<Missing>,
+    missing: Vec<MissingInfo>,
     thread: &'c Thread,
     base_url: &'c str,
 }
 
 struct Said<'c> {
     finding: &'c Finding,
-    known: Option<&'c Known>,
+    known: Option<&'c KnownBug>,
     /// An earlier public issue about the same bug.
     twin: Option<&'c str>,
 }
 
 /// An ordinary error explains itself.
-fn needs_explaining(kind: Kind) -> bool {
-    !matches!(kind, Kind::ProviderError | Kind::CoreError | Kind::ToleratedInconsistency)
+fn needs_explaining(kind: ErrorKind) -> bool {
+    !matches!(kind, ErrorKind::ProviderError | ErrorKind::CoreError | ErrorKind::ToleratedInconsistency)
 }
 
 fn hedge(confidence: &Confidence) -> &'static str {
@@ -62,7 +62,7 @@ impl<'c> Said<'c> {
     }
 
     fn is_worth_saying(&self) -> bool {
-        let is_known = |known: &Known| {
+        let is_known = |known: &KnownBug| {
             known.fixed_in.is_some() || known.workaround.is_some() || known.likely_fix().is_some()
         };
         self.is_diagnosed() || self.twin.is_some() || self.known.is_some_and(is_known)
@@ -74,7 +74,8 @@ pub fn write(diagnosis: &Diagnosis, thread: &Thread, base_url: &str) -> askama::
     let (own, mut other_bugs) = diagnosis.findings();
     let mut verdicts = diagnosis.verdicts();
     let is_hard = own.iter().map(|finding| finding.kind).chain(verdicts.iter().map(|verdict| verdict.kind));
-    let is_hard = is_hard.filter(|&kind| needs_explaining(kind) && kind != Kind::UnexpectedDiff).count() > 0;
+    let is_hard =
+        is_hard.filter(|&kind| needs_explaining(kind) && kind != ErrorKind::UnexpectedDiff).count() > 0;
 
     let said = own.iter().map(|finding| Said::new(finding, diagnosis, thread));
     let findings: Vec<_> = said.filter(Said::is_worth_saying).take(MAX_FINDINGS).collect();

@@ -6,9 +6,9 @@ use std::time::Duration;
 use reqwest::StatusCode;
 
 use super::Bot;
-use super::forge::{ForgeError, Issue, Repo};
-use crate::store::repositories::{Mode, Repository};
+use crate::forge::{ForgeError, Issue, Repo};
 use crate::store::threads::Thread;
+use crate::store::threads::repositories::{Mode, Repository};
 
 /// How long a 404 has to last before it may mean that the issue is deleted.
 const PATIENCE: Duration = Duration::from_mins(1);

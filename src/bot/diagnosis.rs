@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Analysis, Cause, Finding, Kind, Missing, Verdict, VerdictFinding};
+use tftriage_engine::{Analysis, Cause, ErrorKind, Finding, MissingInfo, Verdict, VerdictFinding};
+
+use crate::service::{KnownBug, ReportView};
 use crate::store::{GroupId, ReportId};
-use crate::triage::{Known, ReportView};
 
 /// What the names of the parts start with that are not by the author.
 pub const BY_OTHERS: &str = "comment by someone else";
@@ -32,7 +33,7 @@ impl Diagnosis {
 
     /// Those of the author, or else everyone's; and those that are other bugs than the author's.
     pub fn findings(&self) -> (Vec<&Finding>, Vec<&Finding>) {
-        let is_error = |finding: &&Finding| finding.kind != Kind::ToleratedInconsistency;
+        let is_error = |finding: &&Finding| finding.kind != ErrorKind::ToleratedInconsistency;
         let in_thread = self.view.analysis.iter().flat_map(|analysis| &analysis.findings).filter(is_error);
         let (mut others, mut own): (Vec<_>, Vec<_>) =
             in_thread.partition(|finding| self.is_by_others(finding));
@@ -66,13 +67,13 @@ impl Diagnosis {
         let verdicts = std::iter::once(&self.view).chain(&self.linked).flat_map(|view| &view.verdicts);
         let mut findings: Vec<_> = verdicts
             .flat_map(|verdict| &verdict.findings)
-            .filter(|finding| finding.kind != Kind::ToleratedInconsistency)
+            .filter(|finding| finding.kind != ErrorKind::ToleratedInconsistency)
             .collect();
         findings.dedup();
         findings
     }
 
-    pub fn known(&self, finding: &Finding) -> Option<&Known> {
+    pub fn known(&self, finding: &Finding) -> Option<&KnownBug> {
         let mut all = std::iter::once(&self.view).chain(&self.linked).flat_map(|view| &view.known);
         all.find(|known| known.fingerprint == finding.fingerprint.as_str())
     }
@@ -91,7 +92,7 @@ impl Diagnosis {
     }
 
     /// What no part supplies. A ciphertext without a finding may be the trace or the configuration.
-    pub fn missing(&self) -> Vec<Missing> {
+    pub fn missing(&self) -> Vec<MissingInfo> {
         let views = || std::iter::once(&self.view).chain(&self.linked);
         let has_findings = |view: &&ReportView| {
             view.analysis.iter().any(|analysis| !analysis.findings.is_empty())
@@ -103,7 +104,7 @@ impl Diagnosis {
             .collect();
         // What someone else's bug needs is not the author's to supply.
         let (own, others) = self.findings();
-        let needs = |cause: Cause, missing: &Missing| {
+        let needs = |cause: Cause, missing: &MissingInfo| {
             cause == Cause::Undetermined || cause.rule().needs.contains(missing)
         };
         let causes: Vec<_> = own
@@ -112,7 +113,7 @@ impl Diagnosis {
             .chain(self.verdicts().iter().map(|verdict| verdict.cause))
             .collect();
         let is_needed =
-            |missing: &Missing| others.is_empty() || causes.iter().any(|&cause| needs(cause, missing));
+            |missing: &MissingInfo| others.is_empty() || causes.iter().any(|&cause| needs(cause, missing));
         let first = lists.first().into_iter().flatten().copied();
         first
             .filter(|missing| is_needed(missing) && lists.iter().all(|list| list.contains(missing)))

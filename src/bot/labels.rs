@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use tftriage_engine::{Cause, Confidence, Owner};
+
 use super::Bot;
 use super::diagnosis::Diagnosis;
-use super::forge::{Issue, Repo};
-use crate::analysis::{Cause, Confidence, Owner};
-use crate::store::repositories::Repository;
+use crate::forge::{Issue, Repo};
+use crate::store::threads::repositories::Repository;
 use crate::store::threads::{Label, Thread};
 
 const MAX_NAME_BYTES: usize = 50;

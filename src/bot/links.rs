@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use reqwest::{Url, header};
 use serde::Deserialize;
+use tftriage_intake::{SealingKey, Spool, SpoolWriter};
 
-use super::forge::{Comment, Forge, ForgeError, Repo};
-use crate::intake::{SealingKey, Spool, SpoolWriter};
+use crate::forge::{Comment, Forge, ForgeError, Repo};
 
 const MAX_BYTES: u64 = 25 << 20;
 const MAX_REDIRECTS: usize = 5;

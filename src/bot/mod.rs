@@ -3,17 +3,14 @@
 //! A delivery only says which issue to visit. The visit reads the issue as it is by then and brings
 //! report, comment and labels in line with it, so repeated, late and lost deliveries do no harm.
 
-pub mod app;
 pub mod audit;
 mod backlog;
 mod commands;
 mod comment;
 mod deletion;
 mod diagnosis;
-pub mod forge;
 mod labels;
 mod links;
-pub mod oauth;
 mod reading;
 mod visit;
 mod webhook;
@@ -21,19 +18,19 @@ mod worker;
 
 use std::sync::Arc;
 
-use forge::Forge;
 use tokio::sync::Notify;
 
-use crate::triage::Service;
+use crate::forge::Forge;
+use crate::service::Service;
 
 pub struct Bot {
-    service: Arc<Service>,
+    pub(crate) service: Arc<Service>,
     pub forge: Forge,
     /// From the settings. An App brings its own.
     webhook_secret: Option<String>,
     /// What links to this service start with.
     base_url: String,
-    tokens: app::Tokens,
+    pub(crate) tokens: crate::forge::app::Tokens,
     summoned: Notify,
 }
 
@@ -49,7 +46,7 @@ impl Bot {
             forge,
             webhook_secret,
             base_url,
-            tokens: app::Tokens::default(),
+            tokens: crate::forge::app::Tokens::default(),
             summoned: Notify::new(),
         }
     }

@@ -1,15 +1,16 @@
 //! From an issue and its comments to a report.
 
+use tftriage_engine::redact::SecretKind;
+use tftriage_intake::Spool;
+
 use super::Bot;
 use super::comment::MARKER;
 use super::diagnosis::{BY_OTHERS, Diagnosis};
-use super::forge::{Comment, ForgeError, Issue, Repo};
 use super::links::{self, FetchError};
-use crate::intake::Spool;
-use crate::redact::SecretKind;
+use crate::forge::{Comment, ForgeError, Issue, Repo};
+use crate::service::{Caller, Mirrored, ReportView};
 use crate::store::ReportId;
 use crate::store::threads::Thread;
-use crate::triage::{Caller, Mirrored, ReportView};
 
 const MAX_LINKS: usize = 10;
 /// With their files, they have to fit into one report.

@@ -4,9 +4,9 @@
 //! It obeys no command and starts no comment, so an upgrade does not wake old issues.
 
 use super::comment::{self, MARKER};
-use super::forge::{Comment, Issue, Repo, User};
 use super::{Bot, labels};
-use crate::store::repositories::{Mode, Repository};
+use crate::forge::{Comment, Issue, Repo, User};
+use crate::store::threads::repositories::{Mode, Repository};
 use crate::store::threads::{Label, Thread};
 
 /// Takes the place of a comment whose grounds were edited away.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Bot;
 use super::comment::MARKER;
-use crate::store::repositories::{Mode, RepositoryName};
+use crate::store::threads::repositories::{Mode, RepositoryName};
 
 const ACTIONS: [&str; 11] = [
     "opened",

@@ -8,10 +8,10 @@ use reqwest::StatusCode;
 use tokio_util::sync::CancellationToken;
 
 use super::Bot;
-use super::forge::ForgeError;
-use crate::store::repositories::{Repository, RepositoryName};
+use crate::forge::ForgeError;
+use crate::jobs::isolation::{Exit, Task};
 use crate::store::threads::Thread;
-use crate::triage::isolation::{Exit, Task};
+use crate::store::threads::repositories::{Repository, RepositoryName};
 
 const MAX_TRIES: i32 = 9;
 /// For a thread whose visit kills a process that does nothing else.

@@ -7,13 +7,13 @@ use anyhow::Context;
 
 use super::progress;
 use super::serve::DEFAULT_ADDRESS;
-use super::settings::{ForgeSettings, Site};
+use super::settings::{ForgeSettings, StorageArgs};
 use crate::bot::Bot;
-use crate::store::credentials::{Purpose, Role};
+use crate::service::ServiceError;
+use crate::service::access::admin::Admin;
+use crate::store::access::credentials::{Purpose, Role};
 use crate::store::embedded::IfRunning;
-use crate::store::repositories::RepositoryName;
-use crate::triage::Refusal;
-use crate::triage::admin::Admin;
+use crate::store::threads::repositories::RepositoryName;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -29,42 +29,42 @@ pub enum Command {
         #[arg(long, value_name = "ADDR", env = "TFTRIAGE_LISTEN", default_value = DEFAULT_ADDRESS)]
         listen: String,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
     /// List, create or revoke API tokens
     Tokens {
         #[command(subcommand)]
         action: Tokens,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
     /// List or revoke the people who have access
     People {
         #[command(subcommand)]
         action: People,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
     /// List or revoke sessions
     Sessions {
         #[command(subcommand)]
         action: Credentials,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
     /// List or revoke the sign-in links that have not been used
     Links {
         #[command(subcommand)]
         action: Credentials,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
     /// Read outside data into the service
     Import {
         #[command(subcommand)]
         what: Import,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
 }
 
@@ -228,9 +228,9 @@ async fn manage_credentials(admin: &Admin<'_>, purpose: Purpose, action: &Creden
     }
 }
 
-fn explain_not_found(outcome: Result<(), Refusal>, explanation: &str) -> anyhow::Result<()> {
+fn explain_not_found(outcome: Result<(), ServiceError>, explanation: &str) -> anyhow::Result<()> {
     match outcome {
-        Err(Refusal::NotFound) => anyhow::bail!("{explanation}"),
+        Err(ServiceError::NotFound) => anyhow::bail!("{explanation}"),
         outcome => Ok(outcome?),
     }
 }

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use tftriage_intake::IntakeError;
+
 use super::{input, render};
-use crate::intake::IntakeError;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,7 +16,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     #[command(flatten)]
-    reading: input::Reading,
+    reading: input::InputArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use tftriage_engine::changelog;
 
 use super::settings::ForgeSettings;
 use super::{input, progress};
-use crate::analysis::changelog;
 use crate::bot::audit;
-use crate::bot::forge::Repo;
-use crate::store::repositories::RepositoryName;
+use crate::forge::Repo;
+use crate::store::threads::repositories::RepositoryName;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,7 +29,7 @@ pub struct Arguments {
     #[command(flatten)]
     forge: ForgeSettings,
     #[command(flatten)]
-    reading: input::Reading,
+    reading: input::InputArgs,
 }
 
 #[tokio::main]
@@ -43,7 +43,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         let file = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let entries = changelog::entries(
             provider.context("give the changelog's --provider")?,
-            &crate::intake::decode(&file),
+            &tftriage_intake::decode(&file),
         );
         anyhow::ensure!(!entries.is_empty(), "no entry of the changelog names a resource of this provider");
         Ok(entries)

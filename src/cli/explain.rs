@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use strum::IntoEnumIterator;
+use tftriage_engine::Cause;
 
 use super::render;
-use crate::analysis::Cause;
 
 #[derive(clap::Args)]
 pub struct Arguments {

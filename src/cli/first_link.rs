@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use crate::store::Database;
-use crate::store::credentials::{Maintainer, Role};
+use crate::store::access::credentials::{Maintainer, Role};
 
 const FILE_NAME: &str = "sign-in-link.txt";
 

@@ -5,10 +5,9 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-
-use crate::intake::{Keyring, MAX_UNPACKED_BYTES, Notice, Source, Spool};
-use crate::redact::CustomRules;
-use crate::triage::Offline;
+use tftriage_engine::redact::CustomRules;
+use tftriage_intake::offline::Offline;
+use tftriage_intake::{Keyring, MAX_UNPACKED_BYTES, Notice, Source, Spool};
 
 #[derive(clap::Args)]
 pub struct Patterns {
@@ -30,7 +29,7 @@ impl Patterns {
 }
 
 #[derive(clap::Args)]
-pub struct Reading {
+pub struct InputArgs {
     /// An age or PGP private key, for encrypted input; may be repeated
     #[arg(short, long, value_name = "KEYFILE")]
     identity: Vec<PathBuf>,
@@ -41,7 +40,7 @@ pub struct Reading {
     patterns: Patterns,
 }
 
-impl Reading {
+impl InputArgs {
     pub fn offline(&self) -> anyhow::Result<Offline> {
         Ok(Offline {
             keyring: keyring(&self.identity)?,

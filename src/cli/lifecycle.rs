@@ -8,9 +8,9 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::progress;
-use super::settings::Site;
+use super::settings::StorageArgs;
+use crate::service::{Service, backup};
 use crate::store::embedded::IfRunning;
-use crate::triage::{Service, backup};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -20,19 +20,19 @@ pub enum Command {
         #[arg(long)]
         all: bool,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
     /// Write the database, the uploads and the private keys to one file, also while the server runs
     Backup {
         file: PathBuf,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
     /// Read a backup into an installation that holds no reports and is not running
     Restore {
         file: PathBuf,
         #[command(flatten)]
-        site: Site,
+        site: StorageArgs,
     },
 }
 

@@ -82,7 +82,7 @@ pub fn run() -> ExitCode {
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {
     let inner = match error.downcast_ref() {
-        Some(crate::intake::IntakeError::Io(inner)) => Some(inner),
+        Some(tftriage_intake::IntakeError::Io(inner)) => Some(inner),
         _ => error.downcast_ref::<std::io::Error>(),
     };
     inner.is_some_and(|inner| inner.kind() == std::io::ErrorKind::BrokenPipe)

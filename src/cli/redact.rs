@@ -14,7 +14,7 @@ pub struct Arguments {
     #[arg(value_name = "FILE", default_value = "-")]
     file: PathBuf,
     #[command(flatten)]
-    reading: input::Reading,
+    reading: input::InputArgs,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {

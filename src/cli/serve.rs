@@ -15,12 +15,11 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::first_link;
-use super::settings::{ForgeSettings, SignIn, Site};
+use super::settings::{ForgeSettings, SignIn, StorageArgs};
 use crate::bot::Bot;
-use crate::bot::forge::Forge;
+use crate::forge::Forge;
+use crate::jobs::isolation::{self, Task};
 use crate::store::embedded::IfRunning;
-use crate::triage;
-use crate::triage::isolation::{self, Task};
 use crate::web;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
@@ -32,7 +31,7 @@ pub struct Arguments {
     #[arg(long, value_name = "ADDR", env = "TFTRIAGE_LISTEN", default_value = DEFAULT_ADDRESS, help = "The address and port to listen on")]
     listen: String,
     #[command(flatten)]
-    site: Site,
+    site: StorageArgs,
     /// A bearer token with every right
     #[arg(long, value_name = "TOKEN", env = "TFTRIAGE_ADMIN_TOKEN", hide_env_values = true)]
     admin_token: Option<String>,
@@ -84,7 +83,7 @@ fn parse_network(text: &str) -> Result<IpNet, &'static str> {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     start_logging(arguments.log_level);
-    crate::triage::give_way_to_requests()?;
+    tftriage_intake::pipeline::ordered_pool::give_way_to_requests()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(serve(arguments));
     // An analysis that is still running has gone back to the queue.
@@ -164,7 +163,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     let serving = web::serve(listener, router, timeouts.pause, stop.clone());
     let working = async {
         if arguments.role != Duty::Web {
-            tokio::join!(triage::run_jobs(service, stop.clone()), bot.run(stop.clone()));
+            tokio::join!(crate::jobs::runner::run_jobs(service, stop.clone()), bot.run(stop.clone()));
         }
     };
     // Samples pile up until this is called.
@@ -186,7 +185,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
 }
 
 /// Does the work of a process that the service has started for one task.
-async fn run_task(task: Task, site: &Site, forge: Forge) -> anyhow::Result<()> {
+async fn run_task(task: Task, site: &StorageArgs, forge: Forge) -> anyhow::Result<()> {
     let (database, _embedded) = site.connect(IfRunning::Expect).await?;
     let service = site.service(database).await?;
     match task {

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use tftriage_intake::KeyFolder;
 
 use super::input::Patterns;
-use crate::bot::forge::Forge;
-use crate::bot::oauth::{Members, OAuth};
-use crate::intake::KeyFolder;
-use crate::store::credentials::Role;
+use crate::forge::Forge;
+use crate::forge::oauth::{Members, OAuth};
+use crate::service::{Capacity, Service};
+use crate::store::access::credentials::Role;
 use crate::store::embedded::{Embedded, IfRunning};
 use crate::store::{Blobs, ConnectOptions, Database};
-use crate::triage::{Room, Service};
 
 #[derive(clap::Args)]
 pub struct DataDir {
@@ -67,7 +67,7 @@ impl DataDir {
 }
 
 #[derive(clap::Args)]
-pub struct Site {
+pub struct StorageArgs {
     #[command(flatten)]
     pub data_dir: DataDir,
     /// The Postgres to use [default: an embedded one in the data folder]
@@ -92,7 +92,7 @@ pub struct Site {
     pub patterns: Patterns,
 }
 
-impl Site {
+impl StorageArgs {
     /// Reads the settings that can be wrong, and makes nothing.
     pub fn check(&self) -> anyhow::Result<()> {
         self.patterns.rules()?;
@@ -108,7 +108,7 @@ impl Site {
 
     pub async fn service(&self, database: Database) -> anyhow::Result<Arc<Service>> {
         let retention = Duration::from_hours(24 * u64::from(self.retention_days));
-        let room = Room {
+        let room = Capacity {
             max_queue: self.max_queue.into(),
             quota_bytes: (self.quota_mib > 0).then(|| i64::from(self.quota_mib) << 20),
             folders: [self.data_dir.path.clone(), std::env::temp_dir()],

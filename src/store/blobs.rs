@@ -11,10 +11,10 @@ use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
 use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
+use tftriage_intake::{SealingKey, Spool};
 use tokio::io::AsyncWriteExt;
 
 use super::UploadId;
-use crate::intake::{SealingKey, Spool};
 
 const PIECE_BYTES: u64 = 1 << 20;
 

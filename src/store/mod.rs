@@ -1,44 +1,29 @@
 //! All SQL, the blob store and the embedded Postgres.
 
+pub mod access;
 mod blobs;
-pub mod credentials;
-pub mod decisions;
 mod dump;
 pub mod embedded;
-pub mod facets;
-pub mod fixes;
 pub mod groups;
 mod ids;
 pub mod jobs;
-pub mod lineage;
-mod listings;
-pub mod lists;
-pub mod log;
-mod matches;
 mod outage;
-pub mod parts;
-pub mod people;
-pub mod rates;
 pub mod reports;
-pub mod repositories;
 pub mod search;
-mod secrets;
-pub mod summaries;
 pub mod threads;
-pub mod upkeep;
-pub mod uploads;
-pub mod words;
 
 use std::time::Duration;
 
 use anyhow::Context;
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::postgres::PgPoolOptions;
+use sqlx::{ConnectOptions as _, Connection, PgPool};
+
+pub use sqlx::postgres::PgConnectOptions as ConnectOptions;
+
 pub use blobs::Blobs;
 pub use ids::{GroupId, PartNumber, ReportId, UploadId};
 pub use outage::{is_certain_outage, is_outage};
-use sqlx::migrate::{MigrateError, Migrator};
-pub use sqlx::postgres::PgConnectOptions as ConnectOptions;
-use sqlx::postgres::PgPoolOptions;
-use sqlx::{ConnectOptions as _, Connection, PgPool};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 

@@ -5,8 +5,9 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tftriage_intake::IntakeError;
+
 use super::Database;
-use crate::intake::IntakeError;
 
 /// Postgres's classes for a broken connection, a lack of resources, and a cancelled statement or shutdown.
 const OUTAGE_CLASSES: [&str; 3] = ["08", "53", "57"];

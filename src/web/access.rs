@@ -5,11 +5,11 @@ use axum::http::StatusCode;
 
 use super::submission::Received;
 use super::{App, Problem};
+use crate::service::access::admin::Admin;
+use crate::service::{Caller, ReportView};
 use crate::store::ReportId;
-use crate::store::credentials::Maintainer;
-use crate::store::parts::Readers;
-use crate::triage::admin::Admin;
-use crate::triage::{Caller, ReportView};
+use crate::store::access::credentials::Maintainer;
+use crate::store::reports::parts::Audience;
 
 impl App {
     pub fn admin<'a>(&'a self, admin: &'a Maintainer) -> Admin<'a> {
@@ -21,14 +21,14 @@ impl App {
     }
 
     pub async fn add_to(&self, id: ReportId, caller: &Caller, request: Request) -> Result<(), Problem> {
-        self.require(id, caller, |audience| audience == Readers::Author).await?;
+        self.require(id, caller, |audience| audience == Audience::Author).await?;
         let mut received = Received::default();
         received.read(self, caller, request).await?;
         self.service.add_to(id, received.submission).await?.then_some(()).ok_or_else(Problem::not_found)
     }
 
     pub async fn delete(&self, id: ReportId, caller: &Caller) -> Result<(), Problem> {
-        self.require(id, caller, |audience| audience >= Readers::Author).await?;
+        self.require(id, caller, |audience| audience >= Audience::Author).await?;
         Ok(self.service.delete(id, caller.name()).await?)
     }
 
@@ -36,7 +36,7 @@ impl App {
         &self,
         id: ReportId,
         caller: &Caller,
-        is_allowed: fn(Readers) -> bool,
+        is_allowed: fn(Audience) -> bool,
     ) -> Result<(), Problem> {
         let detail = "This needs the report's receipt. Use the receipt link, or send its last segment as `Authorization: Bearer KEY`.";
         is_allowed(self.view(id, caller).await?.audience)

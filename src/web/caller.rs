@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::{App, Problem};
-use crate::store::credentials::{Maintainer, Purpose, Role};
-use crate::triage::Caller;
+use crate::service::Caller;
+use crate::store::access::credentials::{Maintainer, Purpose, Role};
 
 pub const SESSION_COOKIE: &str = "tftriage_session";
 

@@ -23,16 +23,17 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::{Router, middleware};
-pub use deadline::Timeouts;
-use problem::Problem;
-use routes::{Access, Routes};
-pub use server::serve;
 use tokio::sync::Semaphore;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use crate::bot::Bot;
-use crate::bot::oauth::OAuth;
-use crate::triage::Service;
+use crate::forge::oauth::OAuth;
+use crate::service::Service;
+use problem::Problem;
+use routes::{Access, Routes};
+
+pub use deadline::Timeouts;
+pub use server::serve;
 
 pub const MAX_REQUEST_BYTES: usize = 256 << 20;
 /// A shorter body is read into memory without waiting for a turn.

@@ -6,7 +6,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::triage::Refusal;
+use crate::service::ServiceError;
 
 /// Its text names the cause and the way out, and never holds report text or an internal error.
 #[derive(Debug, Clone)]
@@ -113,20 +113,20 @@ impl From<std::io::Error> for Problem {
     }
 }
 
-impl From<Refusal> for Problem {
-    fn from(error: Refusal) -> Self {
+impl From<ServiceError> for Problem {
+    fn from(error: ServiceError) -> Self {
         match error {
-            Refusal::Unreadable { code, message } => {
+            ServiceError::Unreadable { code, message } => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
             }
-            Refusal::Invalid(detail) => Self::invalid(detail),
-            Refusal::Full(reason) => Self::new(
+            ServiceError::Invalid(detail) => Self::invalid(detail),
+            ServiceError::Full(reason) => Self::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "unavailable",
                 format!("{reason} Send this again later."),
             ),
-            Refusal::NotFound => Self::not_found(),
-            Refusal::Internal(error) => error.into(),
+            ServiceError::NotFound => Self::not_found(),
+            ServiceError::Internal(error) => error.into(),
         }
     }
 }

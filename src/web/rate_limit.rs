@@ -7,8 +7,8 @@ use axum::http::{HeaderMap, StatusCode};
 use ipnet::IpNet;
 
 use super::{App, Problem};
-use crate::store::rates::{Charge, Usage};
-use crate::triage::Caller;
+use crate::service::Caller;
+use crate::store::access::rates::{Charge, Usage};
 
 /// A submission counts once more for each of these.
 const BYTES_PER_UNIT: u64 = 16 << 20;

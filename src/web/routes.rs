@@ -15,8 +15,8 @@ use utoipa_axum::router::UtoipaMethodRouter;
 
 use super::caller::Visitor;
 use super::{App, Problem};
-use crate::store::credentials::Role;
-use crate::triage::Caller;
+use crate::service::Caller;
+use crate::store::access::credentials::Role;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]

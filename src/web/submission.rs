@@ -9,12 +9,12 @@ use axum::http::{StatusCode, header};
 use futures_util::stream::Fuse;
 use futures_util::{StreamExt, TryStreamExt};
 use serde::Deserialize;
+use tftriage_intake::{IntakeError, MAX_FILES, ReceiptHash, SealingKey, Source, SpoolWriter};
 
 use super::rate_limit::Allowance;
 use super::urlencoded::{self, Decoder, Event};
 use super::{App, MAX_REQUEST_BYTES, Problem, SMALL_BODY_BYTES};
-use crate::intake::{IntakeError, MAX_FILES, ReceiptHash, SealingKey, Source, SpoolWriter};
-use crate::triage::{Attachment, Caller, Refusal, Submission};
+use crate::service::{Attachment, Caller, ServiceError, Submission};
 
 const MAX_SHORT_FIELD_BYTES: usize = 32 << 10;
 /// How much of a paste is kept for showing it again beside an error.
@@ -255,7 +255,7 @@ impl Received {
     fn attach(&mut self, attachment: Attachment) -> Result<(), Problem> {
         self.submission.attach(attachment)?;
         if self.submission.attachments.len() > MAX_FILES {
-            return Err(Refusal::from(IntakeError::TooManyFiles).into());
+            return Err(ServiceError::from(IntakeError::TooManyFiles).into());
         }
         Ok(())
     }

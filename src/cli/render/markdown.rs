@@ -1,10 +1,10 @@
 //! For an issue or a CI summary. Report text stands only in code spans, where it cannot link or ping.
 
 use askama::Template;
+use tftriage_engine::{Analysis, Evidence};
+use tftriage_intake::offline::Analysed;
 
-use crate::analysis::{Analysis, Evidence};
-use crate::triage::Analysed;
-use crate::triage::markdown::{cell, code};
+use crate::markdown::{cell, code};
 
 #[derive(Template)]
 #[template(path = "analysis.md", escape = "none")]

@@ -3,8 +3,8 @@
 pub mod markdown;
 pub mod text;
 
-use crate::analysis::Evidence;
-use crate::triage::Analysed;
+use tftriage_engine::Evidence;
+use tftriage_intake::offline::Analysed;
 
 /// `line 26`, with the file's name where the input held several.
 fn place(evidence: &Evidence, analysed: &Analysed) -> String {

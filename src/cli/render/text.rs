@@ -1,8 +1,8 @@
 //! For a terminal.
 
-use crate::analysis::causes::Rule;
-use crate::analysis::{Advice, Analysis, Finding, Missing};
-use crate::triage::Analysed;
+use tftriage_engine::causes::Rule;
+use tftriage_engine::{Advice, Analysis, Finding, MissingInfo};
+use tftriage_intake::offline::Analysed;
 
 const WIDTH: usize = 96;
 const LABEL_WIDTH: usize = 13;
@@ -47,7 +47,7 @@ impl Page {
         self.rows("Fix", &advice.maintainer);
     }
 
-    fn missing(&mut self, missing: &[Missing]) {
+    fn missing(&mut self, missing: &[MissingInfo]) {
         if !missing.is_empty() {
             self.paragraph("A maintainer would ask for:");
             for missing in missing {
@@ -87,7 +87,7 @@ fn describe(page: &mut Page, finding: &Finding, analysed: &Analysed) {
     page.rows(
         "Or else",
         finding
-            .to_settle
+            .how_to_confirm
             .iter()
             .filter(|_| !alternatives.is_empty())
             .map(|test| format!("{}. {test}", alternatives.join(", "))),
@@ -138,6 +138,6 @@ pub fn help(rule: &Rule) -> String {
     page.paragraph(rule.explanation);
     page.blank();
     page.advice(&rule.general_advice());
-    page.rows("To be sure", [rule.general_to_settle()]);
+    page.rows("To be sure", [rule.general_how_to_confirm()]);
     page.0
 }

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 
 use age::stream::StreamWriter;
-
-use crate::intake::{Header, ReceiptKey, encrypting};
-use crate::redact::{Redacted, RedactedBlock, Removed};
-use crate::triage::pipeline::{Output, PartInfo};
+use tftriage_engine::redact::{Redacted, RedactedBlock, Removed};
+use tftriage_intake::pipeline::{Output, PartInfo};
+use tftriage_intake::{Header, ReceiptKey, encrypting};
 
 pub struct Sealer<'s> {
     recipient: &'s str,

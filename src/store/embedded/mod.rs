@@ -9,11 +9,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use cluster::Cluster;
 use sqlx::{Connection, PgConnection};
-use supervisor::Supervisor;
 
 use super::ConnectOptions;
+use cluster::Cluster;
+use supervisor::Supervisor;
 
 /// Recovery after a crash has to replay the log first.
 const START_ATTEMPTS: u32 = 2400;

@@ -3,13 +3,13 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::{Value, json};
+use tftriage_engine::{Analysis, Verdict};
 use utoipa::ToSchema;
 
-use crate::analysis::{Analysis, Verdict};
-use crate::store::lists::ListedReport;
+use crate::service::{KnownBug, ReportView};
 use crate::store::reports::Status;
+use crate::store::search::lists::ListedReport;
 use crate::store::{GroupId, PartNumber, ReportId};
-use crate::triage::{Known, ReportView};
 use crate::web::caller::BaseUrl;
 
 #[derive(Serialize, ToSchema)]
@@ -36,7 +36,7 @@ pub struct ReportDocument {
 struct Details {
     notices: Vec<String>,
     parts: Vec<PartDocument>,
-    known: Vec<Known>,
+    known: Vec<KnownBug>,
 }
 
 #[derive(Serialize, ToSchema)]

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
-use crate::store::credentials::Maintainer;
+use crate::service::groups::decide::{Change, Edit};
+use crate::store::access::credentials::Maintainer;
+use crate::store::access::log::{About, LogEntry};
 use crate::store::groups::{Group, Issue};
-use crate::store::log::{About, LogEntry};
 use crate::store::{GroupId, ReportId};
-use crate::triage::decide::{Change, Edit};
 use crate::web::caller::Id;
 use crate::web::{App, Problem};
 

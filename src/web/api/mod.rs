@@ -10,13 +10,13 @@ mod reports;
 
 use axum::Json;
 use axum::extract::{FromRequest, Request, State};
+use tftriage_engine::{Analysis, VerdictFinding};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::routes;
 
 use super::routes::Access::{Admin, Anyone, Link, Maintainer, Receipt};
 use super::{App, Problem, Routes};
-use crate::analysis::{Analysis, VerdictFinding};
 
 pub fn add(routes: Routes) -> Routes {
     routes

@@ -5,8 +5,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 
 use super::lists::List;
-use crate::store::credentials::{Credential, Maintainer, Purpose};
-use crate::store::people::Person;
+use crate::store::access::credentials::{Credential, Maintainer, Purpose};
+use crate::store::access::people::Person;
 use crate::web::caller::Id;
 use crate::web::{App, Problem};
 

@@ -6,15 +6,15 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
+use tftriage_intake::{ReceiptKey, Source};
 use tokio_util::io::{ReaderStream, SyncIoBridge};
 
 use super::documents::ReportDocument;
 use super::lists::List;
-use crate::intake::{ReceiptKey, Source};
-use crate::store::credentials::Maintainer;
+use crate::service::Caller;
+use crate::store::access::credentials::Maintainer;
 use crate::store::reports::Status;
 use crate::store::{ReportId, UploadId};
-use crate::triage::Caller;
 use crate::web::caller::{BaseUrl, Id};
 use crate::web::submission::{JsonBody, Received};
 use crate::web::{App, Problem};

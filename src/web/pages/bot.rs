@@ -10,10 +10,10 @@ use serde::Deserialize;
 use strum::IntoEnumIterator;
 
 use super::markup;
-use crate::bot::app;
-use crate::store::credentials::Maintainer;
-use crate::store::log::{About, Action};
-use crate::store::repositories::{Delivery, Mode, Repository, RepositoryName};
+use crate::forge::app;
+use crate::store::access::credentials::Maintainer;
+use crate::store::access::log::{About, Action};
+use crate::store::threads::repositories::{Delivery, Mode, Repository, RepositoryName};
 use crate::store::threads::{Thread, ThreadFilter};
 use crate::web::caller::{BaseUrl, Visitor, is_same_secret};
 use crate::web::{App, Problem, headers};
@@ -106,7 +106,7 @@ pub async fn configure(
         .log(
             &maintainer.name,
             Action::ConfiguredBot,
-            About::Site,
+            About::StorageArgs,
             &format!("{}: {}", form.repository, form.mode),
         )
         .await?;
@@ -122,7 +122,7 @@ pub async fn retry(
     database.repositories(Some(&form.repository)).await?.pop().ok_or_else(Problem::not_found)?;
     if form.is_rotated && database.flag_credential(&form.repository, form.number.into(), false).await? {
         let issue = format!("the credential in {}#{}", form.repository, form.number);
-        database.log(&maintainer.name, Action::MarkedRotated, About::Site, &issue).await?;
+        database.log(&maintainer.name, Action::MarkedRotated, About::StorageArgs, &issue).await?;
     }
     app.bot.summon(&form.repository, form.number.into()).await?;
     Ok(Redirect::to("/bot"))
@@ -178,7 +178,7 @@ pub async fn created(
         .log(
             &admin.name,
             Action::ConfiguredBot,
-            About::Site,
+            About::StorageArgs,
             &format!("the App {}", adopted.slug.escape_debug()),
         )
         .await?;

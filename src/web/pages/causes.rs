@@ -3,10 +3,10 @@
 use askama::Template;
 use askama_web::WebTemplate;
 use strum::IntoEnumIterator;
+use tftriage_engine::Cause;
+use tftriage_engine::causes::Rule;
 
 use super::markup;
-use crate::analysis::Cause;
-use crate::analysis::causes::Rule;
 use crate::web::caller::{Id, Visitor};
 
 #[derive(Template, WebTemplate)]

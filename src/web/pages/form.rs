@@ -7,9 +7,9 @@ use askama_web::WebTemplate;
 use axum::extract::{Query, Request, State};
 use axum::http::header;
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
+use tftriage_intake::{Keys, ReceiptKey};
 
-use crate::intake::{Keys, ReceiptKey};
-use crate::triage::examples;
+use crate::service::reports::examples;
 use crate::web::caller::{BaseUrl, Visitor};
 use crate::web::rate_limit::Allowance;
 use crate::web::submission::{self, Received};

@@ -7,10 +7,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use super::{charts, markup};
-use crate::store::facets::Facets;
 use crate::store::groups::{Group, Tally};
-use crate::store::lists::{Cursor, ListedReport, Sort};
-use crate::store::search::Listed;
+use crate::store::search::facets::Facets;
+use crate::store::search::lists::{Cursor, ListedReport, Sort};
+use crate::store::search::query::Listed;
 use crate::web::caller::Visitor;
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};

@@ -7,11 +7,11 @@ use axum::response::{IntoResponse, Response};
 
 use super::charts::{self, HeatMap};
 use super::{lists, markup};
-use crate::store::facets::Facets;
 use crate::store::groups::Group;
-use crate::store::lists::{ListedReport, Selection, Sort};
-use crate::store::search::Listed;
-use crate::store::summaries::DayCount;
+use crate::store::groups::summaries::DayCount;
+use crate::store::search::facets::Facets;
+use crate::store::search::lists::{ListedReport, Selection, Sort};
+use crate::store::search::query::Listed;
 use crate::store::threads::ThreadFilter;
 use crate::web::caller::Visitor;
 use crate::web::list_query::ListQuery;

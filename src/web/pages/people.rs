@@ -8,8 +8,8 @@ use axum::response::Redirect;
 use serde::Deserialize;
 
 use super::markup;
-use crate::store::credentials::{Credential, Maintainer, Purpose};
-use crate::store::people::Person;
+use crate::store::access::credentials::{Credential, Maintainer, Purpose};
+use crate::store::access::people::Person;
 use crate::web::caller::{Id, Visitor};
 use crate::web::{App, Problem};
 

@@ -4,18 +4,18 @@ use askama::Template;
 use askama_web::WebTemplate;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Redirect, Response};
+use tftriage_engine::{Analysis, Finding, MissingInfo, Verdict};
+use tftriage_intake::ReceiptKey;
 
 use super::{Message, charts, markup};
-use crate::analysis::{Analysis, Finding, Missing, Verdict};
-use crate::intake::ReceiptKey;
+use crate::service::{Caller, KnownBug, ReportView};
 use crate::store::ReportId;
+use crate::store::access::log::{About, LogEntry};
 use crate::store::groups::Group;
-use crate::store::log::{About, LogEntry};
-use crate::store::parts::Readers;
 use crate::store::reports::Status;
+use crate::store::reports::parts::Audience;
+use crate::store::reports::uploads::Upload;
 use crate::store::threads::Thread;
-use crate::store::uploads::Upload;
-use crate::triage::{Caller, Known, ReportView};
 use crate::web::caller::{BaseUrl, Id, Visitor};
 use crate::web::{App, Problem};
 
@@ -76,7 +76,7 @@ impl ReportPage {
         })
     }
 
-    fn known(&self, finding: &Finding) -> Option<&Known> {
+    fn known(&self, finding: &Finding) -> Option<&KnownBug> {
         self.report.known.iter().find(|known| known.fingerprint == finding.fingerprint.as_str())
     }
 
@@ -86,7 +86,7 @@ impl ReportPage {
             .report
             .analysis
             .as_ref()
-            .filter(|analysis| !analysis.missing.contains(&Missing::ErrorOutput))?;
+            .filter(|analysis| !analysis.missing.contains(&MissingInfo::ErrorOutput))?;
         let tracker = finding.tracker(analysis.terraform.as_ref())?;
         let subject = finding.resource_type.iter().map(|name| format!("{name}: ")).collect::<String>();
         let [title, body] = [&format!("{subject}{}", finding.kind.label()), &self.issue_text]
@@ -108,7 +108,7 @@ impl ReportPage {
             || self.report.verdicts.iter().any(|verdict| !verdict.findings.is_empty())
     }
 
-    fn missing(&self) -> Vec<Missing> {
+    fn missing(&self) -> Vec<MissingInfo> {
         Verdict::still_missing(self.report.analysis.as_ref(), &self.report.verdicts)
     }
 
@@ -128,7 +128,7 @@ pub async fn show(
     base: BaseUrl,
 ) -> Result<ReportPage, Problem> {
     let mut page = ReportPage::new(app.view(id, &visitor.caller).await?, visitor, &base)?;
-    if page.report.audience == Readers::Maintainers {
+    if page.report.audience == Audience::Maintainers {
         let database = &app.service.database;
         page.originals = database.uploads(id).await?;
         page.can_retry = page.originals.iter().any(|upload| upload.is_unread);
@@ -152,7 +152,7 @@ pub async fn receipt(
     base: BaseUrl,
 ) -> Result<ReportPage, Problem> {
     let report = app.view(id, &Caller::Holder(key.clone())).await?;
-    if report.audience != Readers::Author {
+    if report.audience != Audience::Author {
         return Err(Problem::not_found());
     }
     let path = receipt_path(id, &key);

@@ -8,10 +8,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use super::markup;
-use crate::store::credentials::{Credential, Maintainer, Purpose, Role};
-use crate::store::fixes::Changelog;
-use crate::store::log::{About, LogEntry};
-use crate::triage::Refusal;
+use crate::service::ServiceError;
+use crate::store::access::credentials::{Credential, Maintainer, Purpose, Role};
+use crate::store::access::log::{About, LogEntry};
+use crate::store::groups::fixes::Changelog;
 use crate::web::caller::{BaseUrl, Id, Visitor};
 use crate::web::{App, Problem};
 
@@ -61,7 +61,7 @@ pub async fn show(State(app): State<App>, visitor: Visitor) -> Result<SettingsPa
 async fn show_outcome(
     app: App,
     visitor: Visitor,
-    outcome: Result<String, Refusal>,
+    outcome: Result<String, ServiceError>,
 ) -> Result<Response, Problem> {
     let outcome = outcome.map_err(Problem::from);
     let status = outcome.as_ref().err().map(|problem| problem.status).unwrap_or_default();
@@ -121,5 +121,8 @@ pub async fn log(
     visitor: Visitor,
     Query(query): Query<LogQuery>,
 ) -> Result<LogPage, Problem> {
-    Ok(LogPage { visitor, entries: app.service.database.log_entries(About::Site, query.cursor).await? })
+    Ok(LogPage {
+        visitor,
+        entries: app.service.database.log_entries(About::StorageArgs, query.cursor).await?,
+    })
 }

@@ -11,8 +11,8 @@ use axum_extra::extract::CookieJar;
 use axum_extra::extract::cookie::{Cookie, SameSite};
 use serde::Deserialize;
 
-use crate::store::credentials::{Maintainer, Purpose};
-use crate::store::log::{About, Action};
+use crate::store::access::credentials::{Maintainer, Purpose};
+use crate::store::access::log::{About, Action};
 use crate::web::caller::{BaseUrl, Id, SESSION_COOKIE, Visitor, is_same_secret};
 use crate::web::{App, Problem};
 
@@ -125,7 +125,7 @@ pub async fn sign_out(State(app): State<App>, cookies: CookieJar) -> Onward {
     if let Some(session) = cookies.get(SESSION_COOKIE)
         && let Some(holder) = database.use_up(Purpose::Session, session.value()).await?
     {
-        database.log(&holder.name, Action::SignedOut, About::Site, "").await?;
+        database.log(&holder.name, Action::SignedOut, About::StorageArgs, "").await?;
     }
     Ok((cookies.remove(Cookie::build(SESSION_COOKIE).path("/")), Redirect::to("/")))
 }
@@ -140,7 +140,7 @@ async fn open_session(
     let database = &app.service.database;
     let lifetime = if github_id.is_some() { GITHUB_SESSION } else { LINK_SESSION };
     let session = database.new_session(holder, lifetime, github_id).await?;
-    database.log(&holder.name, Action::SignedIn, About::Site, &format!("as {}", holder.role)).await?;
+    database.log(&holder.name, Action::SignedIn, About::StorageArgs, &format!("as {}", holder.role)).await?;
     Ok((cookies.add(cookie(SESSION_COOKIE, session, lifetime, base)), Redirect::to("/dashboard")))
 }
 

@@ -4,12 +4,12 @@ use askama::Template;
 use askama_web::WebTemplate;
 use axum::extract::{Query, State};
 use serde::Deserialize;
+use tftriage_intake::ReceiptKey;
 
 use super::report::receipt_path;
-use crate::intake::ReceiptKey;
-use crate::store::parts::Readers;
+use crate::service::{Caller, TextPage};
+use crate::store::reports::parts::Audience;
 use crate::store::{PartNumber, ReportId};
-use crate::triage::{Caller, TextPage};
 use crate::web::caller::{Id, Visitor};
 use crate::web::{App, Problem};
 
@@ -45,7 +45,7 @@ pub async fn show_to_author(
     Id((id, key, part)): Id<(ReportId, ReceiptKey, PartNumber)>,
     Query(position): Query<Position>,
 ) -> Result<Viewer, Problem> {
-    if app.view(id, &Caller::Holder(key.clone())).await?.audience != Readers::Author {
+    if app.view(id, &Caller::Holder(key.clone())).await?.audience != Audience::Author {
         return Err(Problem::not_found());
     }
     Ok(Viewer {

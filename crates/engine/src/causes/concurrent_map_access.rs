@@ -1,0 +1,24 @@
+use super::rule::{Rule, When, crash_owner, may_orphan, panic_says};
+use crate::model::enums::{Cause, MissingInfo};
+
+pub static RULE: Rule = Rule {
+    cause: Cause::ConcurrentMapAccess,
+    title: "Crash: concurrent map access",
+    explanation: "Terraform works on several resources at once, and two of them used one Go map at the same \
+        time. It depends on timing, so it comes and goes.",
+    summary: "Two goroutines used one map at once in {frame}.",
+    test: |observation| panic_says(observation, &["concurrent map"]),
+    owner: crash_owner,
+    next_step: may_orphan,
+    needs: &[MissingInfo::TerraformVersion, MissingInfo::ProviderVersion, MissingInfo::Configuration],
+    how_to_confirm: "The whole stack trace shows the message and the line.",
+    reporter: &[
+        (When::Always, "Try `-parallelism=1` until it is fixed."),
+        (When::Always, "Try the newest release of what crashed, or the last one that worked."),
+    ],
+    maintainer: &[(
+        When::Always,
+        "Try guarding the map that {frame} uses with a mutex, or give each call its own. `go \
+             test -race` finds the other user.",
+    )],
+};

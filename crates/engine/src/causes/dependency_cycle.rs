@@ -1,0 +1,26 @@
+use super::rule::{Rule, When, by_signals};
+use crate::model::enums::{Cause, MissingInfo, NextStep, Owner};
+
+pub static RULE: Rule = Rule {
+    cause: Cause::DependencyCycle,
+    title: "A dependency cycle",
+    explanation: "Objects in the configuration depend on each other in a ring. With \"(destroy)\" nodes in \
+        it, the ring comes from the order of a replacement, or from a provider that is configured \
+        from a resource.",
+    summary: "The configuration's dependencies form a cycle.",
+    test: |observation| by_signals(observation, Cause::DependencyCycle),
+    owner: |_| Owner::Configuration,
+    next_step: |_| NextStep::WillRecur,
+    needs: &[MissingInfo::Configuration],
+    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    reporter: &[(
+        When::Always,
+        "Remove one reference in the ring, for example by moving a rule into a resource of \
+             its own. `terraform graph -draw-cycles` shows it.",
+    )],
+    maintainer: &[(
+        When::Always,
+        "Terraform itself raised this, so it does not belong in a provider's tracker. A cycle \
+             made only of destroy nodes may be worth reporting to Terraform.",
+    )],
+};

@@ -1,0 +1,46 @@
+use super::rule::{Fit, Rule, When, recurs};
+use crate::diff::Relation;
+use crate::model::enums::{Cause, MissingInfo, Owner};
+use crate::model::observation::{Observation, Stage};
+use crate::model::path::Step;
+use crate::model::value::Value;
+
+pub static RULE: Rule = Rule {
+    cause: Cause::OrderChanged,
+    title: "The same elements in another order",
+    explanation: "The attribute is a list, so its order counts for Terraform, but the API returns the \
+        elements in an order of its own.",
+    summary: "{attribute} of {resource} holds the same elements in another order.",
+    test,
+    owner: |_| Owner::Provider,
+    next_step: recurs,
+    needs: &[MissingInfo::ProviderVersion],
+    how_to_confirm: "The errors for the list's other positions show whether the values only swapped places.",
+    reporter: &[(
+        When::Always,
+        "Try listing the elements of {attribute} in the order in which the API returns them.",
+    )],
+    maintainer: &[
+        (When::Sdk, "If the order means nothing, try `TypeSet` for {attribute}."),
+        (
+            When::Framework,
+            "Try a `SetAttribute` for {attribute}, or put the API's answer back into the planned \
+             order.",
+        ),
+    ],
+};
+
+fn test(observation: &Observation) -> Option<Fit> {
+    let stages = [Stage::Replan, Stage::Apply, Stage::Drift];
+    if let Some(leaf) = observation.lead_in(&stages, Relation::Reordered) {
+        let is_complete = matches!((&leaf.planned, &leaf.actual), (Value::List(one), Value::List(other)) if crate::diff::same_elements(one, other));
+        return Some(if is_complete && observation.stage != Stage::Replan {
+            Fit::Proves
+        } else {
+            Fit::Suggests
+        });
+    }
+    // One position of a list of plain values: the rest of the swap may not have been pasted.
+    let leaf = observation.lead_in(&[Stage::Apply], Relation::Replaced)?;
+    (matches!(leaf.path.0.last(), Some(Step::Index(_))) && !leaf.in_document).then_some(Fit::Allows)
+}

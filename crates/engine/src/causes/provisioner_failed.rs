@@ -1,0 +1,24 @@
+use super::rule::{Rule, When, by_signals};
+use crate::model::enums::{Cause, NextStep, Owner};
+
+pub static RULE: Rule = Rule {
+    cause: Cause::ProvisionerFailed,
+    title: "A provisioner failed",
+    explanation: "A command that the configuration runs failed, or the connection to its host did. The \
+        resource itself was created, and is now tainted.",
+    summary: "A provisioner of {resource} failed.",
+    test: |observation| by_signals(observation, Cause::ProvisionerFailed),
+    owner: |_| Owner::Configuration,
+    next_step: |_| NextStep::InspectState,
+    needs: &[],
+    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    reporter: &[(
+        When::Always,
+        "Run the command by hand and read its output. The next apply replaces {resource}, \
+             unless you use `terraform untaint {address}`.",
+    )],
+    maintainer: &[(
+        When::Always,
+        "Terraform itself raised this, so it does not belong in a provider's tracker.",
+    )],
+};

@@ -1,0 +1,61 @@
+use super::rule::{Fit, Rule, When, recurs};
+use crate::diff::Relation;
+use crate::model::enums::{Cause, MissingInfo, Owner};
+use crate::model::observation::{Observation, Stage, Symptom};
+use crate::model::value::Value;
+
+pub static RULE: Rule = Rule {
+    cause: Cause::ValueDropped,
+    title: "A configured value did not come back",
+    explanation: "The configuration sets a value, key or element, and the provider's read returns nothing \
+        for it. Either the request leaves it out, the API ignores it, or the API never returns it \
+        and the provider overwrites it with nothing.",
+    summary: "{attribute} of {resource} is configured, but did not come back from the provider.",
+    test,
+    owner: |_| Owner::Provider,
+    next_step: recurs,
+    needs: &[MissingInfo::ProviderVersion, MissingInfo::Configuration, MissingInfo::Trace],
+    how_to_confirm: "A trace shows whether the request held {attribute}, and whether the response did.",
+    reporter: &[
+        (
+            When::Always,
+            "Check in the remote system whether {attribute} took effect. If it did not, try \
+             removing the argument.",
+        ),
+        (When::Drift, "If it did, try listing it under `lifecycle { ignore_changes }`."),
+    ],
+    maintainer: &[
+        (
+            When::Sdk,
+            "Check that {attribute} is sent. If the API never returns it, try not calling `d.Set` \
+             for it.",
+        ),
+        (
+            When::Framework,
+            "Check that {attribute} is sent. If the API never returns it, try keeping the planned \
+             value.",
+        ),
+    ],
+};
+
+fn test(observation: &Observation) -> Option<Fit> {
+    let leaf =
+        observation.leaves.first().filter(|_| matches!(observation.stage, Stage::Apply | Stage::Drift))?;
+    let is_certain = observation.stage == Stage::Apply && leaf.actual == Value::Null && !leaf.in_document;
+    match (&observation.symptom, leaf.relation) {
+        (Symptom::SetMismatch, Relation::Removed) if leaf.planned.scalar().is_some() => Some(Fit::Suggests),
+        (Symptom::SetMismatch, Relation::Removed) => Some(Fit::Allows),
+        (Symptom::Values, Relation::Removed)
+            if is_certain && !super::stale_computed::is_bookkeeping(leaf) =>
+        {
+            Some(Fit::Proves)
+        }
+        (Symptom::Values, Relation::Removed) => Some(Fit::Suggests),
+        (Symptom::Values, Relation::Replaced)
+            if leaf.actual.is_empty() && observation.stage == Stage::Apply =>
+        {
+            Some(Fit::Allows)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,217 @@
+//! Makes one observation of the several forms in which one error appears.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diff::{self, Leaf, Relation};
+use crate::model::enums::ErrorKind;
+use crate::model::observation::{Extent, Observation, Symptom};
+use crate::model::path::{Path, Step};
+use crate::model::value::Value;
+
+/// What bystanders report when their plugin dies.
+const AFTER_A_CRASH: [&str; 7] = [
+    "Plugin did not respond",
+    "Request cancelled",
+    "Plugin error",
+    "transport is closing",
+    "connection is shut down",
+    "unexpected EOF",
+    "code = Unavailable",
+];
+
+pub fn consolidate(mut observations: Vec<Observation>) -> Vec<Observation> {
+    fold_into_crash(&mut observations);
+    adopt_fragments(&mut observations);
+    drop_weaker_forms(&mut observations);
+    absorb_into_action_changes(&mut observations);
+    join_reorderings(&mut observations);
+    // The plan that is printed before an error is its context.
+    let is_error = |observation: &Observation| observation.kind < ErrorKind::UnexpectedDiff;
+    if observations.iter().any(is_error) {
+        observations.retain(|observation| observation.kind != ErrorKind::UnexpectedDiff);
+    }
+    observations
+}
+
+fn fold_into_crash(observations: &mut Vec<Observation>) {
+    if !observations.iter().any(|observation| observation.kind == ErrorKind::Panic) {
+        return;
+    }
+    let follows = |observation: &mut Observation| {
+        observation
+            .failure()
+            .is_some_and(|failure| AFTER_A_CRASH.iter().any(|words| failure.summary.contains(words)))
+    };
+    let bystanders: Vec<_> = observations.extract_if(.., follows).collect();
+    let types: BTreeSet<_> =
+        bystanders.iter().filter_map(|bystander| bystander.resource_type.as_ref()).collect();
+    let named = bystanders.iter().find(|bystander| bystander.address.is_some() && types.len() == 1);
+    let banner = observations
+        .iter()
+        .filter(|observation| observation.kind == ErrorKind::Panic && observation.extent == Extent::Headline)
+        .find_map(|banner| banner.provider.clone());
+    for crash in observations.iter_mut().filter(|observation| observation.kind == ErrorKind::Panic) {
+        crash.provider = crash
+            .provider
+            .take()
+            .or_else(|| banner.clone())
+            .or_else(|| bystanders.iter().find_map(Observation::provider));
+        if let Some(named) = named.filter(|_| crash.address.is_none()) {
+            crash.set_address(named.address.clone());
+            crash.is_type_guessed = named.is_type_guessed;
+            crash.evidence.extend(named.evidence.iter().cloned());
+        }
+    }
+}
+
+/// A paste that starts in mid-sentence has lost the address that the errors after it still have.
+fn adopt_fragments(observations: &mut [Observation]) {
+    let mut named: BTreeMap<ErrorKind, Option<Observation>> = BTreeMap::new();
+    for observation in observations.iter().filter(|observation| observation.resource_type.is_some()) {
+        let only = named.entry(observation.kind).or_insert_with(|| Some(observation.clone()));
+        only.take_if(|only| only.resource_type != observation.resource_type);
+    }
+    for fragment in observations
+        .iter_mut()
+        .filter(|observation| observation.resource_type.is_none() && observation.symptom != Symptom::Unread)
+    {
+        let is_consistency_error = matches!(
+            fragment.kind,
+            ErrorKind::InconsistentFinalPlan | ErrorKind::InconsistentResult | ErrorKind::InvalidPlan
+        );
+        if let Some(Some(whole)) = named.get(&fragment.kind).filter(|_| is_consistency_error) {
+            fragment.set_address(whole.address.clone());
+            fragment.provider = fragment.provider.take().or_else(|| whole.provider.clone());
+        }
+    }
+}
+
+fn drop_weaker_forms(observations: &mut Vec<Observation>) {
+    let is_read = |observation: &Observation| {
+        observation.symptom != Symptom::Unread || !observation.attributes.is_empty()
+    };
+    let resource = |observation: &Observation| {
+        observation.address.as_ref().map(|address| (address.resource_type.clone(), address.name.clone()))
+    };
+    // Logs leave out what tells a provider's error from Terraform's own.
+    let family = |observation: &Observation| {
+        if observation.kind == ErrorKind::CoreError { ErrorKind::ProviderError } else { observation.kind }
+    };
+
+    let mut best_of_kind = BTreeMap::new();
+    let mut types_with_address = BTreeSet::new();
+    let (mut read, mut printed, mut printed_families) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for observation in observations.iter().filter(|observation| observation.extent > Extent::Mention) {
+        let strength = (observation.resource_type.is_some() || is_read(observation), observation.extent);
+        best_of_kind
+            .entry(observation.kind)
+            .and_modify(|best| *best = strength.max(*best))
+            .or_insert(strength);
+        types_with_address.extend(
+            observation.address.as_ref().map(|address| (observation.kind, address.resource_type.clone())),
+        );
+        if is_read(observation) {
+            read.insert((observation.kind, observation.address.clone()));
+            if !observation.is_echo {
+                printed.insert((family(observation), resource(observation)));
+                printed_families.insert(family(observation));
+            }
+        }
+    }
+    let has_printed_error = best_of_kind.keys().any(|&kind| kind < ErrorKind::UnexpectedDiff);
+
+    observations.retain(|observation| {
+        let kind = observation.kind;
+        if observation.extent == Extent::Mention {
+            !has_printed_error && kind < ErrorKind::ProviderError
+        } else if observation.is_echo
+            && (printed.contains(&(family(observation), resource(observation)))
+                || family(observation) == ErrorKind::ProviderError
+                    && printed_families.contains(&ErrorKind::ProviderError))
+        {
+            false
+        } else if is_read(observation) {
+            true
+        } else if observation.address.is_some() {
+            !read.contains(&(kind, observation.address.clone()))
+        } else if let Some(resource_type) = &observation.resource_type {
+            !types_with_address.contains(&(kind, resource_type.clone()))
+        } else {
+            best_of_kind.get(&kind) <= Some(&(false, observation.extent))
+        }
+    });
+}
+
+/// Once the action changes, every computed attribute changes with it.
+fn absorb_into_action_changes(observations: &mut Vec<Observation>) {
+    let is_action = |observation: &Observation| matches!(observation.symptom, Symptom::ActionChanged { .. });
+    let key = |observation: &Observation| Some((observation.kind, observation.address.clone()?));
+    let changed: BTreeSet<_> =
+        observations.iter().filter(|observation| is_action(observation)).filter_map(key).collect();
+    let mut absorbed: BTreeMap<_, Vec<Observation>> = BTreeMap::new();
+    for other in observations
+        .extract_if(.., |other| !is_action(other) && key(other).is_some_and(|key| changed.contains(&key)))
+    {
+        absorbed.entry(key(&other)).or_default().push(other);
+    }
+    for action in observations.iter_mut().filter(|observation| is_action(observation)) {
+        for other in absorbed.remove(&key(action)).unwrap_or_default() {
+            other.attributes.iter().for_each(|name| action.name_attribute(name));
+            action.leaves.extend(other.leaves);
+            action.evidence.extend(other.evidence);
+        }
+    }
+}
+
+/// Terraform reports a reordered list one position at a time.
+fn join_reorderings(observations: &mut Vec<Observation>) {
+    let list_of = |leaf: &Leaf| {
+        let index = leaf.path.0.iter().position(|step| matches!(step, Step::Index(_)));
+        index
+            .into_iter()
+            .chain(leaf.path.0.iter().rposition(|step| matches!(step, Step::Index(_))))
+            .map(|index| Path(leaf.path.0[..index].to_vec()))
+            .collect::<BTreeSet<_>>()
+    };
+    let mut lists: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (position, observation) in observations.iter().enumerate().filter(|(_, observation)| {
+        observation.leaves.len() == 1 && observation.kind != ErrorKind::UnexpectedDiff
+    }) {
+        for list in observation.lead().map(list_of).unwrap_or_default() {
+            lists.entry((observation.kind, observation.address.clone(), list)).or_default().push(position);
+        }
+    }
+
+    let mut joined = BTreeSet::new();
+    for ((.., list), mut positions) in lists {
+        positions.sort_by_key(|&position| observations[position].leaves[0].path.clone());
+        let leaves = || positions.iter().map(|&position| &observations[position].leaves[0]);
+        let planned: Vec<_> = leaves().map(|leaf| leaf.planned.clone()).collect();
+        let actual: Vec<_> = leaves().map(|leaf| leaf.actual.clone()).collect();
+        let indexes: BTreeSet<_> = leaves().map(|leaf| leaf.path.0.get(list.0.len())).collect();
+        let is_shown = !planned
+            .iter()
+            .chain(&actual)
+            .any(|value| matches!(value, Value::Described(_) | Value::Unreadable));
+        // Where only some positions were pasted, a value that moved from one to another shows it too.
+        let planned_values: BTreeSet<_> =
+            planned.iter().filter(|value| !value.is_empty() && !matches!(value, Value::Bool(_))).collect();
+        let moved = actual.iter().filter(|value| planned_values.contains(value)).count();
+        let is_reordered = diff::same_elements(&planned, &actual) || moved > 0 && moved * 2 >= actual.len();
+        if indexes.len() < 2
+            || !is_shown
+            || !is_reordered
+            || positions.iter().any(|position| joined.contains(position))
+        {
+            continue;
+        }
+        let evidence =
+            positions.iter().flat_map(|&position| observations[position].evidence.clone()).collect();
+        let first = &mut observations[positions[0]];
+        first.evidence = evidence;
+        first.leaves = vec![Leaf::new(list, Value::List(planned), Value::List(actual), Relation::Reordered)];
+        joined.extend(positions[1..].iter().copied());
+    }
+    let mut position = 0..;
+    observations.retain(|_| !position.next().is_some_and(|position| joined.contains(&position)));
+}

@@ -1,0 +1,42 @@
+//! JSON and YAML inside strings.
+
+use crate::model::value::{Text, Value};
+
+/// The YAML parser is not linear in every input, so it gets only what a manifest needs.
+const MAX_YAML_BYTES: usize = 64 << 10;
+
+/// Both values as documents, if both are strings that hold one.
+pub fn parse_both(planned: &Value, actual: &Value) -> Option<(Value, Value)> {
+    let (Value::Text(one), Value::Text(other)) = (planned, actual) else { return None };
+    let spacing_is_lost = one.wrapped || other.wrapped;
+    let [one, other] = [one, other].map(|text| parse(text).map(|json| convert(&json, spacing_is_lost)));
+    one.zip(other)
+}
+
+fn parse(text: &Text) -> Option<serde_json::Value> {
+    let content = text.content.trim();
+    let json = serde_json::from_str(content).ok().or_else(|| {
+        // Wrapping destroys indentation, aliases can expand without bound, and a script is no manifest.
+        let is_fit = !text.wrapped
+            && content.len() <= MAX_YAML_BYTES
+            && !content.contains(" &")
+            && !content.starts_with("#!");
+        let is_shallow = content.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= 500;
+        (is_fit && is_shallow && content.contains('\n')).then(|| serde_yaml_ng::from_str(content).ok())?
+    });
+    json.filter(|json: &serde_json::Value| json.is_object() || json.is_array())
+}
+
+fn convert(json: &serde_json::Value, spacing_is_lost: bool) -> Value {
+    use serde_json::Value as Json;
+    match json {
+        Json::String(content) if spacing_is_lost && !content.contains('\n') => {
+            Value::text(content.split_whitespace().collect::<Vec<_>>().join(" "))
+        }
+        Json::Array(items) => Value::List(items.iter().map(|item| convert(item, spacing_is_lost)).collect()),
+        Json::Object(fields) => Value::Map(
+            fields.iter().map(|(key, field)| (key.clone(), convert(field, spacing_is_lost))).collect(),
+        ),
+        _ => json.into(),
+    }
+}

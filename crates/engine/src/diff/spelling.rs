@@ -1,0 +1,176 @@
+//! Values that mean the same and are written differently.
+
+use std::sync::LazyLock;
+
+use chrono::NaiveDateTime;
+use regex::Regex;
+
+use super::shapes::instant;
+use crate::model::value::Value;
+use crate::redact::placeholder::without_variants;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Spelling {
+    /// One is the other with something around it: a path before an id, a scheme, a default port.
+    Qualified,
+    /// They read the same, and were wrapped.
+    LostInWrapping,
+    Punctuation,
+    Whitespace,
+    Case,
+    TrailingMark,
+    Layout,
+    Notation,
+}
+
+impl Spelling {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Qualified => "a short and a full form",
+            Self::LostInWrapping => {
+                "they read the same: probably spaces that were lost where the line was wrapped"
+            }
+            Self::Punctuation => "only the punctuation differs",
+            Self::Whitespace => "only white space differs",
+            Self::Case => "only the case or the spacing differs",
+            Self::TrailingMark => "only the last character differs",
+            Self::Layout => "the same document in another layout",
+            Self::Notation => "the same value in another notation",
+        }
+    }
+
+    /// The others could be a coincidence.
+    pub fn is_certain(self) -> bool {
+        self > Self::Punctuation
+    }
+}
+
+/// What a suffix such as `h` or `Gi` multiplies by.
+type Unit = fn(&str) -> Option<f64>;
+
+static AMOUNT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([0-9]+(?:\.[0-9]+)?) ?([A-Za-z]*)").expect("a valid pattern"));
+
+pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
+    if let (Value::List(items), single) | (single, Value::List(items)) = (planned, actual) {
+        return (items.as_slice() == std::slice::from_ref(single)).then_some(Spelling::Notation);
+    }
+    let (one, other) = planned.scalar().zip(actual.scalar())?;
+    if one == other {
+        return Some(Spelling::Notation);
+    }
+    let is_number = matches!(planned, Value::Number(_));
+    let equal_after = |change: &dyn Fn(&str) -> String| change(one) == change(other);
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let folded = |text: &str| without_variants(&squeezed(text)).to_lowercase();
+    let unmarked = |text: &str| folded(text).trim_end_matches(['.', '/']).to_owned();
+    let letters = |text: &str| folded(text).chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+
+    if equal_after(&squeezed) {
+        Some(Spelling::Whitespace)
+    } else if amount(one, |unit| bytes(unit, 1000.0))
+        .zip(amount(other, |unit| bytes(unit, 1000.0)))
+        .is_some_and(|(one, other)| one.max(other) > 1e8 * one.min(other))
+    {
+        // `100m` and `100M`
+        None
+    } else if equal_after(&folded) {
+        Some(Spelling::Case)
+    } else if equal_after(&unmarked) {
+        Some(Spelling::TrailingMark)
+    } else if same_amount(one, other)
+        || instant(one).zip(instant(other)).is_some_and(same_instant)
+        || equal_after(&unescaped)
+    {
+        Some(Spelling::Notation)
+    } else if is_number || one.starts_with(['{', '[']) || one.contains('\n') {
+        None
+    } else if equal_after(&letters) && letters(one).contains(char::is_alphabetic) {
+        Some(Spelling::Punctuation)
+    } else {
+        let (one, other) = (unmarked(one), unmarked(other));
+        (qualifies(&one, &other) || qualifies(&other, &one)).then_some(Spelling::Qualified)
+    }
+}
+
+/// Without the escapes of URLs and HTML.
+fn unescaped(text: &str) -> String {
+    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
+    let text = percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+    entities.iter().fold(text, |text, (entity, character)| text.replace(entity, character))
+}
+
+/// Equal, or equal but for the fraction of a second that only one of them has.
+fn same_instant((one, other): (NaiveDateTime, NaiveDateTime)) -> bool {
+    let [one, other] = [one, other].map(|time| time.and_utc());
+    let is_rounded = |nanos: u32, full: u32| {
+        [1_000, 1_000_000, 1_000_000_000].iter().any(|unit| full - full % unit == nanos)
+    };
+    let nanos = [one, other].map(|time| time.timestamp_subsec_nanos());
+    one.timestamp() == other.timestamp() && (is_rounded(nanos[0], nanos[1]) || is_rounded(nanos[1], nanos[0]))
+}
+
+fn same_amount(one: &str, other: &str) -> bool {
+    if let (Ok(first), Ok(second)) = (one.parse::<f64>(), other.parse::<f64>()) {
+        // `1.10` and `1.1` may be versions, but an API that swaps them treats them as numbers.
+        let has_fraction = first.fract() != 0.0 || second.fract() != 0.0;
+        let tolerance = if has_fraction { 2e-7 } else { 2.0 * f64::EPSILON };
+        return first.is_finite() && (first - second).abs() <= tolerance * first.abs();
+    }
+    let units: [Unit; 3] = [seconds, |unit| bytes(unit, 1024.0), |unit| bytes(unit, 1000.0)];
+    units.iter().any(|unit| {
+        amount(one, *unit)
+            .zip(amount(other, *unit))
+            .is_some_and(|(one, other)| (one - other).abs() <= 1e-9 * one.abs())
+    })
+}
+
+/// The sum of `1h30m`, `PT90M` or `2Gi` in one unit.
+fn amount(text: &str, unit: Unit) -> Option<f64> {
+    if text.len() > 40 {
+        return None;
+    }
+    let text = text
+        .strip_prefix('P')
+        .map_or_else(|| text.to_owned(), |period| period.replace('T', "").to_lowercase());
+    let mut length = 0;
+    let mut sum = 0.0;
+    for term in AMOUNT.captures_iter(&text) {
+        length += term[0].len();
+        sum += term[1].parse::<f64>().ok()? * unit(&term[2])?;
+    }
+    (length > 0 && length == text.len()).then_some(sum)
+}
+
+fn seconds(unit: &str) -> Option<f64> {
+    Some(match unit.trim_end_matches('s') {
+        "m" if unit == "ms" => 0.001,
+        "" | "sec" | "second" => 1.0,
+        "m" | "min" | "minute" => 60.0,
+        "h" | "hour" => 3600.0,
+        "d" | "day" => 86_400.0,
+        "w" | "week" => 604_800.0,
+        _ => return None,
+    })
+}
+
+fn bytes(unit: &str, base: f64) -> Option<f64> {
+    if unit == "m" {
+        return Some(0.001);
+    }
+    let unit = unit.to_ascii_lowercase();
+    let power =
+        ["", "k", "m", "g", "t"].iter().position(|prefix| *prefix == unit.trim_end_matches(['b', 'i']))?;
+    Some(if unit.contains('i') { 1024.0 } else { base }.powi(i32::try_from(power).ok()?))
+}
+
+fn qualifies(short: &str, full: &str) -> bool {
+    const DEFAULT_ENDINGS: [&str; 8] = [":443", ":80", "/32", "/128", ".0", ".0.0", ":latest", ".git"];
+    let ends_path = full
+        .strip_suffix(short)
+        .is_some_and(|path| path.ends_with(['/', ':']) || path == "v" || short.starts_with('/'));
+    let is_completed =
+        full.strip_prefix(short).is_some_and(|rest| DEFAULT_ENDINGS.contains(&rest) || rest.starts_with('.'));
+    let is_quoted = full.trim_matches(['"', '\'']) == short;
+    !short.is_empty() && (ends_path && short.len() >= 3 || is_completed || is_quoted)
+}

@@ -1,0 +1,76 @@
+//! The parts of an analysis in words, as the terminal, Markdown and the pages all show them.
+
+use std::fmt;
+
+use super::analysis::{Analysis, ApiError, Culprit, Frame, Release, Subject};
+
+impl Analysis {
+    pub const NO_FINDINGS: &str = "No known error was found in this text. Paste what Terraform printed, from the line that starts \
+        with \"Error:\" or \"panic:\" to the end, or the plan that shows the unwanted change.";
+
+    /// What is to be said about the report as a whole. Names stand in backticks.
+    pub fn remarks(&self) -> Vec<String> {
+        let about: Vec<_> = self
+            .subject
+            .describe()
+            .into_iter()
+            .chain(self.terraform.as_ref().map(ToString::to_string))
+            .collect();
+        let noise = self.findings.iter().filter(|finding| finding.noise).count();
+        let removed: Vec<_> =
+            self.redactions.iter().map(|(kind, count)| format!("{} ({count})", kind.label())).collect();
+        let remarks = [
+            (!about.is_empty()).then(|| format!("About: {}.", about.join(", "))),
+            (noise > 0).then(|| format!("Tolerated warnings that explain no error: {noise}.")),
+            (self.findings_left_out > 0)
+                .then(|| format!("Less important findings left out: {}.", self.findings_left_out)),
+            (!removed.is_empty()).then(|| format!("Redacted: {}.", removed.join(", "))),
+        ];
+        remarks.into_iter().flatten().collect()
+    }
+}
+
+impl Subject {
+    fn describe(&self) -> Vec<String> {
+        let version = self.provider_version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+        let provider = self
+            .provider_source
+            .as_ref()
+            .or(self.provider.as_ref())
+            .map(|name| format!("provider `{name}`{version}"));
+        self.resource_type.iter().map(|name| format!("`{name}`")).chain(provider).collect()
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.product.label())?;
+        self.version.iter().try_for_each(|version| write!(out, " {version}"))
+    }
+}
+
+impl fmt::Display for Culprit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.address)?;
+        self.attribute.iter().try_for_each(|attribute| write!(out, ".{attribute}"))
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(crate::parse::panic::short_name(&self.function))?;
+        self.location.iter().try_for_each(|location| write!(out, " at {location}"))
+    }
+}
+
+impl fmt::Display for ApiError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let facts = [
+            self.operation.map(|operation| operation.to_string()),
+            self.http_status.map(|status| format!("HTTP {status}")),
+            self.code.clone(),
+        ];
+        let facts: Vec<_> = facts.into_iter().flatten().collect();
+        write!(out, "{}{}{}", facts.join(", "), if facts.is_empty() { "" } else { ": " }, self.message)
+    }
+}

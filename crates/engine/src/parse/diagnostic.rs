@@ -1,0 +1,279 @@
+//! The outline of any error diagnostic: headline, location and detail, boxed or not, old or new.
+
+use super::{Passage, failure, pattern};
+use crate::model::address::{Address, Provider};
+use crate::model::observation::Observation;
+use crate::normalize::Origin;
+
+const MAX_LINES: usize = 80;
+const MAX_BYTES: usize = 16 << 10;
+
+pattern!(
+    HEADLINE =
+        r"^[\s_*`]*(?:Error:\s*|(?P<old>Error (?:[a-z]+ing|[A-Z][a-z]+ing|while|when|on|during)\b[^:]*: ))"
+);
+pattern!(
+    /// A headline after something that is not repeated, and so was not taken for a prefix.
+    LATE_HEADLINE = r#"[\s"\]]Error: "#
+);
+pattern!(
+    /// Terraform 0.11 lists its errors, each after the resource's address.
+    BULLET = r"^\s*[*-] (?P<address>(?:module|data|provider)\.\S+|(?:[a-z][a-z0-9]*|«[^»]+»)_(?:\w|«[^»]+»)+\.\S+|Cycle)(?: \([a-z ]+\))?: "
+);
+pattern!(
+    ADDRESS_PREFIX = r"^((?:module\.|data\.|provider\.|(?:[a-z][a-z0-9]*|«[^»]+»)_(?:\w|«[^»]+»)+\.)\S+)(?: \([a-z ]+\))?: "
+);
+pattern!(LONE_WITH = r"^\s+with \S+,$");
+pattern!(API_DETAIL = r"[sS]tatus ?(?:[cC]ode)?[ =:]+[0-9]{3}|Code[=:]|(?:HTTP|Error) [45][0-9]{2}");
+pattern!(VERTEX = r#"^vertex "(.+?)(?: \([a-z ,]+\))?" error: "#);
+pattern!(WITH = r#"(?m)(?:^[ \t]*|\s\s)with\s+((?:[^\s"]|"[^"]*"| \.\.\. )+?)(?:,?\s+on\s|,?[ \t`]*$)"#);
+pattern!(
+    ON = r#"(?m)(?:^[ \t]*|\s)on\s+\S+\s+line\s+[0-9]+(?:,\s+in\s+(?P<block>[a-z]+)(?:\s+"(?P<type>[^"]*)")?(?:\s+"(?P<name>[^"]*)")?)?[^\n]*"#
+);
+pattern!(SNIPPET = r#"^\s*(?:[0-9]+:|├|─|(?:resource|data) "|\(source code not)"#);
+pattern!(
+    UNRELATED = r"^\s*(?:Warning: |#{1,4} |--- FAIL|FAIL\b|Releasing state lock|Terraform does not automatically|\S+: (?:Still |Creat|Destr|Modif|Refresh|Read)|\$ )"
+);
+
+/// An error diagnostic, taken apart.
+pub struct Diagnostic<'t> {
+    pub at: usize,
+    pub summary: &'t str,
+    pub detail: String,
+    pub location: Location,
+    /// Printed in a way that only Terraform prints.
+    pub is_framed: bool,
+}
+
+#[derive(Default)]
+pub struct Location {
+    pub address: Option<Address>,
+    pub resource_type: Option<String>,
+    pub provider: Option<Provider>,
+    /// The address stood before the message, where a provider may put any text.
+    pub is_guessed: bool,
+    /// It has a `with` line, which Terraform adds to what a provider says.
+    pub is_attributed: bool,
+    /// The kind of block that the snippet is in.
+    pub block: Option<String>,
+    /// The snippet shows an argument, not the block's first line.
+    pub points_at_argument: bool,
+    pub has_snippet: bool,
+    /// Such as `on main.tf line 12`.
+    pub place: Option<String>,
+}
+
+impl Location {
+    fn name(&mut self, address: &str) {
+        let provider = address
+            .find("provider[")
+            .map(|at| &address[at..])
+            .or(address.rfind("provider.").map(|at| &address[at..]));
+        self.address = Address::parse(address)
+            .filter(|_| provider.is_none_or(|provider| !provider.starts_with("provider[")));
+        self.provider = provider.filter(|_| self.address.is_none()).and_then(Provider::parse);
+        self.is_attributed = self.address.is_some() || self.provider.is_some();
+    }
+
+    pub fn apply(&self, observation: &mut Observation) {
+        observation.resource_type.clone_from(&self.resource_type);
+        observation.set_address(self.address.clone());
+        observation.is_type_guessed = self.is_guessed;
+        observation.provider.clone_from(&self.provider);
+    }
+}
+
+pub fn read(passage: &Passage) -> Vec<Observation> {
+    let lines: Vec<_> = passage.lines().collect();
+    let mut observations = Vec::new();
+    let mut index = 0;
+    let mut in_list = false;
+    // Where the text starts that no headline, warning or frame stands before.
+    let mut fragment = Some(0);
+    while let Some(&(offset, line, origin)) = lines.get(index) {
+        index += 1;
+        in_list |= line.contains("error(s) occurred")
+            || line.contains("error occurred")
+            || line.contains("errors occurred");
+        if origin == Origin::Log {
+            observations.extend(logged(passage, offset, line));
+            continue;
+        }
+        if origin == Origin::Edge {
+            fragment = fragment.map(|_| offset);
+        }
+        let Some(start) = headline(line, in_list, &lines[index..]) else {
+            if line.contains("Warning: ") {
+                fragment = None;
+            } else if let Some(start) = fragment.take_if(|_| LONE_WITH.is_match(line)) {
+                observations.extend(without_headline(passage, start, &lines[index - 1..]));
+            }
+            continue;
+        };
+        fragment = None;
+        let length = body_length(line, origin, &lines[index..]);
+        index += length;
+        let end = lines.get(index).map_or(passage.text().len(), |&(next, ..)| next);
+        let text = &passage.text()
+            [offset + start..passage.text().floor_char_boundary(end.min(offset + start + MAX_BYTES))];
+        let is_boxed = origin == Origin::Boxed
+            || lines[index - length..index].iter().any(|&(.., origin)| origin == Origin::Boxed);
+        observations.extend(failure::observe(passage, &take_apart(text, offset + start, is_boxed)));
+    }
+    observations
+}
+
+/// A paste that starts in the middle of a message. Nothing shows it to be an error but its words.
+fn without_headline(passage: &Passage, start: usize, rest: &[(usize, &str, Origin)]) -> Option<Observation> {
+    let (with, _, origin) = *rest.first()?;
+    let lead = passage.text()[start..with].trim_end();
+    let start = start + lead.rfind("\n\n").map_or(0, |gap| gap + 2);
+    let end =
+        rest.get(1 + body_length("", origin, &rest[1..])).map_or(passage.text().len(), |&(next, ..)| next);
+    let text = passage.text().get(start..end).filter(|text| text.len() <= MAX_BYTES)?;
+    let observation =
+        failure::observe(passage, &take_apart(text.trim_start(), start, origin == Origin::Boxed))?;
+    let is_telling = observation.failure()?.signals.first().is_some_and(|&(_, weight)| weight >= 7);
+    is_telling.then_some(observation)
+}
+
+/// Fills in the resource from a diagnostic's snippet.
+pub fn locate(text: &str, observation: &mut Observation) {
+    location(text).0.apply(observation);
+}
+
+fn logged(passage: &Passage, offset: usize, line: &str) -> Option<Observation> {
+    let vertex = VERTEX.captures(line)?;
+    let mut location = Location::default();
+    location.name(&vertex[1].replace("\\\"", "\""));
+    let diagnostic = Diagnostic {
+        at: offset,
+        summary: &line[vertex[0].len()..],
+        detail: String::new(),
+        location,
+        is_framed: true,
+    };
+    failure::observe(passage, &diagnostic).map(|observation| Observation { is_echo: true, ..observation })
+}
+
+/// Where the summary starts, if this line opens an error.
+fn headline(line: &str, in_list: bool, following: &[(usize, &str, Origin)]) -> Option<usize> {
+    if let Some(bullet) = BULLET.captures(line).filter(|_| in_list || line.trim_start().starts_with('*')) {
+        return bullet.name("address").map(|address| address.start());
+    }
+    // Programs that embed a provider, such as Crossplane, print its diagnostics as Go values.
+    if let Some(at) = line.find(": [{0 ") {
+        return Some(at + ": [{0 ".len());
+    }
+    if !line.contains("Error") {
+        return None;
+    }
+    if let Some(found) = HEADLINE.captures(line) {
+        return Some(found.name("old").map_or(found[0].len(), |old| old.start()));
+    }
+    let late = LATE_HEADLINE.find(line)?;
+    let is_stamped = !line[..late.start()].contains(|c: char| c.is_ascii_lowercase())
+        || line[..=late.start()].ends_with(']');
+    let is_located = ON.is_match(line) || following.iter().take(4).any(|(_, next, _)| ON.is_match(next));
+    (is_stamped || is_located).then_some(late.end())
+}
+
+/// How many of the following lines belong to the diagnostic.
+fn body_length(headline: &str, origin: Origin, following: &[(usize, &str, Origin)]) -> usize {
+    let indentation = |line: &str| line.len() - line.trim_start().len();
+    let is_list = headline.contains("occurred") && !headline.contains("last error")
+        || headline.trim_end().ends_with("plan:");
+    let mut is_boxed = origin == Origin::Boxed;
+    let mut is_located = false;
+    let mut follows_text = true;
+    let belongs = |&&(_, line, origin): &&(usize, &str, Origin)| {
+        let is_nested = is_located && follows_text && indentation(line) > indentation(headline);
+        let opens_next = line.trim_start_matches([' ', '\t', '_', '*', '`']).starts_with("Error: ")
+            && !is_nested
+            || !is_boxed
+                && BULLET.is_match(line)
+                && (is_list || line.trim_start().starts_with('*') && !is_located);
+        let leaves_box = is_boxed && origin == Origin::Plain && line.trim().is_empty();
+        is_boxed |= origin == Origin::Boxed;
+        is_located |= ON.is_match(line);
+        follows_text = !line.trim().is_empty();
+        !(matches!(origin, Origin::Edge | Origin::Log)
+            || opens_next
+            || leaves_box
+            || UNRELATED.is_match(line))
+    };
+    following.iter().take(MAX_LINES).take_while(belongs).count()
+}
+
+fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
+    let (mut location, span) = location(text);
+    let message = &text[..span.as_ref().map_or(text.len(), |span| span.start)];
+    let (mut summary, mut detail) = message.split_once("\n\n").unwrap_or((message, ""));
+    while let Some(prefix) = ADDRESS_PREFIX.captures(summary) {
+        if !location.is_attributed {
+            location.name(&prefix[1]);
+            location.is_guessed = true;
+        }
+        summary = &summary[prefix[0].len()..];
+    }
+
+    let after_snippet = span.as_ref().map_or("", |span| text[span.end..].trim_start_matches('\n'));
+    let snippet: Vec<_> = after_snippet
+        .split_inclusive('\n')
+        .take_while(|line| SNIPPET.is_match(line) || line.contains(" is ") && line.starts_with("   "))
+        .collect();
+    location.points_at_argument = snippet.first().is_some_and(|line| line.contains(" = "));
+    if span.is_some() {
+        // A summary may run over several paragraphs, up to the location.
+        let after = &after_snippet[snippet.iter().map(|line| line.len()).sum()..];
+        detail = if detail.trim().is_empty() { after } else { detail };
+    }
+    // Outside a box, what follows a message that says it all is the reporter's prose.
+    let is_title = summary.len() < 90 && !summary.trim_end_matches([':', ' ', '\n']).contains(": ");
+    let paragraphs = match (is_boxed, is_title) {
+        (true, _) => MAX_LINES,
+        (false, true) => 2,
+        (false, false) => {
+            usize::from(detail.trim().split("\n\n").next().is_some_and(|first| API_DETAIL.is_match(first)))
+        }
+    };
+    let detail = detail.trim().split("\n\n").take(paragraphs).collect::<Vec<_>>().join("\n\n");
+    Diagnostic {
+        at,
+        summary: summary.trim(),
+        detail,
+        is_framed: is_boxed || location.is_attributed || location.has_snippet,
+        location,
+    }
+}
+
+/// The location, and where its lines stand in the text.
+fn location(text: &str) -> (Location, Option<std::ops::Range<usize>>) {
+    let mut location = Location::default();
+    let with = WITH.captures_iter(text).find(|with| {
+        location.name(&with[1]);
+        location.is_attributed
+    });
+    let mut span = with.map(|with| with.get_match().range());
+    if let Some(on) = ON.captures(text) {
+        let range = on.get_match().range();
+        span = Some(span.map_or(range.clone(), |with| with.start.min(range.start)..range.end.max(with.end)));
+        let word = |name: &str| on.name(name).map(|found| found.as_str());
+        location.has_snippet = true;
+        location.place = on[0].trim().split([',', ':']).next().map(str::to_owned);
+        location.block = word("block").map(str::to_owned);
+        match (word("block"), word("type"), word("name")) {
+            (Some(mode @ ("resource" | "data" | "ephemeral")), Some(resource_type), Some(name))
+                if location.address.is_none() =>
+            {
+                let mode = if mode == "resource" { String::new() } else { format!("{mode}.") };
+                location.address = Address::parse(&format!("{mode}{resource_type}.{name}"));
+            }
+            (Some("provider"), Some(name), _) if location.provider.is_none() => {
+                location.provider = Provider::parse(name)
+            }
+            _ => {}
+        }
+    }
+    (location, span)
+}

@@ -1,0 +1,67 @@
+//! From a resource's planned changes, in any plan format, to those that start the rest.
+
+use crate::diff::{Leaf, Relation};
+use crate::model::address::Address;
+use crate::model::analysis::Evidence;
+use crate::model::enums::ErrorKind;
+use crate::model::observation::{Extent, Observation, Stage, Symptom};
+use crate::model::path::Path;
+
+/// Attributes that any change makes unknown.
+const FOLLOWERS: [&str; 8] =
+    ["id", "arn", "etag", "tags_all", "last_modified", "last_updated", "updated_at", "self_link"];
+
+#[derive(Default)]
+pub struct PlannedChanges {
+    /// `planned` is the value after the change, and `actual` the one in the state.
+    pub leaves: Vec<Leaf>,
+    /// The paths that force replacement.
+    pub forcing: Vec<Path>,
+    /// Tainted, or replaced on request.
+    pub is_deliberate: bool,
+    pub is_cut: bool,
+}
+
+impl PlannedChanges {
+    pub fn observe(self, address: Option<Address>, evidence: Evidence) -> Observation {
+        let forcing: std::collections::BTreeSet<Vec<&str>> =
+            self.forcing.iter().map(|path| path.names().collect()).collect();
+        let forced_attributes: std::collections::BTreeSet<&str> =
+            self.forcing.iter().filter_map(Path::attribute).collect();
+        let is_forced = |leaf: &Leaf| {
+            let names: Vec<_> = leaf.path.names().collect();
+            (1..=names.len()).any(|length| forcing.contains(&names[..length]))
+        };
+        let in_forced_attribute =
+            |leaf: &Leaf| leaf.path.attribute().is_some_and(|name| forced_attributes.contains(name));
+        let is_known = |leaf: &Leaf| leaf.relation != Relation::WasUnknown;
+        let is_own = |leaf: &Leaf| leaf.path.attribute().is_some_and(|name| !FOLLOWERS.contains(&name));
+        let tests: [&dyn Fn(&Leaf) -> bool; 7] = [
+            &|leaf| is_forced(leaf) && is_known(leaf),
+            &is_forced,
+            &|leaf| in_forced_attribute(leaf) && is_known(leaf),
+            &in_forced_attribute,
+            &is_known,
+            &is_own,
+            &|_| true,
+        ];
+        let starts = tests.iter().find(|test| self.leaves.iter().any(test));
+        let leaves: Vec<_> =
+            self.leaves.iter().filter(|leaf| starts.is_some_and(|starts| starts(leaf))).cloned().collect();
+
+        let mut observation = Observation::new(
+            ErrorKind::UnexpectedDiff,
+            Stage::Drift,
+            if self.is_cut && leaves.is_empty() { Extent::Cut } else { Extent::Whole },
+        );
+        observation.set_address(address);
+        let named = self.forcing.iter().chain(leaves.iter().map(|leaf| &leaf.path));
+        named.filter_map(Path::attribute).for_each(|name| observation.name_attribute(name));
+        if !leaves.is_empty() && !self.is_deliberate {
+            observation.symptom = Symptom::Values;
+        }
+        observation.set_leaves(leaves);
+        observation.evidence.push(evidence);
+        observation
+    }
+}

@@ -1,0 +1,253 @@
+//! Plans as Terraform 0.12 and later print them. Brackets give the structure, since pasting loses
+//! indentation.
+
+pub mod changes;
+pub mod json;
+mod lines;
+
+use std::collections::BTreeMap;
+
+use super::{Passage, pattern};
+use crate::diff::{self, Leaf, Relation, Spelling};
+use crate::model::address::Address;
+use crate::model::observation::Observation;
+use crate::model::path::{Path, Step};
+use crate::model::value::{MAX_DEPTH, Value};
+use crate::normalize::unescape;
+use changes::PlannedChanges;
+use lines::{Marker, PlanLine, PlanLines};
+
+pattern!(
+    RESOURCE = r#"(?m)^[ \t]*(?P<marker>[~!+-]|-/\+|\+/-|<=)?[ \t]*(?:resource|data)\s+"(?P<type>[^"\s]+)"\s+"(?P<name>[^"]*)"\s+\{"#
+);
+pattern!(HEADING = r"#\s+([^#]+?)\s+(?:\(deposed[^)]*\)\s+)?((?:will|must|is|has)\s[^#]*)(?:#\s+\([^#]*)*$");
+pattern!(ATTRIBUTE = r#"^("(?:[^"\\]|\\.)*"|[^\s="]+)\s*=\s*(.*)$"#);
+pattern!(BLOCK = r#"^([A-Za-z_][A-Za-z0-9_-]*)(?:\s+"[^"]*")?\s*\{(\})?$"#);
+
+pub fn read(passage: &Passage) -> Vec<Observation> {
+    let text = passage.text();
+    let resources: Vec<_> = RESOURCE.captures_iter(text).collect();
+    let ends = resources.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
+    let read_one = |(resource, end): (&regex::Captures<'_>, usize)| {
+        let opening = resource.get_match().range();
+        let heading = HEADING
+            .captures(&text[text.ceil_char_boundary(opening.start.saturating_sub(700))..opening.start]);
+        let action = heading
+            .as_ref()
+            .map_or(String::new(), |heading| heading[2].split_whitespace().collect::<Vec<_>>().join(" "));
+        let changes = resource
+            .name("marker")
+            .map_or(action.contains("updated in-place") || action.contains("replaced"), |marker| {
+                matches!(marker.as_str(), "~" | "!" | "-/+" | "+/-")
+            });
+        // "has changed" is what a refresh found, not what will be done.
+        if !changes || action.starts_with("has ") {
+            return None;
+        }
+        let named = heading
+            .and_then(|heading| Address::parse(&heading[1]))
+            .filter(|address| address.resource_type == resource["type"]);
+        let address =
+            named.or_else(|| Address::parse(&format!("{}.{}", &resource["type"], &resource["name"])));
+
+        let is_deliberate =
+            ["tainted", "as requested", "replace_triggered_by"].iter().any(|words| action.contains(words));
+        let mut parser = Parser {
+            lines: PlanLines::new(&text[opening.end..end]),
+            changes: PlannedChanges { is_deliberate, ..PlannedChanges::default() },
+        };
+        let sides = parser.container(&Path::default(), '{', 0);
+        parser.changes.leaves.extend(diff::compare(&Path::default(), &sides.after, &sides.before));
+        Some(parser.changes.observe(address, passage.quote(opening)))
+    };
+    resources.iter().zip(ends).filter_map(read_one).collect()
+}
+
+struct Sides {
+    before: Value,
+    after: Value,
+}
+
+impl Sides {
+    fn marked(self, marker: Marker) -> Self {
+        match marker {
+            Marker::Add => Self { before: Value::Absent, ..self },
+            Marker::Remove if !matches!(self.after, Value::Unknown(_)) => {
+                Self { after: Value::Absent, ..self }
+            }
+            _ => self,
+        }
+    }
+}
+
+/// One side of an object or a list, as its lines come in.
+#[derive(Default)]
+struct Collected {
+    fields: BTreeMap<String, Value>,
+    blocks: BTreeMap<String, Vec<Value>>,
+    elements: Vec<Value>,
+}
+
+struct Parser<'t> {
+    lines: PlanLines<'t>,
+    changes: PlannedChanges,
+}
+
+impl Parser<'_> {
+    /// Reads up to the closing bracket, and what follows it on its line.
+    fn container(&mut self, path: &Path, opener: char, depth: usize) -> Sides {
+        let (mut before, mut after) = (Collected::default(), Collected::default());
+        let mut replacement = None;
+        loop {
+            let Some(line) = self.lines.next().filter(|_| depth < MAX_DEPTH) else {
+                self.changes.is_cut = true;
+                break;
+            };
+            if let Some(rest) = line.body.strip_prefix(['}', ']', ')']) {
+                self.note_flags(&line, path);
+                replacement = rest
+                    .trim_start_matches(')')
+                    .trim()
+                    .strip_prefix("->")
+                    .map(|value| self.value(value.trim(), path, depth).after);
+                break;
+            }
+            let attribute = ATTRIBUTE.captures(&line.body).filter(|_| opener == '{');
+            let block = BLOCK.captures(&line.body).filter(|_| opener == '{');
+            let name =
+                attribute.as_ref().or(block.as_ref()).map(|found| unescape(found[1].trim_matches('"')));
+            if opener == '{' && name.is_none() {
+                continue;
+            }
+            let own_path = name.clone().map_or_else(|| path.clone(), |name| path.join(Step::Name(name)));
+            self.note_flags(&line, &own_path);
+            let source = match (&attribute, &block) {
+                (Some(attribute), _) => &attribute[2],
+                (_, Some(block)) => {
+                    if block.get(2).is_some() {
+                        "{}"
+                    } else {
+                        "{"
+                    }
+                }
+                _ => line.body.as_str(),
+            };
+            let sides = self.value(source, &own_path, depth).marked(line.marker);
+            if line.marker == Marker::Change && sides.before == sides.after {
+                self.note_unshown_change(source, own_path);
+            } else if block.is_some()
+                && source == "{"
+                && line.marker == Marker::Add
+                && sides.after == Value::Map(BTreeMap::new())
+            {
+                // An empty block is printed as `{}`. This one holds only the remark that it is sensitive.
+                self.note_unshown_change("(sensitive", own_path);
+            }
+            for (collected, value) in [(&mut before, sides.before), (&mut after, sides.after)] {
+                match name.clone() {
+                    _ if value == Value::Absent => {}
+                    Some(name) if attribute.is_some() => drop(collected.fields.insert(name, value)),
+                    Some(name) => collected.blocks.entry(name).or_default().push(value),
+                    None => collected.elements.push(value),
+                }
+            }
+        }
+        let mut sides = assemble(opener, before, after);
+        sides.after = replacement.unwrap_or(sides.after);
+        sides
+    }
+
+    fn value(&mut self, source: &str, path: &Path, depth: usize) -> Sides {
+        if let Some((old, new)) = lines::split_outside_strings(source, "->").filter(|_| depth < MAX_DEPTH) {
+            return Sides {
+                before: scalar(old.trim()),
+                after: self.value(new.trim(), path, depth + 1).after,
+            };
+        }
+        match source {
+            "{" | "[" | "jsonencode(" => {
+                self.container(path, source.chars().next_back().unwrap_or('{'), depth + 1)
+            }
+            _ if source.starts_with("<<") => {
+                let (before, after, replacement) = self.lines.heredoc();
+                Sides {
+                    before: Value::text(before),
+                    after: replacement.map_or_else(|| Value::text(after), scalar),
+                }
+            }
+            _ => Sides { before: scalar(source), after: scalar(source) },
+        }
+    }
+
+    fn note_flags(&mut self, line: &PlanLine, path: &Path) {
+        if line.forces_replacement {
+            self.changes.forcing.push(path.clone());
+        }
+    }
+
+    /// Marked as changed, with both sides printed alike.
+    fn note_unshown_change(&mut self, source: &str, path: Path) {
+        let (shown, relation) = match source {
+            "jsonencode(" => ("a JSON document", Relation::Respelled(Spelling::Layout)),
+            _ if source.starts_with("<<") => {
+                ("a multi-line string", Relation::Respelled(Spelling::Whitespace))
+            }
+            _ if source.starts_with("(sensitive") => ("sensitive", Relation::NotShown),
+            _ if source.contains("->") => ("the same text", Relation::NotShown),
+            _ => ("not shown", Relation::NotShown),
+        };
+        let is_explained = self.changes.leaves.last().is_some_and(|leaf| leaf.path.0.starts_with(&path.0));
+        if !is_explained {
+            self.changes.leaves.push(Leaf::new(
+                path,
+                Value::described(shown),
+                Value::described(shown),
+                relation,
+            ));
+        }
+    }
+}
+
+fn assemble(opener: char, mut before: Collected, mut after: Collected) -> Sides {
+    // Hidden siblings make positions meaningless, unless the order is all that changes.
+    let collections = |before: Vec<Value>, after: Vec<Value>| match diff::is_reordering(&after, &before) {
+        true => Sides { before: Value::List(before), after: Value::List(after) },
+        false => Sides { before: Value::Set(before), after: Value::Set(after) },
+    };
+    match opener {
+        '[' => collections(before.elements, after.elements),
+        '(' => Sides {
+            before: before.elements.pop().unwrap_or(Value::Absent),
+            after: after.elements.pop().unwrap_or(Value::Absent),
+        },
+        _ => {
+            let names: Vec<_> = before.blocks.keys().chain(after.blocks.keys()).cloned().collect();
+            for name in names {
+                let [old, new] = [&mut before, &mut after].map(|side| side.blocks.remove(&name));
+                if old.is_some() || new.is_some() {
+                    let sides = collections(old.unwrap_or_default(), new.unwrap_or_default());
+                    before.fields.insert(name.clone(), sides.before);
+                    after.fields.insert(name, sides.after);
+                }
+            }
+            Sides { before: Value::Map(before.fields), after: Value::Map(after.fields) }
+        }
+    }
+}
+
+fn scalar(source: &str) -> Value {
+    match source {
+        "null" => Value::Null,
+        "true" | "false" => Value::Bool(source == "true"),
+        "{}" | "jsonencode({})" => Value::Map(BTreeMap::new()),
+        "[]" | "jsonencode([])" => Value::List(Vec::new()),
+        _ if source.starts_with("(known after") => Value::Unknown(None),
+        _ if source.starts_with('(') => {
+            Value::described(source.trim_matches(['(', ')']).trim_end_matches(" value"))
+        }
+        _ => match source.strip_prefix('"') {
+            Some(quoted) => Value::text(unescape(quoted.strip_suffix('"').unwrap_or(quoted))),
+            None => Value::Number(source.to_owned()),
+        },
+    }
+}

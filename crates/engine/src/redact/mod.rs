@@ -1,0 +1,110 @@
+//! Finds secrets and identifiers and replaces them with placeholders.
+//!
+//! The parts of a report are read twice. A [`Survey`] of each adds to their [`Secrets`], so that a
+//! [`Redactor`] can then remove those everywhere, also where nothing gives them away. A small paste
+//! is scanned only once for both.
+
+mod custom;
+mod detect;
+mod kind;
+mod memory;
+pub mod ordinary;
+mod owners;
+pub mod placeholder;
+mod readings;
+mod scan;
+mod secrets;
+mod spans;
+mod spread;
+mod word_list;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::normalize::{Blocks, Line};
+
+pub use custom::CustomRules;
+pub use kind::SecretKind;
+pub use memory::Memory;
+pub use placeholder::Placeholders;
+pub use readings::{Redactor, Searched, Survey};
+pub use secrets::{Hidden, Secrets};
+
+/// How many distinct values of each kind were removed.
+pub type Counts = BTreeMap<SecretKind, u64>;
+
+#[derive(Default)]
+pub struct Removed {
+    /// With the values that were placeholders already.
+    pub ever: Counts,
+    pub now: Counts,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("it holds more than 1,000,000 distinct secrets and identifiers")]
+pub struct TooManySecrets;
+
+/// Report text that has been through the redactor. Nothing outside this module can make one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Redacted(String);
+
+impl Redacted {
+    /// Redacts a short text that stands alone, such as a file name in an error.
+    pub fn line(text: &str, rules: &CustomRules) -> Self {
+        Self::whole_line(text, rules).shortened()
+    }
+
+    /// Redacts a title or a file name, also of what the parts that it goes with gave away.
+    pub fn line_among(text: &str, rules: &CustomRules, hidden: Arc<Hidden>) -> Self {
+        Redactor::line(&Self::whole_line(text, rules), hidden).shortened()
+    }
+
+    fn whole_line(text: &str, rules: &CustomRules) -> Self {
+        let text = &text[..text.floor_char_boundary(64 << 10)];
+        let mut blocks = Blocks::default();
+        blocks.push(&text.replace(['\n', '\r', '\t'], " "));
+        let redacted = blocks.rest().and_then(|block| {
+            let (mut secrets, mut placeholders) = (Secrets::new(rules.clone()), Placeholders::default());
+            let mut survey = Survey::default();
+            survey.learn(secrets.search(block.clone())(), &mut secrets, &mut placeholders).ok()?;
+            survey.end(&mut secrets).ok()?;
+            let mut redactor = Redactor::new(survey, secrets.finish());
+            let searched = redactor.search(block)();
+            Some(redactor.redact(searched, &mut placeholders).original.0)
+        });
+        Self(redacted.unwrap_or_default())
+    }
+
+    /// This cut comes last, since half a secret may no longer be recognised.
+    fn shortened(self) -> Self {
+        const MAX_CHARACTERS: usize = 300;
+        Self(self.0.trim().chars().take(MAX_CHARACTERS).collect())
+    }
+
+    /// At most its first `bytes`.
+    pub fn head(&self, bytes: usize) -> Self {
+        Self(self.0[..self.0.floor_char_boundary(bytes)].to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// One block of a part, redacted, in both of its forms.
+pub struct RedactedBlock {
+    /// As it was sent, line for line.
+    pub original: Redacted,
+    pub first_line: u64,
+    pub line_count: u64,
+    pub normalized: Redacted,
+    /// One entry for each line of `normalized`.
+    pub lines: Vec<Line>,
+}

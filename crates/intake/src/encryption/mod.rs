@@ -1,0 +1,5 @@
+//! Finding and decrypting age and PGP messages.
+
+pub mod armor;
+pub mod decrypt;
+pub mod envelope;

@@ -1,0 +1,355 @@
+//! Walks through a source's layers to the texts inside.
+
+pub mod blank_lines;
+pub mod compression;
+pub mod format;
+pub mod long_plan;
+pub mod readable;
+pub mod text;
+
+use std::cell::Cell;
+use std::io::{BufReader, Cursor, Read, Seek, Write};
+
+use zip::result::ZipError;
+
+use crate::encryption::armor::ArmorFinder;
+use crate::encryption::decrypt;
+use crate::encryption::envelope::read_header;
+use crate::limits::{MAX_LAYERS, Rationed};
+use crate::{Budget, Envelope, IntakeError, Keyring, SealingKey, Source, Spool, SpoolWriter};
+use blank_lines::BlankLines;
+use compression::decompress;
+use format::{Compression, Format, SNIFFED_BYTES, Scheme, UnsupportedPacking, sniff};
+use readable::TextCheck;
+use text::{Lines, Loss};
+
+const MAX_TAR_HEADER_BYTES: u64 = 256 << 10;
+
+pub struct Part<'p> {
+    /// Report text like any other.
+    pub name: Option<&'p str>,
+    pub envelope: Option<&'p Envelope>,
+}
+
+/// Takes the texts of a source, one after another.
+pub trait Sink {
+    fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError>;
+    /// Whole lines.
+    fn text(&mut self, lines: &str) -> Result<(), IntakeError>;
+    fn end(&mut self) -> Result<(), IntakeError>;
+}
+
+/// Something that was left out, while the rest could be read.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Notice {
+    pub text: String,
+    /// It tells of what is inside a ciphertext.
+    pub is_confidential: bool,
+}
+
+pub fn unpack(
+    source: &dyn Source,
+    name: Option<&str>,
+    keyring: &Keyring,
+    budget: &Budget,
+    sink: &mut dyn Sink,
+) -> Result<Vec<Notice>, IntakeError> {
+    let mut walk =
+        Walk { keyring, budget, sink, notices: Vec::new(), first_error: None, envelopes: 0, parts: 0 };
+    let place =
+        Place { name, envelope: None, layers: 0, depth: 0, is_decompressed: false, has_siblings: false };
+    walk.any(&mut source.open()?, place)?;
+    if walk.parts == 0 {
+        return Err(walk.first_error.unwrap_or(IntakeError::Empty));
+    }
+    Ok(walk.notices)
+}
+
+/// Hands a text over as one part, with no look at what it holds.
+pub fn plain_text(source: &dyn Source, sink: &mut dyn Sink) -> Result<(), IntakeError> {
+    let mut lines = Lines::new(source.open()?);
+    sink.begin(&Part { name: None, envelope: None })?;
+    while let Some(chunk) = lines.next_chunk()? {
+        sink.text(&chunk)?;
+    }
+    sink.end()
+}
+
+#[derive(Clone, Copy)]
+struct Place<'p> {
+    name: Option<&'p str>,
+    envelope: Option<&'p Envelope>,
+    layers: usize,
+    depth: usize,
+    is_decompressed: bool,
+    /// The walk goes on to other files if this one cannot be read.
+    has_siblings: bool,
+}
+
+impl Place<'_> {
+    /// The place one layer further in. A `.tar.gz` is one layer.
+    fn inside(self, format: Format) -> Result<Self, IntakeError> {
+        let layers = self.layers + usize::from(!(format == Format::Tar && self.is_decompressed));
+        if layers > MAX_LAYERS {
+            return Err(IntakeError::TooManyLayers);
+        }
+        let is_decompressed = matches!(format, Format::Compressed(_));
+        Ok(Self { layers, depth: self.depth + 1, is_decompressed, ..self })
+    }
+
+    /// The archive's own name stays in front, since it may say who sent the file.
+    fn name_of_member(self, member: &str) -> String {
+        self.name.map_or_else(|| member.to_owned(), |archive| format!("{archive}/{member}"))
+    }
+}
+
+struct Walk<'w> {
+    keyring: &'w Keyring,
+    budget: &'w Budget,
+    sink: &'w mut dyn Sink,
+    notices: Vec<Notice>,
+    /// Why the first file was left out, which is the answer if no other can be read.
+    first_error: Option<IntakeError>,
+    envelopes: usize,
+    parts: usize,
+}
+
+impl Walk<'_> {
+    fn any(&mut self, input: &mut dyn Read, place: Place<'_>) -> Result<(), IntakeError> {
+        let budget = self.budget;
+        let broken = |_| budget.explain_read_failure();
+        let mut metered = budget.meter(place.depth, input);
+        let mut head = Vec::new();
+        metered.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head).map_err(broken)?;
+        let format = sniff(&head);
+        let mut input = Cursor::new(&head).chain(metered);
+        match format {
+            Format::Text => self.text(&mut input, TextCheck::new(&head), place),
+            Format::Encrypted(scheme) => self.encrypted(scheme, &self.spool(&mut input)?, place),
+            Format::SignedPgp => Err(IntakeError::OnlySigned),
+            Format::Unsupported(packing) => Err(IntakeError::UnsupportedPacking(packing)),
+            Format::Compressed(compression) => {
+                self.compressed(compression, &mut input, place.inside(format)?)
+            }
+            Format::Zip => self.zip(&self.spool(&mut input)?, place.inside(format)?),
+            Format::Tar => {
+                self.tar(&mut input, place.inside(format)?)?;
+                // A compressed file's checksum comes after the archive's end.
+                std::io::copy(&mut input, &mut std::io::sink()).map(drop).map_err(broken)
+            }
+        }
+    }
+
+    /// Tells a fault of the input from a fault of the disk, which `io::copy` would not.
+    fn spool(&self, input: &mut dyn Read) -> Result<Spool, IntakeError> {
+        let mut writer = SpoolWriter::new(SealingKey::ephemeral());
+        let mut buffer = vec![0; 64 << 10];
+        loop {
+            match input.read(&mut buffer).map_err(|_| self.budget.explain_read_failure())? {
+                0 => return Ok(writer.finish()?),
+                length => writer.write_all(&buffer[..length])?,
+            }
+        }
+    }
+
+    fn encrypted(&mut self, scheme: Scheme, ciphertext: &Spool, place: Place<'_>) -> Result<(), IntakeError> {
+        let place = place.inside(Format::Encrypted(scheme))?;
+        let plain = BufReader::new(decrypt::decrypt(scheme, ciphertext, self.keyring)?);
+        let (header, mut plain) = read_header(plain)?;
+        let envelope = Envelope { index: self.envelopes, header };
+        self.envelopes += 1;
+        let name = envelope.header.as_ref().and_then(|header| header.name.as_deref()).or(place.name);
+        self.any(&mut plain, Place { name, envelope: Some(&envelope), ..place })
+    }
+
+    fn compressed(
+        &mut self,
+        compression: Compression,
+        input: &mut dyn Read,
+        place: Place<'_>,
+    ) -> Result<(), IntakeError> {
+        if !place.has_siblings {
+            return self.any(&mut decompress(compression, input)?, place);
+        }
+        // The sink cannot take text back, and garbled text may hide its secrets from the redactor.
+        let file = self.spool(input)?;
+        self.budget.check_whole(place.depth, decompress(compression, &mut file.open()?)?)?;
+        self.any(&mut decompress(compression, &mut file.open()?)?, place)
+    }
+
+    fn zip(&mut self, file: &Spool, place: Place<'_>) -> Result<(), IntakeError> {
+        let mut archive = zip::ZipArchive::new(file.reader()?).map_err(|_| IntakeError::BrokenArchive)?;
+        for index in 0..archive.len() {
+            self.budget.count_entry()?;
+            let entry = archive.by_index_raw(index).map_err(|_| IntakeError::BrokenArchive)?;
+            let (name, is_file) = (String::from_utf8_lossy(entry.name_raw()).into_owned(), entry.is_file());
+            drop(entry);
+            // A saved plan is a zip file, and holds the whole state.
+            if name == "tfplan" && index == 0 {
+                return Err(IntakeError::Binary);
+            }
+            if is_file && !is_litter(&name) {
+                let name = place.name_of_member(&name);
+                let member = Place { name: Some(&name), has_siblings: true, ..place };
+                let outcome = self.zip_member(&mut archive, index, member);
+                self.tolerate(outcome, "A file in the archive", place)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn zip_member(
+        &mut self,
+        archive: &mut zip::ZipArchive<impl Read + Seek>,
+        index: usize,
+        place: Place<'_>,
+    ) -> Result<(), IntakeError> {
+        self.budget.check_whole(place.depth, archive.by_index(index).map_err(explain_zip_error)?)?;
+        self.any(&mut archive.by_index(index).map_err(explain_zip_error)?, place)
+    }
+
+    fn tar(&mut self, input: &mut dyn Read, place: Place<'_>) -> Result<(), IntakeError> {
+        let budget = self.budget;
+        let broken = |_| budget.explain_read_failure();
+        // The library keeps a member's long name in memory, however long that is.
+        let allowed = Cell::new(MAX_TAR_HEADER_BYTES);
+        for entry in tar::Archive::new(Rationed { input, allowed: &allowed }).entries().map_err(broken)? {
+            let mut entry = entry.map_err(broken)?;
+            budget.count_entry()?;
+            allowed.set(u64::MAX);
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            if entry.header().entry_type().is_file() && !is_litter(&name) {
+                let name = place.name_of_member(&name);
+                let outcome = self.any(&mut entry, Place { name: Some(&name), has_siblings: true, ..place });
+                self.tolerate(outcome, "A file in the archive", place)?;
+            }
+            std::io::copy(&mut entry, &mut std::io::sink()).map_err(broken)?;
+            allowed.set(MAX_TAR_HEADER_BYTES);
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, input: &mut dyn Read, check: TextCheck, place: Place<'_>) -> Result<(), IntakeError> {
+        let mut lines = Lines::new(input);
+        let mut armor = ArmorFinder::default();
+        let parts_before = self.parts;
+        let outcome = self.prose(&mut lines, check, &mut armor, place);
+        let has_prose = self.parts > parts_before;
+        if has_prose && outcome.as_ref().err().is_none_or(IntakeError::leaves_the_rest_readable) {
+            self.sink.end()?;
+        }
+        outcome?;
+
+        if has_prose {
+            for &(loss, line) in lines.losses() {
+                self.note(describe_loss(loss, line, place), place);
+            }
+        }
+        if armor.has_seen_clear_signature() && place.envelope.is_none() {
+            let text = "A PGP message is signed but not encrypted, so it was read as text in clear.";
+            self.note(text.to_owned(), place);
+        }
+        let blocks = armor.finish()?;
+        let has_siblings = place.has_siblings || has_prose || blocks.len() > 1;
+        for (scheme, block) in blocks {
+            self.budget.count_entry()?;
+            let outcome = self.encrypted(scheme, &block, Place { has_siblings, ..place });
+            if has_siblings {
+                self.tolerate(outcome, "An armored block", place)?;
+            } else {
+                outcome?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands the sink all but the armored blocks, and leaves the part open.
+    fn prose(
+        &mut self,
+        lines: &mut Lines<&mut dyn Read>,
+        mut check: TextCheck,
+        armor: &mut ArmorFinder,
+        place: Place<'_>,
+    ) -> Result<(), IntakeError> {
+        let mut blank_lines = BlankLines::default();
+        // A text is a part only once it holds more than fences and blank lines.
+        let mut is_part = false;
+        while let Some(chunk) = lines.next_chunk().map_err(|_| self.budget.explain_read_failure())? {
+            check.check(&chunk)?;
+            let text = armor.filter(&chunk)?;
+            if blank_lines.hold_if_empty(&text) || !is_part && blank_lines.hold_if_blank(&text) {
+                continue;
+            }
+            if !is_part {
+                self.budget.count_file()?;
+                self.sink.begin(&Part { name: place.name, envelope: place.envelope })?;
+                self.parts += 1;
+                is_part = true;
+            }
+            blank_lines.release(self.sink)?;
+            self.sink.text(&text)?;
+        }
+        if is_part {
+            blank_lines.release(self.sink)?;
+        }
+        Ok(())
+    }
+
+    /// Turns an error that concerns only one of several files into a notice.
+    fn tolerate(
+        &mut self,
+        outcome: Result<(), IntakeError>,
+        subject: &str,
+        place: Place<'_>,
+    ) -> Result<(), IntakeError> {
+        match outcome {
+            Err(error) if error.leaves_the_rest_readable() => {
+                self.note(format!("{subject} could not be read. {error}"), place);
+                self.first_error.get_or_insert(error);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn note(&mut self, text: String, place: Place<'_>) {
+        let notice = Notice { text, is_confidential: place.envelope.is_some() };
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+}
+
+/// Whether a member of an archive is one that macOS adds unasked.
+fn is_litter(name: &str) -> bool {
+    name.starts_with("__MACOSX/")
+        || name.rsplit('/').next().is_some_and(|file| file.starts_with("._") || file == ".DS_Store")
+}
+
+fn explain_zip_error(error: ZipError) -> IntakeError {
+    match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => IntakeError::Passphrase,
+        ZipError::CompressionMethodNotSupported(_) => {
+            IntakeError::UnsupportedPacking(UnsupportedPacking::ZipMethod)
+        }
+        _ => IntakeError::BrokenArchive,
+    }
+}
+
+/// The notice for a loss. It names no file, since a name is report text.
+fn describe_loss(loss: Loss, line: u64, place: Place<'_>) -> String {
+    let subject =
+        if place.has_siblings { format!("Line {line} of one of the files") } else { format!("Line {line}") };
+    let what_happened = match loss {
+        Loss::UnreadableBytes => {
+            "holds binary data or text in an unknown encoding, and later lines may too. Those bytes could \
+             not be read, so values that differ only in them look equal. If it is text, save it as UTF-8."
+        }
+        Loss::CutLine => "is longer than 16 MiB and was cut there. The rest of that line was not read.",
+        Loss::CutPlan => {
+            "is a plan longer than 16 MiB and was cut down to the resources that it updates or replaces. \
+             To keep all of it, send what `jq .` makes of it."
+        }
+    };
+    format!("{subject} {what_happened}")
+}

@@ -1,0 +1,168 @@
+//! `tftriage submit`
+
+mod sealer;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::blocking::multipart::{Form, Part};
+use reqwest::blocking::{Client, RequestBuilder, Response};
+use serde::Deserialize;
+use tftriage_engine::Analysis;
+use tftriage_engine::redact::Redacted;
+use tftriage_intake::ReceiptKey;
+use tftriage_intake::offline::{Analysed, Printer};
+use tftriage_intake::pipeline::{Circle, Redaction, Surveyed};
+
+use super::progress::spinner;
+use super::settings::parse_base_url;
+use super::{input, render};
+use crate::store::ReportId;
+use crate::store::reports::Status;
+use sealer::Sealer;
+
+const POLL: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The service's address
+    #[arg(long, value_name = "URL", env = "TFTRIAGE_SERVER", value_parser = parse_base_url, required_unless_present = "dry_run")]
+    server: Option<String>,
+    /// The parts of one report: error, trace, crash log, configuration; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// A title, which anyone with the report's link can read
+    #[arg(long)]
+    title: Option<String>,
+    /// Print the text that would be encrypted and sent, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    reading: input::InputArgs,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    id: ReportId,
+    status: Status,
+    error: Option<String>,
+    analysis: Option<serde_json::Value>,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    detail: String,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let offline = arguments.reading.offline()?;
+    let open =
+        |path: &PathBuf| Ok((input::open(path).with_context(|| input::display(path))?, file_name(path)));
+    let sources = arguments.files.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
+    let mut pipeline = offline.pipeline();
+    let mut files = Vec::new();
+    for (path, (source, name)) in arguments.files.iter().zip(&sources) {
+        let bar = spinner(format!("Looking for secrets in {}", input::display(path)));
+        let surveyed = pipeline.survey(&**source, name.as_deref()).with_context(|| input::display(path))?;
+        bar.finish_and_clear();
+        input::print_notices(path, &surveyed.notices);
+        files.push((path, surveyed));
+    }
+    let mut redaction = pipeline.into_redaction();
+    let title = arguments.title.as_ref().map(|title| redaction.line(title, Circle::Clear));
+    let Some(server) = arguments.server.as_deref().filter(|_| !arguments.dry_run) else {
+        return dry_run(redaction, title.as_ref(), files);
+    };
+
+    let client = Client::builder().timeout(None).connect_timeout(Duration::from_secs(30)).build()?;
+    let recipient = send(client.get(format!("{server}/keys/age")))?.text()?;
+    let key = ReceiptKey::random();
+    let mut sealer = Sealer::new(recipient.trim(), &key);
+    for (path, surveyed) in files {
+        let bar = spinner(format!("Redacting and encrypting {}", input::display(path)));
+        redaction.run(surveyed, &mut sealer).with_context(|| input::display(path))?;
+        bar.finish_and_clear();
+    }
+
+    let bar = ProgressBar::new(sealer.sealed.iter().map(|(_, length)| length).sum());
+    bar.set_style(ProgressStyle::with_template("Uploading {wide_bar} {bytes}/{total_bytes}")?);
+    let mut form = Form::new()
+        .text("receipt_hash", hex::encode(key.hash().0))
+        .text("title", title.map(|title| title.to_string()).unwrap_or_default());
+    for (number, (file, length)) in (1..).zip(sealer.sealed) {
+        form = form.part(
+            "file",
+            Part::reader_with_length(bar.wrap_read(file), length).file_name(format!("file-{number}")),
+        );
+    }
+    let id = send(client.post(format!("{server}/api/v1/reports")).multipart(form))?.json::<Report>()?.id;
+    bar.finish_and_clear();
+    // The links come first, so that an interrupted wait does not lose them.
+    println!("Link to share:  {server}/reports/{id}");
+    println!("Your receipt:   {server}/reports/{id}/receipt/{}", key.as_str());
+    println!(
+        "Keep the receipt to yourself: it shows the whole diagnosis, and can add to the report or delete it.\n"
+    );
+
+    let bar = spinner("Waiting for the analysis".to_owned());
+    let report = loop {
+        let report: Report =
+            send(client.get(format!("{server}/api/v1/reports/{id}")).bearer_auth(key.as_str()))?.json()?;
+        if report.status != Status::Queued {
+            break report;
+        }
+        std::thread::sleep(POLL);
+    };
+    bar.finish_and_clear();
+    let Some(analysis) = report.analysis else { bail!("{}", printable(&report.error.unwrap_or_default())) };
+    let analysis: Analysis = serde_json::from_value(analysis)
+        .context("the server's answer is of a newer kind; open the receipt")?;
+    print!(
+        "{}",
+        render::text::report(&Analysed { analysis, part_names: Vec::new(), notices: Vec::new() }, None)
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn dry_run(
+    mut redaction: Redaction<'_>,
+    title: Option<&Redacted>,
+    files: Vec<(&PathBuf, Surveyed<'_>)>,
+) -> anyhow::Result<ExitCode> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    if let Some(title) = title {
+        writeln!(out, "Title, sent in clear: {title}")?;
+    }
+    for (path, surveyed) in files {
+        redaction
+            .run(surveyed, &mut Printer::with_headings(&mut out))
+            .with_context(|| input::display(path))?;
+    }
+    out.flush()?;
+    eprintln!("Nothing was sent.");
+    Ok(ExitCode::SUCCESS)
+}
+
+fn file_name(path: &Path) -> Option<String> {
+    path.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into_owned())
+}
+
+fn send(request: RequestBuilder) -> anyhow::Result<Response> {
+    let response = request.send().context("cannot reach the server")?;
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    let detail = response
+        .json::<Problem>()
+        .map_or_else(|_| "Is this a tftriage server?".to_owned(), |problem| printable(&problem.detail));
+    bail!("the server answered {status}. {detail}")
+}
+
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,73 @@
+//! Whether there is room for another report: in the queue, on the disk and under the quota.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Mutex;
+
+use super::{Service, ServiceError};
+
+/// Postgres needs this much to keep running, and to finish what has been accepted.
+const RESERVE_BYTES: u64 = 64 << 20;
+/// The sums are too costly for each submission.
+const USAGE_LIFETIME: Duration = Duration::from_secs(1);
+
+pub struct Capacity {
+    pub max_queue: i64,
+    pub quota_bytes: Option<i64>,
+    /// Where this process writes.
+    pub folders: [PathBuf; 2],
+    pub usage: Mutex<Option<(Instant, i64)>>,
+}
+
+impl Capacity {
+    pub(crate) fn is_disk_full(&self) -> bool {
+        self.folders.iter().any(|folder| {
+            nix::sys::statvfs::statvfs(folder).is_ok_and(|disk| {
+                u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()) < RESERVE_BYTES.into()
+            })
+        })
+    }
+}
+
+impl Service {
+    /// Refuses if the disk or the quota is full.
+    pub async fn require_storage(&self) -> Result<(), ServiceError> {
+        if self.room.is_disk_full() {
+            return Err(ServiceError::Full("The service's disk is full."));
+        }
+        if let Some(quota) = self.room.quota_bytes
+            && self.stored_bytes().await? >= quota
+        {
+            return Err(ServiceError::Full("The service has used up its storage quota."));
+        }
+        Ok(())
+    }
+
+    /// How much is stored. While one caller measures it again, the others get the last figure.
+    async fn stored_bytes(&self) -> sqlx::Result<i64> {
+        if let Some((measured, bytes)) = &mut *self.room.usage.lock().await {
+            if measured.elapsed() < USAGE_LIFETIME {
+                return Ok(*bytes);
+            }
+            *measured = Instant::now();
+        }
+        let bytes = self.database.stored_bytes().await?;
+        *self.room.usage.lock().await = Some((Instant::now(), bytes));
+        Ok(bytes)
+    }
+
+    pub(crate) async fn require_queue_room(&self) -> Result<(), ServiceError> {
+        let depth: i64 = self
+            .database
+            .queues()
+            .await?
+            .iter()
+            .filter(|queue| queue.name != "bot")
+            .map(|queue| queue.depth)
+            .sum();
+        (depth < self.room.max_queue)
+            .then_some(())
+            .ok_or(ServiceError::Full("Too many large reports are waiting."))
+    }
+}

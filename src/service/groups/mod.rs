@@ -1,0 +1,3 @@
+//! Groups of findings that are one bug.
+
+pub mod decide;

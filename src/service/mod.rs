@@ -1,0 +1,92 @@
+//! The use cases that the command line, the API and the pages share, and the job runner.
+
+pub mod access;
+pub mod backup;
+pub mod capacity;
+pub mod error;
+pub mod groups;
+pub mod reports;
+pub mod threads;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tftriage_engine::redact::CustomRules;
+use tftriage_intake::KeyFolder;
+use tokio::sync::{Notify, Semaphore};
+
+use crate::store::{Blobs, Database};
+use access::rate_limit_batcher;
+use reports::commit_batcher;
+
+pub use capacity::Capacity;
+pub use error::ServiceError;
+pub use reports::known::KnownBug;
+pub use reports::submit::{Attachment, Submission};
+pub use reports::view::{Caller, ReportView, TextPage};
+pub use threads::mirror::Mirrored;
+
+/// What the use cases work with.
+pub struct Service {
+    pub database: Database,
+    pub(crate) blobs: Blobs,
+    pub keys: KeyFolder,
+    /// The operator's own patterns.
+    rules: CustomRules,
+    /// How long an uploaded original is kept.
+    pub retention: Duration,
+    pub(crate) room: Capacity,
+    /// Spares this process's workers the wait for their next look at the queue.
+    pub(crate) new_job: Notify,
+    /// Bounds the analyses that run within requests.
+    request_slots: Arc<Semaphore>,
+    commits: commit_batcher::CommitBatcher,
+    rates: rate_limit_batcher::RateLimitBatcher,
+}
+
+impl Service {
+    pub fn new(
+        database: Database,
+        blobs: Blobs,
+        keys: KeyFolder,
+        rules: CustomRules,
+        retention: Duration,
+        room: Capacity,
+    ) -> Self {
+        let cores = std::thread::available_parallelism().map_or(2, usize::from);
+        Self {
+            database,
+            blobs,
+            keys,
+            rules,
+            retention,
+            room,
+            new_job: Notify::new(),
+            request_slots: Arc::new(Semaphore::new(3 * cores)),
+            commits: commit_batcher::CommitBatcher::new((cores / 2).clamp(1, 4)),
+            rates: rate_limit_batcher::RateLimitBatcher::new(),
+        }
+    }
+
+    /// For work that would hold up other requests.
+    async fn run_blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let service = Arc::clone(self);
+        // The panic's message may quote the report.
+        tokio::task::spawn_blocking(move || work(&service))
+            .await
+            .map_err(|_| anyhow::anyhow!("the analysis crashed"))
+    }
+
+    /// A process with other keys would store what the others cannot open.
+    pub async fn check_keys(&self) -> anyhow::Result<()> {
+        let first = self.database.first_sealed_secret("key_check", &self.keys.sealing.seal(b"")?).await?;
+        anyhow::ensure!(
+            self.keys.sealing.unseal(&first).is_ok(),
+            "this database was set up with other keys; give every process the same ones, from `tftriage keys export`"
+        );
+        Ok(())
+    }
+}

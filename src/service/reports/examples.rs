@@ -1,0 +1,37 @@
+//! The reports in `examples/`, for the form and the demo.
+
+use std::sync::Arc;
+
+use tftriage_intake::ReceiptKey;
+
+use crate::service::{Caller, Service, Submission};
+
+#[derive(rust_embed::Embed)]
+#[folder = "examples/"]
+struct Examples;
+
+/// Those that can be pasted.
+pub fn names() -> Vec<String> {
+    Examples::iter().filter_map(|file| Some(file.strip_suffix(".txt")?.to_owned())).collect()
+}
+
+pub fn text(name: &str) -> Option<String> {
+    String::from_utf8(Examples::get(&format!("{name}.txt"))?.data.into_owned()).ok()
+}
+
+impl Service {
+    pub async fn submit_examples(self: &Arc<Self>) -> anyhow::Result<()> {
+        for name in Examples::iter() {
+            let mut file = self.new_file(Some(&name));
+            file.write(&Examples::get(&name).map(|example| example.data).unwrap_or_default())?;
+            let title = name.split('.').next().map(|stem| format!("Example: {}", stem.replace('-', " ")));
+            self.submit(
+                Submission { title, attachments: vec![file], hide: Vec::new() },
+                ReceiptKey::random().hash(),
+                Caller::Stranger,
+            )
+            .await?;
+        }
+        Ok(())
+    }
+}

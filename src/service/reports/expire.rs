@@ -1,0 +1,41 @@
+//! Removing what is no longer to be kept.
+
+use crate::service::Service;
+use crate::store::ReportId;
+use crate::store::access::log::{About, Action};
+use crate::store::reports::uploads;
+
+impl Service {
+    /// What cannot be removed now is found again next time.
+    pub(crate) async fn expire(&self) {
+        if let Err(error) = self.remove_expired().await {
+            tracing::error!("expired data could not be removed: {error:#}");
+        }
+    }
+
+    async fn remove_expired(&self) -> anyhow::Result<()> {
+        loop {
+            let mut transaction = self.database.begin().await?;
+            let expired = uploads::take_expired(&mut transaction).await?;
+            for &id in &expired {
+                self.blobs.delete(id).await?;
+            }
+            transaction.commit().await?;
+            if expired.is_empty() {
+                break;
+            }
+        }
+        self.database.forget_old_submissions().await?;
+        Ok(self.database.forget_expired_credentials().await?)
+    }
+
+    /// Deletes a report with its text and its originals. The actor must be allowed to.
+    pub async fn delete(&self, id: ReportId, actor: &str) -> anyhow::Result<()> {
+        self.database.log(actor, Action::DeletedReport, About::Report(id), "").await?;
+        self.database.delete_report(id).await?;
+        // A group's summary holds words of its latest report.
+        self.database.refresh_summaries().await?;
+        self.expire().await;
+        Ok(())
+    }
+}

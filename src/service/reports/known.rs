@@ -1,0 +1,93 @@
+//! What is known about a finding's bug, as far as its reporter may see it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use tftriage_engine::model::version;
+use tftriage_engine::{Analysis, Owner};
+use utoipa::ToSchema;
+
+use crate::service::{ReportView, Service};
+use crate::store::GroupId;
+use crate::store::groups::Membership;
+use crate::store::groups::fixes::Fix;
+
+/// Only the first findings are looked up in changelogs.
+const MATCHED_FINDINGS: usize = 20;
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct KnownBug {
+    /// That of the findings which this is about.
+    pub fingerprint: String,
+    pub group_id: GroupId,
+    /// A maintainer has set their cause or owner.
+    pub is_corrected: bool,
+    pub fixed_in: Option<String>,
+    /// Whether the report's version is before the fix. Null if either is not known.
+    pub should_upgrade: Option<bool>,
+    pub workaround: Option<String>,
+    pub issues: Vec<String>,
+    /// Later changelog entries that name the resource type and the attribute.
+    pub may_be_fixed_in: Vec<Fix>,
+}
+
+impl KnownBug {
+    pub fn likely_fix(&self) -> Option<&Fix> {
+        self.may_be_fixed_in.first().filter(|fix| fix.is_bug_fix)
+    }
+}
+
+impl Service {
+    /// Also applies maintainers' corrections to the analyses.
+    pub(crate) async fn add_known(&self, views: &mut [ReportView]) -> sqlx::Result<()> {
+        let (mut firsts, mut matched) = (Vec::new(), Vec::new());
+        for view in &*views {
+            let mut seen = FxHashSet::default();
+            let findings = view.analysis.iter().flat_map(|analysis| &analysis.findings);
+            let own = findings.filter(|finding| !finding.noise && seen.insert(&finding.fingerprint));
+            let start = firsts.len();
+            firsts.extend(own.map(|finding| (view.id, finding)));
+            matched.extend(firsts[start..].iter().take(MATCHED_FINDINGS).copied());
+        }
+        if firsts.is_empty() {
+            return Ok(());
+        }
+        let memberships = self.database.memberships(&firsts).await?;
+        let (keys, matched): (Vec<_>, Vec<_>) = matched
+            .into_iter()
+            .map(|(report, finding)| ((report, finding.fingerprint.as_str().to_owned()), finding))
+            .unzip();
+        let mut fixes: FxHashMap<_, _> = keys.into_iter().zip(self.database.fixes(&matched).await?).collect();
+
+        for membership in memberships {
+            let view = views.iter_mut().find(|view| view.id == membership.report);
+            if let Some(ReportView { id, analysis: Some(analysis), known, .. }) = view {
+                let fixes = fixes.remove(&(*id, membership.fingerprint.clone())).unwrap_or_default();
+                known.push(apply(membership, fixes, analysis));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn apply(membership: Membership, fixes: Vec<Fix>, analysis: &mut Analysis) -> KnownBug {
+    let Membership { fingerprint, group, decisions, public_issues, .. } = membership;
+    let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
+    let mut own_key = None;
+    for finding in analysis.findings.iter_mut().filter(|finding| finding.fingerprint.as_str() == fingerprint)
+    {
+        finding.correct(decisions.corrected_cause, decisions.corrected_owner);
+        let is_cores = finding.owner == Owner::Core || finding.provider.is_none();
+        own_key = version::key_of(if is_cores { terraform } else { finding.provider_version.as_deref() });
+    }
+    let fixed_key = version::key_of(decisions.fixed_in.as_deref());
+    KnownBug {
+        fingerprint,
+        group_id: group,
+        is_corrected: decisions.corrected_cause.is_some() || decisions.corrected_owner.is_some(),
+        should_upgrade: own_key.zip(fixed_key).map(|(own, fixed)| own < fixed),
+        fixed_in: decisions.fixed_in,
+        workaround: decisions.workaround,
+        issues: public_issues,
+        may_be_fixed_in: fixes,
+    }
+}

@@ -1,0 +1,44 @@
+//! What a report keeps sealed and shows nobody: what is to be hidden, and a title that is not clean yet.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use tftriage_engine::redact::Memory;
+use tftriage_intake::SealingKey;
+
+use crate::store::reports::Report;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Withheld {
+    /// Until the parts have been read, nobody knows which of its words are secrets.
+    pub title: Option<String>,
+    pub memory: Memory,
+}
+
+impl Withheld {
+    pub fn of(report: &Report, key: &SealingKey) -> io::Result<Self> {
+        let mut withheld = Self::default();
+        if let Some(sealed) = &report.sealed_words {
+            let json = key.unseal(sealed)?;
+            // Format 1 stored the words to hide alone, as an upload still does.
+            if json.starts_with(b"[") {
+                withheld.add_words(sealed, key)?;
+            } else {
+                withheld = serde_json::from_slice(&json)?;
+            }
+        }
+        Ok(Self { title: withheld.title.or_else(|| report.title.clone()), ..withheld })
+    }
+
+    /// Takes the sealed words that came with an upload.
+    pub fn add_words(&mut self, sealed: &[u8], key: &SealingKey) -> io::Result<()> {
+        self.memory.add_words(serde_json::from_slice(&key.unseal(sealed)?)?);
+        Ok(())
+    }
+
+    /// `None` if there is nothing to keep.
+    pub fn seal(&self, key: &SealingKey) -> io::Result<Option<Vec<u8>>> {
+        let is_empty = self.title.is_none() && self.memory.is_empty();
+        (!is_empty).then(|| key.seal(&serde_json::to_vec(self)?)).transpose()
+    }
+}

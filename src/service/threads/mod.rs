@@ -1,0 +1,3 @@
+//! Issues on a forge, and the reports that follow them.
+
+pub mod mirror;

@@ -1,0 +1,127 @@
+//! The access log: who downloaded or changed what.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use sqlx::PgExecutor;
+use strum::IntoStaticStr;
+use utoipa::ToSchema;
+
+use crate::store::{Database, GroupId, ReportId, Transaction};
+
+#[derive(Debug, Clone, Copy, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Action {
+    DownloadedOriginal,
+    DeletedReport,
+    Exported,
+    Noted,
+    Changed,
+    Merged,
+    Unmerged,
+    Split,
+    LinkedIssue,
+    UnlinkedIssue,
+    SignedIn,
+    SignedOut,
+    CreatedSignInLink,
+    CreatedToken,
+    RevokedToken,
+    RevokedSession,
+    RevokedSignInLink,
+    RevokedPerson,
+    ReadmittedPerson,
+    ImportedChangelog,
+    ConfiguredBot,
+    MarkedRotated,
+}
+
+#[derive(Clone, Copy)]
+pub enum About {
+    StorageArgs,
+    Report(ReportId),
+    Group(GroupId),
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct LogEntry {
+    pub id: i64,
+    pub at: DateTime<Utc>,
+    pub actor: String,
+    pub action: String,
+    pub report_id: Option<ReportId>,
+    pub group_id: Option<GroupId>,
+    pub detail: String,
+}
+
+impl LogEntry {
+    /// `None` if the page is not full, and so the last.
+    pub fn cursor_after(page: &[Self]) -> Option<i64> {
+        page.get(99).map(|last| last.id)
+    }
+}
+
+impl About {
+    fn ids(self) -> (Option<uuid::Uuid>, Option<i64>) {
+        match self {
+            Self::StorageArgs => (None, None),
+            Self::Report(id) => (Some(id.0), None),
+            Self::Group(id) => (None, Some(id.0)),
+        }
+    }
+}
+
+async fn insert(
+    executor: impl PgExecutor<'_>,
+    actor: &str,
+    action: Action,
+    about: About,
+    detail: &str,
+) -> sqlx::Result<()> {
+    let (report, group) = about.ids();
+    sqlx::query!(
+        "INSERT INTO access_log (actor, action, report_id, group_id, detail) VALUES ($1, $2, $3, $4, $5)",
+        actor,
+        <&str>::from(action),
+        report,
+        group,
+        detail,
+    )
+    .execute(executor)
+    .await
+    .map(drop)
+}
+
+/// Logs a change in the transaction that makes it.
+pub async fn write(
+    transaction: &mut Transaction,
+    actor: &str,
+    action: Action,
+    about: About,
+    detail: &str,
+) -> sqlx::Result<()> {
+    insert(&mut **transaction, actor, action, about, detail).await
+}
+
+impl Database {
+    pub async fn log(&self, actor: &str, action: Action, about: About, detail: &str) -> sqlx::Result<()> {
+        insert(&self.pool, actor, action, about, detail).await
+    }
+
+    /// The newest 100 before an entry. For the site, that is of all entries; a group has those of its merged ones too.
+    pub async fn log_entries(&self, about: About, before: Option<i64>) -> sqlx::Result<Vec<LogEntry>> {
+        let (report, group) = about.ids();
+        sqlx::query_as!(
+            LogEntry,
+            r#"SELECT id, at, actor, action, report_id AS "report_id: ReportId", group_id AS "group_id: GroupId", detail
+               FROM access_log
+               WHERE ($1::uuid IS NULL OR report_id = $1) AND ($3::bigint IS NULL OR id < $3)
+                   AND ($2::bigint IS NULL OR group_id = ANY(ARRAY(SELECT id FROM groups WHERE id = $2 OR root_id = $2)))
+               ORDER BY id DESC LIMIT 100"#,
+            report,
+            group,
+            before,
+        )
+        .fetch_all(&self.pool)
+        .await
+    }
+}

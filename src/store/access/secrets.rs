@@ -1,0 +1,33 @@
+//! Secrets that were received at run time, sealed with the storage key.
+
+use crate::store::Database;
+
+impl Database {
+    pub async fn sealed_secret(&self, name: &str) -> sqlx::Result<Option<Vec<u8>>> {
+        sqlx::query_scalar!("SELECT sealed FROM secrets WHERE name = $1", name)
+            .fetch_optional(&self.pool)
+            .await
+    }
+
+    /// Keeps this one unless there is one already, and gives the one that is kept.
+    pub async fn first_sealed_secret(&self, name: &str, sealed: &[u8]) -> sqlx::Result<Vec<u8>> {
+        sqlx::query_scalar!(
+            "INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING sealed",
+            name,
+            sealed
+        )
+        .fetch_one(&self.pool)
+        .await
+    }
+
+    pub async fn keep_sealed_secret(&self, name: &str, sealed: &[u8]) -> sqlx::Result<()> {
+        sqlx::query!(
+            "INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = $2",
+            name,
+            sealed
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+}

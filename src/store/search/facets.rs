@@ -1,0 +1,109 @@
+//! Counts by provider, resource type, cause and status. Only a list's start is counted, so that the cost is fixed.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::lists::{Cursor, Page, Selection};
+use super::matches::Matches;
+use super::query::Listed;
+use crate::store::Database;
+use crate::store::groups::Tally;
+
+const COUNTED: usize = 1000;
+/// Each match of a search among the reports may take many rows to find.
+const COUNTED_IN_SEARCH: RangeInclusive<usize> = 50..=200;
+
+/// Each list has the most frequent first.
+#[derive(Serialize, ToSchema)]
+pub struct Facets {
+    /// How many rows were counted: at most 1,000, or 200 in a search among reports.
+    pub counted: usize,
+    /// The list goes on past them.
+    pub is_partial: bool,
+    pub providers: Vec<Tally>,
+    pub resource_types: Vec<Tally>,
+    pub causes: Vec<Tally>,
+    /// Empty for reports.
+    pub statuses: Vec<Tally>,
+    /// Each value is `PROVIDER CAUSE`.
+    pub provider_causes: Vec<Tally>,
+}
+
+#[derive(sqlx::FromRow)]
+struct Row {
+    #[sqlx(flatten)]
+    cursor: Cursor,
+    providers: Vec<String>,
+    resource_types: Vec<String>,
+    cause: Option<String>,
+    status: Option<String>,
+}
+
+impl Database {
+    pub async fn facets(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Facets> {
+        Ok(Facets::of(&self.counted_rows(selection, listed).await?))
+    }
+
+    /// The first page is usually among the rows that are counted, which spares a second search.
+    pub async fn facets_and_page(
+        &self,
+        selection: &Selection,
+        listed: Listed,
+    ) -> sqlx::Result<(Facets, Page<Cursor>)> {
+        let counted = self.counted_rows(selection, listed).await?;
+        let limit = usize::from(selection.limit);
+        let page = if selection.cursor.is_none() && (!counted.is_partial || limit <= counted.rows.len()) {
+            let rows = counted.rows.iter().take(limit).map(|row| row.cursor).collect();
+            Page::of(Matches { rows, is_partial: counted.is_partial || limit < counted.rows.len() })
+        } else {
+            self.page(selection, listed).await?
+        };
+        Ok((Facets::of(&counted), page))
+    }
+
+    async fn counted_rows(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Matches<Row>> {
+        let columns = match listed {
+            Listed::Groups => ", providers, resource_types, cause, status",
+            Listed::Reports => {
+                ", array_remove((array_agg(provider ORDER BY rank))[:1], NULL) AS providers, \
+                 array_remove((array_agg(resource_type ORDER BY rank))[:1], NULL) AS resource_types, \
+                 (array_agg(cause ORDER BY rank))[1] AS cause, NULL::text AS status"
+            }
+        };
+        let is_search = listed == Listed::Reports && !selection.search.is_empty();
+        let start = Selection { cursor: None, ..selection.clone() };
+        let counted = if is_search { COUNTED_IN_SEARCH } else { COUNTED..=COUNTED };
+        self.matches(&start, listed, columns, counted).await
+    }
+}
+
+impl Facets {
+    fn of(Matches { rows, is_partial }: &Matches<Row>) -> Self {
+        let pairs = rows.iter().filter_map(|row| Some((&row.providers, row.cause.as_ref()?)));
+        let pairs = pairs.flat_map(|(providers, cause)| {
+            providers.iter().map(move |provider| format!("{provider} {cause}"))
+        });
+        Self {
+            counted: rows.len(),
+            is_partial: *is_partial,
+            providers: tally(rows.iter().flat_map(|row| &row.providers)),
+            resource_types: tally(rows.iter().flat_map(|row| &row.resource_types)),
+            causes: tally(rows.iter().flat_map(|row| &row.cause)),
+            statuses: tally(rows.iter().flat_map(|row| &row.status)),
+            provider_causes: tally(pairs),
+        }
+    }
+}
+
+fn tally<V: Ord + Into<String>>(values: impl Iterator<Item = V>) -> Vec<Tally> {
+    let mut counts = BTreeMap::new();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    let mut tallies: Vec<_> =
+        counts.into_iter().map(|(value, count)| Tally { value: value.into(), count }).collect();
+    tallies.sort_by_key(|tally| Reverse(tally.count));
+    tallies
+}

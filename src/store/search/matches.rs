@@ -1,0 +1,155 @@
+//! Finds the first rows of a list.
+//!
+//! The index of words gives its matches in no order, so Postgres would read them all to find the
+//! first. A search among many reports therefore looks at a short span of time, and then at wider ones.
+
+use std::ops::RangeInclusive;
+
+use sqlx::postgres::PgRow;
+use sqlx::{FromRow, Postgres, QueryBuilder};
+
+use super::lists::{Cursor, Selection, Sort};
+use super::query::Listed;
+use crate::store::Database;
+
+/// About so many reports are in the first span.
+const FIRST_SPAN: f64 = 10_000.0;
+
+/// Of reports' positions.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub first: i64,
+    pub last: i64,
+    pub is_wide: bool,
+}
+
+pub(crate) struct Matches<Row> {
+    pub rows: Vec<Row>,
+    /// Further rows match.
+    pub is_partial: bool,
+}
+
+impl Selection {
+    /// `SELECT KEY, ID, COLUMNS` of the matching rows, in order. A report's id is the rank of its first matching finding.
+    fn query(
+        &self,
+        listed: Listed,
+        columns: &str,
+        span: Option<Span>,
+        limit: usize,
+    ) -> QueryBuilder<Postgres> {
+        let (order, beyond) = if self.sort == Sort::Oldest { ("ASC", ">") } else { ("DESC", "<") };
+        let key = match self.sort {
+            Sort::Latest => "last_position",
+            Sort::Newest | Sort::Oldest => "first_position",
+            Sort::MostReports => "report_count",
+        };
+        let mut sql = QueryBuilder::new(match listed {
+            Listed::Groups => format!("SELECT {key} AS key, id{columns} FROM groups WHERE report_count > 0"),
+            Listed::Reports => {
+                format!("SELECT position AS key, min(rank)::bigint AS id{columns} FROM listings WHERE true")
+            }
+        });
+        self.search.restrict(&mut sql, listed, span);
+        match (self.cursor, listed) {
+            (Some(Cursor { key: last, id }), Listed::Groups) => {
+                sql.push(format!(" AND ({key}, id) {beyond} ("))
+                    .push_bind(last)
+                    .push(", ")
+                    .push_bind(id)
+                    .push(")");
+            }
+            (Some(Cursor { key: last, .. }), Listed::Reports) => {
+                sql.push(format!(" AND position {beyond} ")).push_bind(last);
+            }
+            (None, _) => {}
+        }
+        sql.push(match listed {
+            Listed::Groups => format!(" ORDER BY {key} {order}, id {order} LIMIT {limit}"),
+            // For DISTINCT ON, Postgres 15 would sort all rows.
+            Listed::Reports => format!(" GROUP BY position ORDER BY position {order} LIMIT {limit}"),
+        });
+        sql
+    }
+}
+
+impl Database {
+    /// Fewer rows than `wanted` only if there are no more.
+    pub(crate) async fn matches<Row: for<'r> FromRow<'r, PgRow> + Send + Unpin>(
+        &self,
+        selection: &Selection,
+        listed: Listed,
+        columns: &str,
+        wanted: RangeInclusive<usize>,
+    ) -> sqlx::Result<Matches<Row>> {
+        let (enough, most) = wanted.into_inner();
+        self.refresh_summaries().await?;
+        let mut unread = match listed {
+            Listed::Reports if !selection.search.is_empty() => self.unread(selection).await?,
+            _ => None,
+        };
+        let (mut rows, mut reports_read, mut reports) = (Vec::new(), 0.0, FIRST_SPAN);
+        loop {
+            let span = unread.as_mut().map(|unread| unread.take(reports));
+            let mut sql = selection.query(listed, columns, span, most + 1 - rows.len());
+            // The best plan depends on how common the values are, so none is kept.
+            rows.extend(sql.build_query_as().persistent(false).fetch_all(&self.pool).await?);
+            let is_all = rows.len() <= most && unread.as_ref().is_none_or(Unread::is_empty);
+            if is_all || rows.len() > enough {
+                // One row is kept back, as the proof that there are more.
+                rows.truncate(rows.len() - usize::from(!is_all));
+                return Ok(Matches { rows, is_partial: !is_all });
+            }
+            // Twice what should do, at the rate of matches so far.
+            reports_read += reports;
+            reports = reports_read * (2.0 * (enough + 1) as f64 / (rows.len() + 1) as f64 - 1.0);
+        }
+    }
+
+    /// `None` if one span would hold all reports.
+    async fn unread(&self, selection: &Selection) -> sqlx::Result<Option<Unread>> {
+        let all = sqlx::query!(
+            "SELECT min(position) AS first, max(position) AS last, (SELECT sum(report_count)::float8 FROM day_counts) AS count
+             FROM listings"
+        );
+        let all = all.fetch_one(&self.pool).await?;
+        let (Some(first), Some(last), Some(count @ FIRST_SPAN..)) = (all.first, all.last, all.count) else {
+            return Ok(None);
+        };
+        let is_forward = selection.sort == Sort::Oldest;
+        let positions_per_report = (last - first) as f64 / count;
+        let (first, last) = match selection.cursor.map(|cursor| cursor.key.clamp(first, last)) {
+            Some(start) if is_forward => (start, last),
+            Some(start) => (first, start),
+            None => (first, last),
+        };
+        Ok(Some(Unread { first, last, is_forward, positions_per_report }))
+    }
+}
+
+/// The positions that a search has yet to look at.
+struct Unread {
+    first: i64,
+    last: i64,
+    is_forward: bool,
+    positions_per_report: f64,
+}
+
+impl Unread {
+    fn is_empty(&self) -> bool {
+        self.first > self.last
+    }
+
+    /// The next span, for about so many reports.
+    fn take(&mut self, reports: f64) -> Span {
+        let (first, last, is_wide) = (self.first, self.last, reports > FIRST_SPAN);
+        let width = ((reports * self.positions_per_report) as i64).min(last - first);
+        if self.is_forward {
+            self.first = first + width + 1;
+            Span { first, last: first + width, is_wide }
+        } else {
+            self.last = last - width - 1;
+            Span { first: last - width, last, is_wide }
+        }
+    }
+}
