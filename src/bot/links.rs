@@ -143,7 +143,7 @@ impl Link {
         let mut files = Vec::new();
         for file in gist.files.values().take(MAX_GIST_FILES) {
             files.push(match file["content"].as_str().filter(|_| file["truncated"] != true) {
-                Some(content) => Spool::of(&mut content.as_bytes())?,
+                Some(content) => Spool::from_reader(&mut content.as_bytes())?,
                 None => {
                     forge
                         .download(

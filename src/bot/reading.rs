@@ -96,7 +96,7 @@ impl Bot {
                 _ if post.author() == issue.post.author() => format!("comment by the author ({index})"),
                 _ => format!("{BY_OTHERS} ({index})"),
             };
-            mirrored.sources.push((name.clone(), Spool::of(&mut post.body().as_bytes())?));
+            mirrored.sources.push((name.clone(), Spool::from_reader(&mut post.body().as_bytes())?));
             for link in self.forge.links(post) {
                 if fetched.len() == MAX_LINKS || fetched.contains(&link) {
                     continue;

@@ -63,7 +63,7 @@ pub fn keyring(files: &[PathBuf]) -> anyhow::Result<Keyring> {
 
 /// `-` is standard input. A pipe can be read only once, so it is sealed into a temporary file.
 pub fn open(path: &Path) -> io::Result<Box<dyn Source>> {
-    let spool = |input: &mut dyn Read| Spool::of(&mut input.take(MAX_UNPACKED_BYTES + 1));
+    let spool = |input: &mut dyn Read| Spool::from_reader(&mut input.take(MAX_UNPACKED_BYTES + 1));
     if path == Path::new("-") {
         if io::stdin().is_terminal() {
             eprintln!("Paste the text, then press Ctrl-D.");

@@ -83,7 +83,7 @@ fn parse_network(text: &str) -> Result<IpNet, &'static str> {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     start_logging(arguments.log_level);
-    tftriage_intake::pipeline::ordered_pool::give_way_to_requests()?;
+    tftriage_intake::pipeline::lower_pool_priority()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(serve(arguments));
     // An analysis that is still running has gone back to the queue.

@@ -1,8 +1,10 @@
-//! Bytes in, text out: decryption, unpacking and the limits on both.
+//! Takes the files of a report from bytes to redacted text: keys, decryption, unpacking and their limits.
+//!
+//! [`pipeline`] is the way that every file goes. It needs no database.
 
-pub mod encryption;
+mod encryption;
 mod error;
-pub mod keys;
+mod keys;
 mod limits;
 pub mod offline;
 pub mod pipeline;
@@ -14,7 +16,7 @@ pub use error::IntakeError;
 pub use keys::folder::{KeyFolder, Keys};
 pub use keys::keyring::Keyring;
 pub use keys::sealing::SealingKey;
-pub use limits::{Budget, MAX_FILES, MAX_UNPACKED_BYTES};
+pub use limits::{MAX_FILES, MAX_UNPACKED_BYTES};
 pub use spool::{Source, Spool, SpoolWriter};
+pub use unpack::Notice;
 pub use unpack::text::decode;
-pub use unpack::{Notice, Part, Sink, plain_text, unpack};

@@ -25,28 +25,32 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(max_bytes: u64) -> Self {
+    /// Makes the budget of a report that has `earlier_files` already.
+    pub fn new(max_bytes: u64, earlier_files: usize) -> Self {
         Self {
             max_bytes,
             bytes: Default::default(),
             checked_bytes: Default::default(),
-            files: AtomicUsize::new(0),
+            files: AtomicUsize::new(earlier_files),
             entries: AtomicUsize::new(0),
         }
     }
 
-    pub fn after_files(self, count: usize) -> Self {
-        Self { files: AtomicUsize::new(count), ..self }
+    pub fn max_bytes(&self) -> u64 {
+        self.max_bytes
     }
 
+    /// Counts a file that becomes a part.
     pub(crate) fn count_file(&self) -> Result<(), IntakeError> {
-        (self.files.fetch_add(1, Relaxed) < MAX_FILES).then_some(()).ok_or(IntakeError::TooManyFiles)
+        count_up_to(&self.files, MAX_FILES)
     }
 
+    /// Counts an entry of an archive or an armored block, whether or not it becomes a part.
     pub(crate) fn count_entry(&self) -> Result<(), IntakeError> {
-        (self.entries.fetch_add(1, Relaxed) < 10 * MAX_FILES).then_some(()).ok_or(IntakeError::TooManyFiles)
+        count_up_to(&self.entries, 10 * MAX_FILES)
     }
 
+    /// Wraps a reader, so that its bytes count against the limit.
     pub(crate) fn meter<R: Read>(&self, depth: usize, reader: R) -> Metered<'_, R> {
         let used = &self.bytes[depth.min(DEPTHS - 1)];
         Metered { reader, used, max_bytes: self.max_bytes, has_failed: false }
@@ -69,6 +73,14 @@ impl Budget {
     }
 }
 
+fn count_up_to(counter: &AtomicUsize, limit: usize) -> Result<(), IntakeError> {
+    if counter.fetch_add(1, Relaxed) >= limit {
+        return Err(IntakeError::TooManyFiles);
+    }
+    Ok(())
+}
+
+/// A reader whose bytes count against a [`Budget`].
 pub struct Metered<'b, R> {
     reader: R,
     used: &'b AtomicU64,
@@ -92,12 +104,12 @@ impl<R: Read> Read for Metered<'_, R> {
 }
 
 /// Fails past a number of bytes that its owner can change while it is being read.
-pub(crate) struct Rationed<'r> {
+pub(crate) struct LimitedReader<'r> {
     pub input: &'r mut dyn Read,
     pub allowed: &'r Cell<u64>,
 }
 
-impl Read for Rationed<'_> {
+impl Read for LimitedReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.input.read(buffer)?;
         self.allowed.set(self.allowed.get().checked_sub(length as u64).ok_or(io::ErrorKind::InvalidData)?);

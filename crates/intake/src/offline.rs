@@ -1,117 +1,85 @@
-//! Analysis and redaction on this machine alone.
+//! Analyses and redacts a file without a service.
 
 use std::io::{self, Write};
 
-use tftriage_engine::redact::{Counts, CustomRules, Redacted, RedactedBlock, Removed};
-use tftriage_engine::{Analysis, PartFacts, PartReader, conclude};
+use tftriage_engine::redact::{Counts, CustomRules, Redacted};
+use tftriage_engine::{Analysis, PartReader, conclude};
 
-use crate::pipeline::{Author, Output, PartInfo, Pipeline};
+use crate::pipeline::{Author, RedactPass, RedactedPart, ScanPass};
 use crate::{IntakeError, Keyring, MAX_UNPACKED_BYTES, Notice, Source};
 
+/// The private keys and the redaction rules that a user has given.
 #[derive(Default)]
 pub struct Offline {
     pub keyring: Keyring,
     pub rules: CustomRules,
 }
 
+/// The analysis of a file, with what is needed to print it.
 pub struct Analysed {
     pub analysis: Analysis,
-    /// By the number that evidence gives.
+    /// The name of each part, at the index that evidence gives.
     pub part_names: Vec<Option<Redacted>>,
     pub notices: Vec<Notice>,
 }
 
 impl Offline {
-    /// For several sources that are the parts of one report.
-    pub fn pipeline(&self) -> Pipeline<'_> {
-        Pipeline::new(&self.keyring, &self.rules, Author::Reader, MAX_UNPACKED_BYTES)
+    /// Starts the first pass, for several sources that are the parts of one report.
+    pub fn scan_pass(&self) -> ScanPass<'_> {
+        ScanPass::new(&self.keyring, &self.rules, Author::KeyOwner, MAX_UNPACKED_BYTES)
     }
 
-    fn run(&self, source: &dyn Source, output: &mut dyn Output) -> Result<Vec<Notice>, IntakeError> {
-        let mut pipeline = self.pipeline();
-        let mut surveyed = pipeline.survey(source, None)?;
-        let notices = std::mem::take(&mut surveyed.notices);
-        pipeline.into_redaction().run(surveyed, output).map(|()| notices)
-    }
-
+    /// Diagnoses a source.
     pub fn analyze(&self, source: &dyn Source) -> Result<Analysed, IntakeError> {
-        let mut output = Readings::default();
-        let notices = self.run(source, &mut output)?;
-        Ok(Analysed { analysis: conclude(&output.readings).analysis, part_names: output.names, notices })
+        let (mut facts, mut part_names) = (Vec::new(), Vec::new());
+        let notices = self.for_each_part(source, |mut part| {
+            let mut reader = PartReader::new(part_names.len());
+            part_names.push(part.name.take());
+            for block in &mut part {
+                reader.read(&block);
+            }
+            facts.push(reader.finish(part.into_removed().total));
+            Ok(())
+        })?;
+        Ok(Analysed { analysis: conclude(&facts).analysis, part_names, notices })
     }
 
+    /// Writes the redacted parts of a source one after another, and counts what was removed.
     pub fn redact(
         &self,
         source: &dyn Source,
         out: &mut dyn Write,
     ) -> Result<(Counts, Vec<Notice>), IntakeError> {
-        let mut output = Printer { out, counts: Counts::new(), needs_heading: false };
-        let notices = self.run(source, &mut output)?;
-        Ok((output.counts, notices))
+        let mut counts = Counts::new();
+        let mut is_first = true;
+        let notices = self.for_each_part(source, |part| {
+            // Without a heading, the first part's lines keep their numbers.
+            if !is_first {
+                write!(out, "{}", part_heading(part.name.as_ref().map(Redacted::as_str)))?;
+            }
+            is_first = false;
+            for (kind, count) in part.write_to(out)?.total {
+                *counts.entry(kind).or_default() += count;
+            }
+            Ok(())
+        })?;
+        Ok((counts, notices))
+    }
+
+    fn for_each_part(
+        &self,
+        source: &dyn Source,
+        on_part: impl FnMut(RedactedPart<'_>) -> io::Result<()>,
+    ) -> Result<Vec<Notice>, IntakeError> {
+        let mut scan = self.scan_pass();
+        let mut scanned = scan.scan(source, None)?;
+        let notices = std::mem::take(&mut scanned.notices);
+        RedactPass::after(scan).redact(scanned, on_part)?;
+        Ok(notices)
     }
 }
 
-#[derive(Default)]
-struct Readings {
-    reader: Option<PartReader>,
-    readings: Vec<PartFacts>,
-    names: Vec<Option<Redacted>>,
-}
-
-impl Output for Readings {
-    fn begin(&mut self, part: PartInfo) -> io::Result<()> {
-        self.reader = Some(PartReader::new(self.names.len()));
-        self.names.push(part.name);
-        Ok(())
-    }
-
-    fn block(&mut self, block: &RedactedBlock) -> io::Result<()> {
-        self.reader.iter_mut().for_each(|reader| reader.read(block));
-        Ok(())
-    }
-
-    fn end(&mut self, removed: Removed) -> io::Result<()> {
-        self.readings.extend(self.reader.take().map(|reader| reader.finish(removed.ever)));
-        Ok(())
-    }
-}
-
-/// Writes the redacted parts one after another.
-pub struct Printer<'o> {
-    out: &'o mut dyn Write,
-    counts: Counts,
-    /// Without a heading, the first part's lines keep their numbers.
-    needs_heading: bool,
-}
-
-impl<'o> Printer<'o> {
-    /// Puts every part under its name, the first too.
-    pub fn with_headings(out: &'o mut dyn Write) -> Self {
-        Self { out, counts: Counts::new(), needs_heading: true }
-    }
-}
-
-impl Output for Printer<'_> {
-    fn begin(&mut self, part: PartInfo) -> io::Result<()> {
-        if std::mem::replace(&mut self.needs_heading, true) {
-            write!(self.out, "{}", part_heading(part.name.as_ref().map(Redacted::as_str)))?;
-        }
-        Ok(())
-    }
-
-    fn block(&mut self, block: &RedactedBlock) -> io::Result<()> {
-        self.out.write_all(block.original.as_str().as_bytes())
-    }
-
-    fn end(&mut self, removed: Removed) -> io::Result<()> {
-        for (kind, count) in removed.ever {
-            *self.counts.entry(kind).or_default() += count;
-        }
-        Ok(())
-    }
-}
-
-/// What stands between two parts where they are given as one text.
+/// Returns the line that stands between two parts where they are given as one text.
 pub fn part_heading(name: Option<&str>) -> String {
     format!("\n===== {} =====\n", name.unwrap_or("next part"))
 }

@@ -43,7 +43,8 @@ pub trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 
 impl Spool {
-    pub fn of(input: &mut dyn Read) -> io::Result<Self> {
+    /// Copies all of the input.
+    pub fn from_reader(input: &mut dyn Read) -> io::Result<Self> {
         let mut writer = SpoolWriter::new(SealingKey::ephemeral());
         io::copy(input, &mut writer)?;
         writer.finish()

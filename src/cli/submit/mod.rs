@@ -1,6 +1,6 @@
 //! `tftriage submit`
 
-mod sealer;
+mod encrypt;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -15,15 +15,14 @@ use serde::Deserialize;
 use tftriage_engine::Analysis;
 use tftriage_engine::redact::Redacted;
 use tftriage_intake::ReceiptKey;
-use tftriage_intake::offline::{Analysed, Printer};
-use tftriage_intake::pipeline::{Circle, Redaction, Surveyed};
+use tftriage_intake::offline::{Analysed, part_heading};
+use tftriage_intake::pipeline::{RedactPass, ScannedSource, Scope};
 
 use super::progress::spinner;
 use super::settings::parse_base_url;
 use super::{input, render};
 use crate::store::ReportId;
 use crate::store::reports::Status;
-use sealer::Sealer;
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -63,17 +62,17 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let open =
         |path: &PathBuf| Ok((input::open(path).with_context(|| input::display(path))?, file_name(path)));
     let sources = arguments.files.iter().map(open).collect::<anyhow::Result<Vec<_>>>()?;
-    let mut pipeline = offline.pipeline();
+    let mut scan = offline.scan_pass();
     let mut files = Vec::new();
     for (path, (source, name)) in arguments.files.iter().zip(&sources) {
         let bar = spinner(format!("Looking for secrets in {}", input::display(path)));
-        let surveyed = pipeline.survey(&**source, name.as_deref()).with_context(|| input::display(path))?;
+        let scanned = scan.scan(&**source, name.as_deref()).with_context(|| input::display(path))?;
         bar.finish_and_clear();
-        input::print_notices(path, &surveyed.notices);
-        files.push((path, surveyed));
+        input::print_notices(path, &scanned.notices);
+        files.push((path, scanned));
     }
-    let mut redaction = pipeline.into_redaction();
-    let title = arguments.title.as_ref().map(|title| redaction.line(title, Circle::Clear));
+    let mut redaction = RedactPass::after(scan);
+    let title = arguments.title.as_ref().map(|title| redaction.redact_line(title, Scope::Clear));
     let Some(server) = arguments.server.as_deref().filter(|_| !arguments.dry_run) else {
         return dry_run(redaction, title.as_ref(), files);
     };
@@ -81,19 +80,23 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let client = Client::builder().timeout(None).connect_timeout(Duration::from_secs(30)).build()?;
     let recipient = send(client.get(format!("{server}/keys/age")))?.text()?;
     let key = ReceiptKey::random();
-    let mut sealer = Sealer::new(recipient.trim(), &key);
-    for (path, surveyed) in files {
+    let mut sealed = Vec::new();
+    for (path, scanned) in files {
         let bar = spinner(format!("Redacting and encrypting {}", input::display(path)));
-        redaction.run(surveyed, &mut sealer).with_context(|| input::display(path))?;
+        let encrypted = redaction.redact(scanned, |part| {
+            sealed.push(encrypt::encrypt_part(part, recipient.trim(), &key)?);
+            Ok(())
+        });
+        encrypted.with_context(|| input::display(path))?;
         bar.finish_and_clear();
     }
 
-    let bar = ProgressBar::new(sealer.sealed.iter().map(|(_, length)| length).sum());
+    let bar = ProgressBar::new(sealed.iter().map(|(_, length)| length).sum());
     bar.set_style(ProgressStyle::with_template("Uploading {wide_bar} {bytes}/{total_bytes}")?);
     let mut form = Form::new()
         .text("receipt_hash", hex::encode(key.hash().0))
         .text("title", title.map(|title| title.to_string()).unwrap_or_default());
-    for (number, (file, length)) in (1..).zip(sealer.sealed) {
+    for (number, (file, length)) in (1..).zip(sealed) {
         form = form.part(
             "file",
             Part::reader_with_length(bar.wrap_read(file), length).file_name(format!("file-{number}")),
@@ -129,18 +132,20 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn dry_run(
-    mut redaction: Redaction<'_>,
+    mut redaction: RedactPass<'_>,
     title: Option<&Redacted>,
-    files: Vec<(&PathBuf, Surveyed<'_>)>,
+    files: Vec<(&PathBuf, ScannedSource<'_>)>,
 ) -> anyhow::Result<ExitCode> {
     let mut out = BufWriter::new(io::stdout().lock());
     if let Some(title) = title {
         writeln!(out, "Title, sent in clear: {title}")?;
     }
-    for (path, surveyed) in files {
-        redaction
-            .run(surveyed, &mut Printer::with_headings(&mut out))
-            .with_context(|| input::display(path))?;
+    for (path, scanned) in files {
+        let printed = redaction.redact(scanned, |part| {
+            write!(out, "{}", part_heading(part.name.as_ref().map(Redacted::as_str)))?;
+            part.write_to(&mut out).map(drop)
+        });
+        printed.with_context(|| input::display(path))?;
     }
     out.flush()?;
     eprintln!("Nothing was sent.");

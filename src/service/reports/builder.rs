@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use tftriage_engine::redact::{Counts, Redacted, RedactedBlock, Removed};
+use tftriage_engine::redact::{Counts, Redacted};
 use tftriage_engine::{Analysis, PartFacts, PartReader, conclude};
-use tftriage_intake::pipeline::{Author, Circle, Output, PartInfo, Pipeline, Surveyed};
+use tftriage_intake::pipeline::{Author, RedactPass, RedactedPart, ScanPass, ScannedSource, Scope};
 use tftriage_intake::{IntakeError, MAX_FILES, Notice, Source, Spool};
 
 use super::withheld::Withheld;
@@ -55,6 +55,7 @@ pub struct Unread {
     pub message: String,
 }
 
+/// A report whose parts have been redacted and read.
 pub struct ReportBuilder {
     title: Option<Redacted>,
     sealed_words: Option<Vec<u8>>,
@@ -67,44 +68,37 @@ pub struct ReportBuilder {
     pub exposed: Counts,
     /// If none of the inputs could be read, the first of them.
     pub unread: Option<Unread>,
-    /// The part that is being read.
-    open: Option<(PartNumber, Audience, PartReader)>,
-    /// The number and name of the next part, if that is stored already.
-    stored: Option<(PartNumber, Option<Redacted>)>,
-    /// How many ciphertexts the sources before this one held.
-    earlier_ciphertexts: i32,
 }
 
 impl ReportBuilder {
-    /// An input that cannot be read becomes a notice, and costs the others nothing.
-    pub fn of(service: &Service, materials: Materials<'_>) -> Result<Self, IntakeError> {
+    /// Redacts and reads all parts. An input that cannot be read becomes a notice, and costs the others nothing.
+    pub fn build(service: &Service, materials: Materials<'_>) -> Result<Self, IntakeError> {
         let Materials { stored, inputs, withheld, receipt_hash, notices, max_bytes, when_too_large } =
             materials;
         let mut builder = Self::new(service, notices);
         let keys = service.keys.keys().map_err(io::Error::other)?;
-        let mut pipeline =
-            Pipeline::new(&keys.keyring, &service.rules, Author::HolderOf(receipt_hash), max_bytes)
-                .continuing(withheld.memory, stored.len().min(MAX_FILES));
-        let stored = survey_stored(&mut pipeline, stored)?;
-        let inputs = builder.survey(&mut pipeline, inputs, when_too_large)?;
 
-        let mut redaction = pipeline.into_redaction();
-        let title = withheld.title.map(|title| redaction.line(&title, Circle::Clear));
+        let mut scan =
+            ScanPass::new(&keys.keyring, &service.rules, Author::HolderOf(receipt_hash), max_bytes)
+                .continuing(withheld.memory, stored.len().min(MAX_FILES));
+        let stored = scan_stored_parts(&mut scan, stored)?;
+        let inputs = builder.scan_inputs(&mut scan, inputs, when_too_large)?;
+
+        let mut redaction = RedactPass::after(scan);
+        let title = withheld.title.map(|title| redaction.redact_line(&title, Scope::Clear));
         builder.title = title.filter(|title| !title.as_str().is_empty());
-        for (part, circle, surveyed) in stored {
-            builder.stored = Some((part.number, part.name.as_ref().map(|name| redaction.line(name, circle))));
-            redaction.run(surveyed, &mut builder)?;
+        for (stored_part, scope, scanned) in stored {
+            let name = stored_part.name.as_ref().map(|name| redaction.redact_line(name, scope));
+            redaction.redact(scanned, |mut part| {
+                part.name.clone_from(&name);
+                builder.add_part(stored_part.number, part)
+            })?;
         }
-        for surveyed in inputs {
-            if redaction.has_words() && surveyed.has_unproven_ciphertext() {
-                builder.note_in_public(WORDS_NOT_APPLIED.to_owned());
-            }
-            builder.earlier_ciphertexts =
-                builder.parts.iter().map(|(number, ..)| number.ciphertext()).max().unwrap_or(0);
-            redaction.run(surveyed, &mut builder)?;
+        for scanned in inputs {
+            builder.add_input(&mut redaction, scanned)?;
         }
-        builder.sealed_words =
-            Withheld { title: None, memory: redaction.into_memory() }.seal(&service.keys.sealing)?;
+        let withheld = Withheld { title: None, memory: redaction.into_memory() };
+        builder.sealed_words = withheld.seal(&service.keys.sealing)?;
         Ok(builder)
     }
 
@@ -118,24 +112,22 @@ impl ReportBuilder {
             excerpts: Vec::new(),
             exposed: Counts::new(),
             unread: None,
-            open: None,
-            stored: None,
-            earlier_ciphertexts: 0,
         }
     }
 
-    fn survey<'i>(
+    /// Scans the inputs that can be read, and leaves a notice for each of the others.
+    fn scan_inputs<'i>(
         &mut self,
-        pipeline: &mut Pipeline<'_>,
+        scan: &mut ScanPass<'_>,
         inputs: &[Input<'i>],
         when_too_large: TooLarge,
-    ) -> Result<Vec<Surveyed<'i>>, IntakeError> {
+    ) -> Result<Vec<ScannedSource<'i>>, IntakeError> {
         let mut readable = Vec::new();
         for input in inputs {
-            match pipeline.survey(input.source, input.name) {
-                Ok(mut surveyed) => {
-                    surveyed.notices.drain(..).for_each(|notice| self.note(notice));
-                    readable.push(surveyed);
+            match scan.scan(input.source, input.name) {
+                Ok(mut scanned) => {
+                    scanned.notices.drain(..).for_each(|notice| self.note(notice));
+                    readable.push(scanned);
                 }
                 Err(error @ IntakeError::Io(_)) => return Err(error),
                 Err(IntakeError::TooLarge) if when_too_large == TooLarge::Stops => {
@@ -150,8 +142,60 @@ impl ReportBuilder {
                 }
             }
         }
-        self.unread.take_if(|_| !readable.is_empty());
+        if !readable.is_empty() {
+            self.unread = None;
+        }
         Ok(readable)
+    }
+
+    /// Redacts a new input, and numbers its parts after those that are there.
+    fn add_input(
+        &mut self,
+        redaction: &mut RedactPass<'_>,
+        scanned: ScannedSource<'_>,
+    ) -> Result<(), IntakeError> {
+        if redaction.has_words_to_hide() && scanned.has_unproven_ciphertext() {
+            self.note_in_public(WORDS_NOT_APPLIED.to_owned());
+        }
+        let earlier_ciphertexts =
+            self.parts.iter().map(|(number, ..)| number.ciphertext()).max().unwrap_or(0);
+        redaction.redact(scanned, |part| {
+            let ciphertext = match part.ciphertext {
+                Some(index) => earlier_ciphertexts + 1 + i32::try_from(index).unwrap_or_default(),
+                None => 0,
+            };
+            let number = PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number));
+            self.add_part(number, part)
+        })
+    }
+
+    /// Reads a redacted part for the diagnosis, and keeps its text for the database.
+    fn add_part(&mut self, number: PartNumber, mut part: RedactedPart<'_>) -> io::Result<()> {
+        let audience = match part.scope {
+            Scope::Clear => Audience::Anyone,
+            Scope::Proven => Audience::Author,
+            Scope::Unproven(_) => Audience::Maintainers,
+        };
+        let mut writer = self.new_parts.add(number, part.name.as_ref(), audience);
+        let mut reader = PartReader::new(number.index());
+        for block in &mut part {
+            reader.read(&block);
+            writer.push(&block)?;
+            // The index is not sealed, so it gets nothing of an encrypted part's text.
+            let room =
+                SEARCHED_BYTES - self.excerpts.iter().map(|excerpt| excerpt.as_str().len()).sum::<usize>();
+            if audience == Audience::Anyone && room >= 4 {
+                self.excerpts.push(block.original.head(room));
+            }
+        }
+        let removed = part.into_removed();
+        if audience == Audience::Anyone {
+            for (kind, count) in removed.new {
+                *self.exposed.entry(kind).or_default() += count;
+            }
+        }
+        self.parts.push((number, audience, reader.finish(removed.total)));
+        Ok(())
     }
 
     fn note_in_public(&mut self, text: String) {
@@ -164,6 +208,7 @@ impl ReportBuilder {
         }
     }
 
+    /// Diagnoses the report once for each audience.
     pub fn finish(self) -> (Outcome, NewParts) {
         let has_ciphertext = self.parts.iter().any(|&(_, readers, _)| readers != Audience::Anyone);
         let [public_view, author_view] =
@@ -209,45 +254,6 @@ impl ReportBuilder {
     }
 }
 
-impl Output for ReportBuilder {
-    fn begin(&mut self, part: PartInfo) -> io::Result<()> {
-        let readers = match part.circle {
-            Circle::Clear => Audience::Anyone,
-            Circle::Proven => Audience::Author,
-            Circle::Alone(_) => Audience::Maintainers,
-        };
-        let (number, name) = self.stored.take().unwrap_or_else(|| {
-            let ciphertext = part
-                .ciphertext
-                .map_or(0, |index| self.earlier_ciphertexts + 1 + i32::try_from(index).unwrap_or_default());
-            (PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number)), part.name)
-        });
-        self.new_parts.begin(number, name.as_ref(), readers);
-        self.open = Some((number, readers, PartReader::new(number.index())));
-        Ok(())
-    }
-
-    fn block(&mut self, block: &RedactedBlock) -> io::Result<()> {
-        let Some((_, readers, reader)) = &mut self.open else { return Ok(()) };
-        reader.read(block);
-        // The index is not sealed, so it gets nothing of an encrypted part's text.
-        let room = SEARCHED_BYTES - self.excerpts.iter().map(|excerpt| excerpt.as_str().len()).sum::<usize>();
-        if *readers == Audience::Anyone && room >= 4 {
-            self.excerpts.push(block.original.head(room));
-        }
-        self.new_parts.push(block)
-    }
-
-    fn end(&mut self, removed: Removed) -> io::Result<()> {
-        let Some((number, readers, reader)) = self.open.take() else { return Ok(()) };
-        for (kind, count) in removed.now.into_iter().filter(|_| readers == Audience::Anyone) {
-            *self.exposed.entry(kind).or_default() += count;
-        }
-        self.parts.push((number, readers, reader.finish(removed.ever)));
-        Ok(())
-    }
-}
-
 impl Input<'_> {
     fn subject(&self) -> String {
         match self.name {
@@ -258,20 +264,22 @@ impl Input<'_> {
     }
 }
 
-fn survey_stored<'s>(
-    pipeline: &mut Pipeline<'_>,
+/// Scans each stored part in the scope that it had when it arrived.
+fn scan_stored_parts<'s>(
+    scan: &mut ScanPass<'_>,
     stored: &'s [(Part, Spool)],
-) -> Result<Vec<(&'s Part, Circle, Surveyed<'s>)>, IntakeError> {
-    let mut alone = BTreeMap::new();
-    let survey = |(part, text): &'s (Part, Spool)| {
-        let circle = match part.readers {
-            Audience::Anyone => Circle::Clear,
-            Audience::Author => Circle::Proven,
+) -> Result<Vec<(&'s Part, Scope, ScannedSource<'s>)>, IntakeError> {
+    let mut unproven_scopes = BTreeMap::new();
+    let mut scanned = Vec::new();
+    for (part, text) in stored {
+        let scope = match part.readers {
+            Audience::Anyone => Scope::Clear,
+            Audience::Author => Scope::Proven,
             Audience::Maintainers => {
-                *alone.entry(part.number.ciphertext()).or_insert_with(|| pipeline.new_circle())
+                *unproven_scopes.entry(part.number.ciphertext()).or_insert_with(|| scan.add_unproven_scope())
             }
         };
-        Ok((part, circle, pipeline.survey_text(text, circle)?))
-    };
-    stored.iter().map(survey).collect()
+        scanned.push((part, scope, scan.scan_text(text, scope)?));
+    }
+    Ok(scanned)
 }

@@ -164,7 +164,7 @@ impl Service {
             max_bytes: room,
             when_too_large: if lane == Lane::Small { TooLarge::Stops } else { TooLarge::IsLeftOut },
         };
-        match ReportBuilder::of(self, materials) {
+        match ReportBuilder::build(self, materials) {
             Err(IntakeError::TooLarge) if lane == Lane::Small => Ok(None),
             Err(error @ IntakeError::Io(_)) => Err(error),
             Err(error) => Ok(Some(Ending::Failed(error.to_string()))),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use tftriage_engine::redact::{Memory, Redacted};
+use tftriage_engine::redact::{Redacted, SecretMemory};
 use tftriage_intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
 
 use super::builder::{Input, Materials, ReportBuilder, TooLarge, Unread};
@@ -70,7 +70,7 @@ struct Prepared {
 
 impl Prepared {
     fn withheld(&self) -> Withheld {
-        let mut memory = Memory::default();
+        let mut memory = SecretMemory::default();
         memory.add_words(self.hide.clone());
         Withheld { title: self.title.clone(), memory }
     }
@@ -184,7 +184,7 @@ impl Service {
             max_bytes: AT_ONCE_BYTES,
             when_too_large: TooLarge::Stops,
         };
-        match ReportBuilder::of(self, materials) {
+        match ReportBuilder::build(self, materials) {
             Err(IntakeError::TooLarge) => Ok(None),
             Err(error) => Err(error.into()),
             Ok(mut builder) => match builder.unread.take() {

@@ -3,7 +3,7 @@
 use std::io;
 
 use serde::{Deserialize, Serialize};
-use tftriage_engine::redact::Memory;
+use tftriage_engine::redact::SecretMemory;
 use tftriage_intake::SealingKey;
 
 use crate::store::reports::Report;
@@ -12,7 +12,7 @@ use crate::store::reports::Report;
 pub struct Withheld {
     /// Until the parts have been read, nobody knows which of its words are secrets.
     pub title: Option<String>,
-    pub memory: Memory,
+    pub memory: SecretMemory,
 }
 
 impl Withheld {

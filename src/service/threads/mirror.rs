@@ -55,7 +55,7 @@ impl Service {
                 max_bytes: MAX_UNPACKED_BYTES,
                 when_too_large: TooLarge::IsLeftOut,
             };
-            let builder = ReportBuilder::of(service, materials)?;
+            let builder = ReportBuilder::build(service, materials)?;
             anyhow::Ok((builder.exposed.clone(), builder.finish()))
         });
         let (exposed, (mut outcome, new_parts)) = work.await??;

@@ -52,31 +52,37 @@ impl NewParts {
         Self { key, parts: Vec::new(), chunks: Vec::new(), contents: SpooledTempFile::new(IN_MEMORY_BYTES) }
     }
 
-    pub fn begin(&mut self, number: PartNumber, name: Option<&Redacted>, readers: Audience) {
-        self.parts.push(Part {
-            number,
-            name: name.map(Redacted::to_string),
-            readers,
-            line_count: 0,
-            size: 0,
-        });
-    }
-
-    /// Adds to the part that was begun last.
-    pub fn push(&mut self, block: &RedactedBlock) -> io::Result<()> {
-        let Some(part) = self.parts.last_mut() else { return Ok(()) };
-        let mut content = zstd::bulk::compress(block.original.as_str().as_bytes(), 1)?;
-        if part.readers != Audience::Anyone {
-            content = self.key.seal(&content)?;
-        }
-        part.line_count += block.line_count;
-        part.size += block.original.as_str().len() as u64;
-        self.chunks.push((part.number, block.first_line, content.len()));
-        self.contents.write_all(&content)
+    /// Adds a part, and returns the writer for its text.
+    pub fn add(&mut self, number: PartNumber, name: Option<&Redacted>, readers: Audience) -> PartWriter<'_> {
+        let part = Part { number, name: name.map(Redacted::to_string), readers, line_count: 0, size: 0 };
+        let Self { key, parts, chunks, contents } = self;
+        PartWriter { key, part: parts.push_mut(part), chunks, contents }
     }
 
     pub(crate) fn into_list(self) -> Vec<Part> {
         self.parts
+    }
+}
+
+/// Writes the text of one of the [`NewParts`].
+pub struct PartWriter<'p> {
+    key: &'p SealingKey,
+    part: &'p mut Part,
+    chunks: &'p mut Vec<(PartNumber, u64, usize)>,
+    contents: &'p mut SpooledTempFile,
+}
+
+impl PartWriter<'_> {
+    /// Appends a block, which is sealed unless the part was sent in clear.
+    pub fn push(&mut self, block: &RedactedBlock) -> io::Result<()> {
+        let mut content = zstd::bulk::compress(block.original.as_str().as_bytes(), 1)?;
+        if self.part.readers != Audience::Anyone {
+            content = self.key.seal(&content)?;
+        }
+        self.part.line_count += block.line_count;
+        self.part.size += block.original.as_str().len() as u64;
+        self.chunks.push((self.part.number, block.first_line, content.len()));
+        self.contents.write_all(&content)
     }
 }
 

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::detect::Found;
+use super::matcher::stands_alone;
 use super::placeholder::Placeholder;
-use super::spread::stands_alone;
-use super::{CustomRules, Hidden, Placeholders, SecretKind, Secrets};
+use super::{CustomRules, KnownSecrets, Placeholders, SecretCollector, SecretKind};
 
 const MAX_VALUES: usize = 5000;
 /// Longer values are found by their own shape.
@@ -105,14 +105,14 @@ impl Digests {
 
 /// To be stored sealed.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Memory {
+pub struct SecretMemory {
     words: Vec<String>,
     digests: Digests,
     /// One for each audience.
     numberings: [Numbering; 2],
 }
 
-impl Memory {
+impl SecretMemory {
     /// Takes words that [`CustomRules::with_words`] has accepted.
     pub fn add_words(&mut self, words: Vec<String>) {
         self.words.extend(words);
@@ -125,19 +125,20 @@ impl Memory {
     }
 
     /// What the next first reading starts from.
-    pub fn recall(self, rules: CustomRules) -> (Secrets, [Placeholders; 2]) {
+    pub fn restore(self, rules: CustomRules) -> (SecretCollector, [Placeholders; 2]) {
         let placeholders =
             self.numberings.map(|numbering| Placeholders::continuing(self.digests.salt, numbering));
-        let mut secrets = Secrets::new(rules);
+        let mut secrets = SecretCollector::new(rules);
         secrets.hide(&self.words);
         secrets.earlier = self.digests;
         (secrets, placeholders)
     }
 
-    pub fn of(hidden: &Hidden, placeholders: [Placeholders; 2]) -> Self {
+    /// Makes the memory from what a report's parts gave away.
+    pub fn new(hidden: &KnownSecrets, placeholders: [Placeholders; 2]) -> Self {
         let mut digests = hidden.earlier.clone();
         let mut values: Vec<_> =
-            hidden.spread.values().filter(|(value, _)| value.len() <= MAX_LENGTH).collect();
+            hidden.matcher.values().filter(|(value, _)| value.len() <= MAX_LENGTH).collect();
         // Where there is no room for all, secrets come before identifiers and random strings.
         values.sort_by_key(|(_, known)| known.kind);
         for (value, known) in values.into_iter().take(MAX_VALUES - digests.values.len().min(MAX_VALUES)) {

@@ -1,21 +1,21 @@
 //! Finds secrets and identifiers and replaces them with placeholders.
 //!
-//! The parts of a report are read twice. A [`Survey`] of each adds to their [`Secrets`], so that a
+//! The parts of a report are read twice. A [`PartScan`] of each adds to their [`SecretCollector`], so that a
 //! [`Redactor`] can then remove those everywhere, also where nothing gives them away. A small paste
 //! is scanned only once for both.
 
+mod collector;
 mod custom;
 mod detect;
 mod kind;
+mod matcher;
 mod memory;
 pub mod ordinary;
 mod owners;
+mod passes;
 pub mod placeholder;
-mod readings;
-mod scan;
-mod secrets;
+mod search;
 mod spans;
-mod spread;
 mod word_list;
 
 use std::collections::BTreeMap;
@@ -24,21 +24,23 @@ use std::sync::Arc;
 
 use crate::normalize::{Blocks, Line};
 
+pub use collector::{KnownSecrets, SecretCollector};
 pub use custom::CustomRules;
 pub use kind::SecretKind;
-pub use memory::Memory;
+pub use memory::SecretMemory;
+pub use passes::{PartScan, Redactor, ScannedBlock};
 pub use placeholder::Placeholders;
-pub use readings::{Redactor, Searched, Survey};
-pub use secrets::{Hidden, Secrets};
 
 /// How many distinct values of each kind were removed.
 pub type Counts = BTreeMap<SecretKind, u64>;
 
+/// The counts of what was removed from a part.
 #[derive(Default)]
 pub struct Removed {
-    /// With the values that were placeholders already.
-    pub ever: Counts,
-    pub now: Counts,
+    /// All values, also those that were placeholders already.
+    pub total: Counts,
+    /// The values that stood in the text until now.
+    pub new: Counts,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +58,7 @@ impl Redacted {
     }
 
     /// Redacts a title or a file name, also of what the parts that it goes with gave away.
-    pub fn line_among(text: &str, rules: &CustomRules, hidden: Arc<Hidden>) -> Self {
+    pub fn line_among(text: &str, rules: &CustomRules, hidden: Arc<KnownSecrets>) -> Self {
         Redactor::line(&Self::whole_line(text, rules), hidden).shortened()
     }
 
@@ -65,13 +67,14 @@ impl Redacted {
         let mut blocks = Blocks::default();
         blocks.push(&text.replace(['\n', '\r', '\t'], " "));
         let redacted = blocks.rest().and_then(|block| {
-            let (mut secrets, mut placeholders) = (Secrets::new(rules.clone()), Placeholders::default());
-            let mut survey = Survey::default();
-            survey.learn(secrets.search(block.clone())(), &mut secrets, &mut placeholders).ok()?;
-            survey.end(&mut secrets).ok()?;
-            let mut redactor = Redactor::new(survey, secrets.finish());
-            let searched = redactor.search(block)();
-            Some(redactor.redact(searched, &mut placeholders).original.0)
+            let (mut secrets, mut placeholders) =
+                (SecretCollector::new(rules.clone()), Placeholders::default());
+            let mut scan = PartScan::default();
+            scan.learn(secrets.search(block.clone())(), &mut secrets, &mut placeholders).ok()?;
+            scan.end(&mut secrets).ok()?;
+            let mut redactor = Redactor::new(scan, secrets.finish());
+            let scanned = redactor.search(block)();
+            Some(redactor.redact(scanned, &mut placeholders).original.0)
         });
         Self(redacted.unwrap_or_default())
     }

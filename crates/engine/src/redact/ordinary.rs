@@ -1,12 +1,13 @@
 //! Tells the everyday words of infrastructure from what a person chose or is called.
 
-use super::word_list::Words;
+use super::word_list::WordList;
 
 const MAX_WORDS: usize = 5;
 
-static WORDS: Words = Words::new(include_str!("ordinary_words.txt"));
+static WORDS: WordList = WordList::new(include_str!("ordinary_words.txt"));
 /// What people call a thing that they made only to try something out. Schemas do not use these.
-static TRIAL_NAMES: Words = Words::new("demo mock stub baz qux foobar repro scratch playground minikube");
+static TRIAL_NAMES: WordList =
+    WordList::new("demo mock stub baz qux foobar repro scratch playground minikube");
 
 /// The words of `dbAdminPassword`, `DB_ADMIN_PASSWORD` or `db.admin-password`, in lower case.
 pub fn words(name: &str) -> Vec<String> {

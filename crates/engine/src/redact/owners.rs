@@ -26,7 +26,7 @@ static PROVIDER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-pub struct Owners {
+pub struct OwnerNames {
     /// In lower case.
     names: FxHashMap<Box<str>, SecretKind>,
     /// A vendor that is on no list is still known by its provider.
@@ -34,7 +34,7 @@ pub struct Owners {
     searched_bytes: usize,
 }
 
-impl Owners {
+impl OwnerNames {
     pub fn learn_providers(&mut self, text: &str) {
         let room = SEARCHED_FOR_PROVIDERS.saturating_sub(self.searched_bytes);
         let text = &text[..text.floor_char_boundary(room)];

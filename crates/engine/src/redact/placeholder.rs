@@ -12,9 +12,9 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::collector::MAX_DISTINCT;
 use super::memory::{Numbering, Salt};
-use super::scan::Hit;
-use super::secrets::MAX_DISTINCT;
+use super::search::Hit;
 use super::{Removed, SecretKind};
 
 static PLACEHOLDER: LazyLock<Regex> =
@@ -84,7 +84,7 @@ impl Placeholders {
                 let last = self.last_numbers.entry(kind).or_default();
                 *last = (*last).max(number);
                 if self.earlier.len() < MAX_DISTINCT && self.earlier.insert((kind, number)) {
-                    *removed.ever.entry(kind).or_default() += 1;
+                    *removed.total.entry(kind).or_default() += 1;
                 }
             }
         }
@@ -132,8 +132,8 @@ impl Placeholders {
             let earlier =
                 lasting.as_ref().and_then(|(_, folded, numbering)| numbering.by_folded_value.get(folded));
             earlier.copied().unwrap_or_else(|| {
-                *removed.ever.entry(kind).or_default() += 1;
-                *removed.now.entry(kind).or_default() += 1;
+                *removed.total.entry(kind).or_default() += 1;
+                *removed.new.entry(kind).or_default() += 1;
                 let number = self.last_numbers.entry(kind).or_default();
                 *number += 1;
                 Placeholder { kind, number: *number, spelling: 0 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::scan::Hit;
+use super::search::Hit;
 
 pub type Replacement = (Range<usize>, String);
 

@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-pub struct Words {
+pub struct WordList {
     text: &'static str,
     set: OnceLock<FxHashSet<&'static str>>,
 }
 
-impl Words {
+impl WordList {
     /// White space separates the words, and a line that starts with `#` is a comment.
     pub const fn new(text: &'static str) -> Self {
         Self { text, set: OnceLock::new() }

@@ -97,7 +97,7 @@ fn prove_pgp_part(part: &impl EncryptionKey, keyring: &Keyring) -> anyhow::Resul
 
 fn expect_message(scheme: Scheme, mut ciphertext: &[u8], keyring: &Keyring) -> anyhow::Result<()> {
     let mut plain = Vec::new();
-    decrypt::decrypt(scheme, &Spool::of(&mut ciphertext)?, keyring)?.read_to_end(&mut plain)?;
+    decrypt::decrypt(scheme, &Spool::from_reader(&mut ciphertext)?, keyring)?.read_to_end(&mut plain)?;
     ensure!(plain == MESSAGE, "it decrypts to another text");
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 const MAX_BYTES: usize = 5 << 20;
 
 /// Lowers the priority of the threads that search large texts. It must come before their first use.
-pub fn give_way_to_requests() -> anyhow::Result<()> {
+pub fn lower_pool_priority() -> anyhow::Result<()> {
     let lower = |_| {
         // Elsewhere, a priority belongs to the whole process.
         if cfg!(target_os = "linux") {
@@ -18,12 +18,12 @@ pub fn give_way_to_requests() -> anyhow::Result<()> {
     Ok(rayon::ThreadPoolBuilder::new().start_handler(lower).build_global()?)
 }
 
-pub struct Ordered<T> {
-    /// Each with the weight of its text.
+pub struct OrderedPool<T> {
+    /// The work under way: the weight of each text, and where its result arrives.
     waiting: VecDeque<(usize, Receiver<std::thread::Result<T>>)>,
 }
 
-impl<T: Send + 'static> Ordered<T> {
+impl<T: Send + 'static> OrderedPool<T> {
     pub fn new() -> Self {
         Self { waiting: VecDeque::new() }
     }
@@ -35,12 +35,14 @@ impl<T: Send + 'static> Ordered<T> {
         self.waiting.push_back((bytes, receiver));
     }
 
-    /// The oldest result, if too much is under way.
-    pub fn overdue(&mut self) -> Option<T> {
-        (self.waiting.iter().map(|(bytes, _)| bytes).sum::<usize>() > MAX_BYTES).then(|| self.oldest())?
+    /// Waits for the oldest result if too much work is under way.
+    pub fn pop_if_full(&mut self) -> Option<T> {
+        let bytes: usize = self.waiting.iter().map(|(bytes, _)| bytes).sum();
+        if bytes > MAX_BYTES { self.pop() } else { None }
     }
 
-    pub fn oldest(&mut self) -> Option<T> {
+    /// Waits for the oldest result, if there is any work left.
+    pub fn pop(&mut self) -> Option<T> {
         let outcome = self.waiting.pop_front()?.1.recv().expect("the pool runs all that it is given");
         Some(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }

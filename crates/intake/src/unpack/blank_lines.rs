@@ -4,7 +4,6 @@
 //! size limit before any time is spent on searching it.
 
 use super::text::{CHUNK_BYTES, count_line_feeds};
-use crate::{IntakeError, Sink};
 
 /// Blank lines past this size are only counted, and come back empty.
 const MAX_KEPT_BYTES: u64 = 1 << 20;
@@ -42,16 +41,13 @@ impl BlankLines {
         true
     }
 
-    /// Hands over all that is held, a chunk at a time.
-    pub fn release(&mut self, sink: &mut dyn Sink) -> Result<(), IntakeError> {
+    /// Gives back the next chunk of what is held.
+    pub fn release_chunk(&mut self) -> Option<String> {
         if !self.kept.is_empty() {
-            sink.text(&std::mem::take(&mut self.kept))?;
+            return Some(std::mem::take(&mut self.kept));
         }
-        while self.empty > 0 {
-            let count = self.empty.min(CHUNK_BYTES as u64);
-            sink.text(&"\n".repeat(count as usize))?;
-            self.empty -= count;
-        }
-        Ok(())
+        let count = self.empty.min(CHUNK_BYTES as u64);
+        self.empty -= count;
+        (count > 0).then(|| "\n".repeat(count as usize))
     }
 }

@@ -1,10 +1,11 @@
 //! Walks through a source's layers to the texts inside.
 
-pub mod blank_lines;
-pub mod compression;
+mod blank_lines;
+mod compression;
 pub mod format;
-pub mod long_plan;
-pub mod readable;
+mod long_plan;
+mod prose;
+mod readable;
 pub mod text;
 
 use std::cell::Cell;
@@ -12,32 +13,29 @@ use std::io::{BufReader, Cursor, Read, Seek, Write};
 
 use zip::result::ZipError;
 
-use crate::encryption::armor::ArmorFinder;
 use crate::encryption::decrypt;
 use crate::encryption::envelope::read_header;
-use crate::limits::{MAX_LAYERS, Rationed};
-use crate::{Budget, Envelope, IntakeError, Keyring, SealingKey, Source, Spool, SpoolWriter};
-use blank_lines::BlankLines;
+use crate::limits::{Budget, LimitedReader, MAX_LAYERS};
+use crate::{Envelope, IntakeError, Keyring, SealingKey, Source, Spool, SpoolWriter};
 use compression::decompress;
 use format::{Compression, Format, SNIFFED_BYTES, Scheme, UnsupportedPacking, sniff};
+use prose::Prose;
 use readable::TextCheck;
 use text::{Lines, Loss};
 
 const MAX_TAR_HEADER_BYTES: u64 = 256 << 10;
 
+/// One text of a source: a plain file, a member of an archive, or the content of a ciphertext.
 pub struct Part<'p> {
-    /// Report text like any other.
+    /// The file's name, which is report text like any other.
     pub name: Option<&'p str>,
     pub envelope: Option<&'p Envelope>,
+    /// The text, in chunks of whole lines. A fault ends it early, and [`unpack`] then reports that.
+    pub text: &'p mut dyn Iterator<Item = String>,
 }
 
-/// Takes the texts of a source, one after another.
-pub trait Sink {
-    fn begin(&mut self, part: &Part<'_>) -> Result<(), IntakeError>;
-    /// Whole lines.
-    fn text(&mut self, lines: &str) -> Result<(), IntakeError>;
-    fn end(&mut self) -> Result<(), IntakeError>;
-}
+/// The function that is given each part of a source in turn.
+pub type OnPart<'f> = dyn FnMut(Part<'_>) -> Result<(), IntakeError> + 'f;
 
 /// Something that was left out, while the rest could be read.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -47,15 +45,16 @@ pub struct Notice {
     pub is_confidential: bool,
 }
 
+/// Decrypts and unpacks a source, and calls `on_part` for each text in it.
 pub fn unpack(
     source: &dyn Source,
     name: Option<&str>,
     keyring: &Keyring,
     budget: &Budget,
-    sink: &mut dyn Sink,
+    on_part: &mut OnPart<'_>,
 ) -> Result<Vec<Notice>, IntakeError> {
     let mut walk =
-        Walk { keyring, budget, sink, notices: Vec::new(), first_error: None, envelopes: 0, parts: 0 };
+        Walk { keyring, budget, on_part, notices: Vec::new(), first_error: None, envelopes: 0, parts: 0 };
     let place =
         Place { name, envelope: None, layers: 0, depth: 0, is_decompressed: false, has_siblings: false };
     walk.any(&mut source.open()?, place)?;
@@ -65,16 +64,22 @@ pub fn unpack(
     Ok(walk.notices)
 }
 
-/// Hands a text over as one part, with no look at what it holds.
-pub fn plain_text(source: &dyn Source, sink: &mut dyn Sink) -> Result<(), IntakeError> {
+/// Hands a source over as one part, without looking for archives or ciphertext in it.
+pub fn plain_text(source: &dyn Source, on_part: &mut OnPart<'_>) -> Result<(), IntakeError> {
     let mut lines = Lines::new(source.open()?);
-    sink.begin(&Part { name: None, envelope: None })?;
-    while let Some(chunk) = lines.next_chunk()? {
-        sink.text(&chunk)?;
-    }
-    sink.end()
+    let mut outcome = Ok(());
+    let mut text = std::iter::from_fn(|| {
+        lines.next_chunk().unwrap_or_else(|error| {
+            outcome = Err(error);
+            None
+        })
+    })
+    .fuse();
+    on_part(Part { name: None, envelope: None, text: &mut text })?;
+    Ok(outcome?)
 }
 
+/// Where a file lies among the layers of its source.
 #[derive(Clone, Copy)]
 struct Place<'p> {
     name: Option<&'p str>,
@@ -87,7 +92,7 @@ struct Place<'p> {
 }
 
 impl Place<'_> {
-    /// The place one layer further in. A `.tar.gz` is one layer.
+    /// Returns the place one layer further in. A `.tar.gz` is one layer.
     fn inside(self, format: Format) -> Result<Self, IntakeError> {
         let layers = self.layers + usize::from(!(format == Format::Tar && self.is_decompressed));
         if layers > MAX_LAYERS {
@@ -97,16 +102,17 @@ impl Place<'_> {
         Ok(Self { layers, depth: self.depth + 1, is_decompressed, ..self })
     }
 
-    /// The archive's own name stays in front, since it may say who sent the file.
+    /// Names a member. The archive's own name stays in front, since it may say who sent the file.
     fn name_of_member(self, member: &str) -> String {
         self.name.map_or_else(|| member.to_owned(), |archive| format!("{archive}/{member}"))
     }
 }
 
-struct Walk<'w> {
+/// The state of one walk through a source.
+struct Walk<'w, 'f> {
     keyring: &'w Keyring,
     budget: &'w Budget,
-    sink: &'w mut dyn Sink,
+    on_part: &'w mut OnPart<'f>,
     notices: Vec<Notice>,
     /// Why the first file was left out, which is the answer if no other can be read.
     first_error: Option<IntakeError>,
@@ -114,7 +120,8 @@ struct Walk<'w> {
     parts: usize,
 }
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
+    /// Reads a file of any format.
     fn any(&mut self, input: &mut dyn Read, place: Place<'_>) -> Result<(), IntakeError> {
         let budget = self.budget;
         let broken = |_| budget.explain_read_failure();
@@ -140,7 +147,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Tells a fault of the input from a fault of the disk, which `io::copy` would not.
+    /// Copies the input into a spool. `io::copy` would not tell a fault of the input from one of the disk.
     fn spool(&self, input: &mut dyn Read) -> Result<Spool, IntakeError> {
         let mut writer = SpoolWriter::new(SealingKey::ephemeral());
         let mut buffer = vec![0; 64 << 10];
@@ -171,7 +178,7 @@ impl Walk<'_> {
         if !place.has_siblings {
             return self.any(&mut decompress(compression, input)?, place);
         }
-        // The sink cannot take text back, and garbled text may hide its secrets from the redactor.
+        // Text cannot be taken back once it is handed over, and garbled text may hide its secrets from the redactor.
         let file = self.spool(input)?;
         self.budget.check_whole(place.depth, decompress(compression, &mut file.open()?)?)?;
         self.any(&mut decompress(compression, &mut file.open()?)?, place)
@@ -213,7 +220,9 @@ impl Walk<'_> {
         let broken = |_| budget.explain_read_failure();
         // The library keeps a member's long name in memory, however long that is.
         let allowed = Cell::new(MAX_TAR_HEADER_BYTES);
-        for entry in tar::Archive::new(Rationed { input, allowed: &allowed }).entries().map_err(broken)? {
+        for entry in
+            tar::Archive::new(LimitedReader { input, allowed: &allowed }).entries().map_err(broken)?
+        {
             let mut entry = entry.map_err(broken)?;
             budget.count_entry()?;
             allowed.set(u64::MAX);
@@ -230,18 +239,16 @@ impl Walk<'_> {
     }
 
     fn text(&mut self, input: &mut dyn Read, check: TextCheck, place: Place<'_>) -> Result<(), IntakeError> {
-        let mut lines = Lines::new(input);
-        let mut armor = ArmorFinder::default();
-        let parts_before = self.parts;
-        let outcome = self.prose(&mut lines, check, &mut armor, place);
-        let has_prose = self.parts > parts_before;
-        if has_prose && outcome.as_ref().err().is_none_or(IntakeError::leaves_the_rest_readable) {
-            self.sink.end()?;
-        }
-        outcome?;
-
+        let mut prose = Prose::new(input, check, self.budget);
+        let has_prose = prose.has_content();
         if has_prose {
-            for &(loss, line) in lines.losses() {
+            self.budget.count_file()?;
+            self.parts += 1;
+            (self.on_part)(Part { name: place.name, envelope: place.envelope, text: &mut prose })?;
+        }
+        let (losses, armor) = prose.finish()?;
+        if has_prose {
+            for (loss, line) in losses {
                 self.note(describe_loss(loss, line, place), place);
             }
         }
@@ -259,38 +266,6 @@ impl Walk<'_> {
             } else {
                 outcome?;
             }
-        }
-        Ok(())
-    }
-
-    /// Hands the sink all but the armored blocks, and leaves the part open.
-    fn prose(
-        &mut self,
-        lines: &mut Lines<&mut dyn Read>,
-        mut check: TextCheck,
-        armor: &mut ArmorFinder,
-        place: Place<'_>,
-    ) -> Result<(), IntakeError> {
-        let mut blank_lines = BlankLines::default();
-        // A text is a part only once it holds more than fences and blank lines.
-        let mut is_part = false;
-        while let Some(chunk) = lines.next_chunk().map_err(|_| self.budget.explain_read_failure())? {
-            check.check(&chunk)?;
-            let text = armor.filter(&chunk)?;
-            if blank_lines.hold_if_empty(&text) || !is_part && blank_lines.hold_if_blank(&text) {
-                continue;
-            }
-            if !is_part {
-                self.budget.count_file()?;
-                self.sink.begin(&Part { name: place.name, envelope: place.envelope })?;
-                self.parts += 1;
-                is_part = true;
-            }
-            blank_lines.release(self.sink)?;
-            self.sink.text(&text)?;
-        }
-        if is_part {
-            blank_lines.release(self.sink)?;
         }
         Ok(())
     }
@@ -336,7 +311,7 @@ fn explain_zip_error(error: ZipError) -> IntakeError {
     }
 }
 
-/// The notice for a loss. It names no file, since a name is report text.
+/// Words the notice for a loss. It names no file, since a name is report text.
 fn describe_loss(loss: Loss, line: u64, place: Place<'_>) -> String {
     let subject =
         if place.has_siblings { format!("Line {line} of one of the files") } else { format!("Line {line}") };

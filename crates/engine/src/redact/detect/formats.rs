@@ -1,4 +1,4 @@
-//! Secrets known by their own format or by the command around them, as listed in `formats.tsv`.
+//! SecretCollector known by their own format or by the command around them, as listed in `formats.tsv`.
 
 use std::sync::{LazyLock, OnceLock};
 

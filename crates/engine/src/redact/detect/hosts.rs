@@ -3,31 +3,31 @@
 use std::ops::Range;
 
 use super::{Found, after, before, logins, past_escape, run_around};
-use crate::redact::word_list::Words;
+use crate::redact::word_list::WordList;
 use crate::redact::{SecretKind, ordinary};
 
-static VENDORS: Words = Words::new(include_str!("vendors.txt"));
+static VENDORS: WordList = WordList::new(include_str!("vendors.txt"));
 
-static PRIVATE_ENDINGS: Words =
-    Words::new("internal local localdomain lan corp home intranet intra private svc");
+static PRIVATE_ENDINGS: WordList =
+    WordList::new("internal local localdomain lan corp home intranet intra private svc");
 /// With these, a dotted name is a host wherever it stands.
-static COMMON_ENDINGS: Words = Words::new("com net org io edu gov");
+static COMMON_ENDINGS: WordList = WordList::new("com net org io edu gov");
 /// These also end attribute paths and file names, so the label before them must be no ordinary word.
 /// Endings that are mostly something else, such as `id`, `tf` and `sh`, count only in a URL or under a name.
-static OTHER_ENDINGS: Words = Words::new(
+static OTHER_ENDINGS: WordList = WordList::new(
     "dev app cloud tech ai co biz info xyz online site games digital systems solutions group works team \
      health finance energy media studio agency bank mil int eu de uk nl fr ch at be se no dk fi es it pt pl \
      cz sk hu ro gr ie ee lt lv ru ua tr il ae za in jp cn kr sg hk tw au nz ca us br mx ar cl me tv gg ly",
 );
 /// As in `co.uk` and `com.au`.
-static SECOND_LEVELS: Words = Words::new("co com org net gov edu ac ne or go");
-static FILE_ENDINGS: Words = Words::new(
+static SECOND_LEVELS: WordList = WordList::new("co com org net gov edu ac ne or go");
+static FILE_ENDINGS: WordList = WordList::new(
     "tf tfvars tfstate tfplan tofu hcl json yaml yml toml xml txt log md go py js ts sh zip gz tgz exe pem crt \
      conf sock html tpl tftpl jar id name",
 );
 /// What Terraform's own dotted names start with: `var.internal` is no host.
-static REFERENCE_ROOTS: Words =
-    Words::new("module var local data each self provider output ephemeral terraform meta plugin");
+static REFERENCE_ROOTS: WordList =
+    WordList::new("module var local data each self provider output ephemeral terraform meta plugin");
 
 pub const URL: &str = "://";
 /// Go's words before a host that it could not reach or trust.
@@ -35,7 +35,7 @@ pub const LEADS: [&str; 4] = ["lookup ", "dial tcp ", "valid for ", "@tcp("];
 
 /// Each with its dot.
 pub fn endings() -> impl Iterator<Item = String> {
-    let endings = [&PRIVATE_ENDINGS, &COMMON_ENDINGS, &OTHER_ENDINGS].into_iter().flat_map(Words::iter);
+    let endings = [&PRIVATE_ENDINGS, &COMMON_ENDINGS, &OTHER_ENDINGS].into_iter().flat_map(WordList::iter);
     endings.map(|ending| format!(".{ending}"))
 }
 
@@ -140,7 +140,8 @@ fn registered(host: &str) -> Option<(&str, &str)> {
 
 /// Whether a host in lower case belongs to a known vendor, or is reserved for examples.
 pub fn is_vendors(host: &str) -> bool {
-    static OWN_ENDINGS: Words = Words::new("example test invalid localhost aws google goog azure microsoft");
+    static OWN_ENDINGS: WordList =
+        WordList::new("example test invalid localhost aws google goog azure microsoft");
     let is_public = ["metadata.google.internal", "host.docker.internal"].contains(&host);
     is_public
         || registered(host).is_some_and(|(label, ending)| {

@@ -3,19 +3,20 @@
 use super::before;
 use crate::redact::SecretKind;
 use crate::redact::ordinary::words;
-use crate::redact::word_list::Words;
+use crate::redact::word_list::WordList;
 
-static SECRETS: Words = Words::new(
+static SECRETS: WordList = WordList::new(
     "secret token credential creds cred auth authorization cookie signature sig psk salt pepper pat pin hmac \
      bearer jwt assertion kubeconfig mnemonic seed plaintext dockerconfigjson dockercfg webhook passcode otp \
      totp keytab htpasswd",
 );
 /// These tell only at a name's end: `auth_mode` and `webhook_events` are settings.
-static WEAK_SECRETS: Words =
-    Words::new("auth authorization cookie signature sig pin seed webhook assertion jwt hmac bearer otp totp");
-static PASSWORDS: Words = Words::new("password passwd pass passphrase pwd pw passwort pswd");
+static WEAK_SECRETS: WordList = WordList::new(
+    "auth authorization cookie signature sig pin seed webhook assertion jwt hmac bearer otp totp",
+);
+static PASSWORDS: WordList = WordList::new("password passwd pass passphrase pwd pw passwort pswd");
 /// A key is a map's, a tag's or a public one unless one of these comes before it.
-static KEY_QUALIFIERS: Words = Words::new(
+static KEY_QUALIFIERS: WordList = WordList::new(
     "api access secret private priv client account license licence encryption encrypt signing master primary \
      secondary shared preshared app application auth authentication authorization subscription admin \
      integration routing service storage session tls ssl ssh unseal ingestion ingest instrumentation write \
@@ -23,13 +24,13 @@ static KEY_QUALIFIERS: Words = Words::new(
      webhook function agent developer sas wrapping decryption validation enrollment",
 );
 /// Words that say how a value is held or which copy it is, not what it is.
-static NEUTRAL_ENDINGS: Words = Words::new(
+static NEUTRAL_ENDINGS: WordList = WordList::new(
     "value string data wo b base pem json text hash plain raw binary content material override encoded hex \
      prod production prd dev development test staging stage stg qa uat live old new current previous one two \
      list map",
 );
 /// After a telling word, these make the name one of a fact about the secret: `token_ttl`.
-static ABOUT: Words = Words::new(
+static ABOUT: WordList = WordList::new(
     "id identifier name arn type kind version length len size count ttl path file filename dir url uri \
      endpoint policy ref reference mode method enabled required age expiry expiration expires expire lifetime \
      validity time timeout date at status state source provider format algorithm alg prefix suffix header \
@@ -38,29 +39,30 @@ static ABOUT: Words = Words::new(
      user username login email tag key attribute property claim stage vault config setting permission",
 );
 /// Tokens that page a list or make a request idempotent.
-static HARMLESS_TOKENS: Words =
-    Words::new("next page continuation idempotency creation sync skip pagination max");
-static ID_OWNERS: Words = Words::new(
+static HARMLESS_TOKENS: WordList =
+    WordList::new("next page continuation idempotency creation sync skip pagination max");
+static ID_OWNERS: WordList = WordList::new(
     "subscription tenant client object principal app application account workspace customer chat org \
      organization organisation directory billing installation team enterprise user owner",
 );
-static LOGINS: Words = Words::new(
+static LOGINS: WordList = WordList::new(
     "user username login logon uid owner author assignee reviewer creator deployer maintainer committer \
      requester approver collaborator nickname surname firstname lastname fullname upn samaccountname",
 );
 /// Before `name`, these make it a person's.
-static PERSONAL: Words =
-    Words::new("user login logon first last given family full nick principal author owner");
-static ORGANISATIONS: Words = Words::new("organization organisation org company realm enterprise");
-static HOSTS: Words = Words::new("host hostname server domain fqdn endpoint zone registry address addr cn");
+static PERSONAL: WordList =
+    WordList::new("user login logon first last given family full nick principal author owner");
+static ORGANISATIONS: WordList = WordList::new("organization organisation org company realm enterprise");
+static HOSTS: WordList =
+    WordList::new("host hostname server domain fqdn endpoint zone registry address addr cn");
 /// Words that only the rules in [`role`] name.
-static OTHER_TELLING: Words = Words::new(
+static OTHER_TELLING: WordList = WordList::new(
     "key secure sensitive protected default connection community value data payload project appid oid code= \
      createdby created_by modifiedby modified_by updatedby updated_by first_name last_name given_name \
      givenname family_name familyname full_name common_name commonname dns_name dnsname",
 );
 /// Under these, a random string is a public identifier or a checksum.
-static EXPLAINING: Words = Words::new(
+static EXPLAINING: WordList = WordList::new(
     "id ids requestid reference hash md sha checksum digest etag fingerprint thumbprint commit blob tree \
      revision version ref marker lineage arn crc gist hashes h",
 );
@@ -85,7 +87,7 @@ pub enum Role {
 /// Every name that [`role`] knows holds one of these.
 pub fn stems() -> Vec<&'static str> {
     let sets = [&SECRETS, &PASSWORDS, &ID_OWNERS, &LOGINS, &ORGANISATIONS, &HOSTS, &OTHER_TELLING];
-    let mut stems: Vec<_> = sets.into_iter().flat_map(Words::iter).collect();
+    let mut stems: Vec<_> = sets.into_iter().flat_map(WordList::iter).collect();
     stems.sort_unstable();
     stems.dedup();
     stems
@@ -102,7 +104,7 @@ pub fn role(name: &str) -> Option<Role> {
 }
 
 fn singular(word: &str) -> &str {
-    static UNCHANGED: Words = Words::new("creds status tls sas aes dns");
+    static UNCHANGED: WordList = WordList::new("creds status tls sas aes dns");
     match word.strip_suffix('s') {
         Some(stem) if stem.len() >= 2 && !stem.ends_with('s') && !UNCHANGED.has(word) => stem,
         _ => word,
@@ -178,13 +180,13 @@ fn is_secret_word(word: &str) -> bool {
 
 /// Also run together with another word, as in `bindpass` and `rootpw`.
 fn is_password(word: &str) -> bool {
-    static OTHER_WORDS: Words = Words::new("bypass compass surpass encompass overpass multipass");
+    static OTHER_WORDS: WordList = WordList::new("bypass compass surpass encompass overpass multipass");
     PASSWORDS.iter().any(|ending| word.ends_with(ending)) && !OTHER_WORDS.has(word)
 }
 
 /// Whether every field of an object under this name is a secret.
 pub fn holds_secrets(name: &str) -> bool {
-    static COLLECTIONS: Words = Words::new(
+    static COLLECTIONS: WordList = WordList::new(
         "secret secrets credentials passwords tokens keys data payload value sensitive secure protected pins",
     );
     let words = words(name);
@@ -194,7 +196,7 @@ pub fn holds_secrets(name: &str) -> bool {
 
 /// Whether a field in a collection of secrets only names or describes one.
 pub fn is_label(name: &str) -> bool {
-    static LABELS: Words = Words::new(
+    static LABELS: WordList = WordList::new(
         "name id arn type kind version from namespace path mode description label ref optional time at uri \
          identity engine",
     );
@@ -237,7 +239,7 @@ pub fn explains_randomness(name: &str) -> bool {
 
 /// Whether a long number under this name is an amount.
 pub fn is_quantity(name: &str) -> bool {
-    static QUANTITIES: Words =
-        Words::new("size bytes version quota limit memory time timestamp capacity duration");
+    static QUANTITIES: WordList =
+        WordList::new("size bytes version quota limit memory time timestamp capacity duration");
     words(name).iter().any(|word| QUANTITIES.has(word))
 }

@@ -2,10 +2,10 @@
 
 use super::hosts;
 use crate::redact::ordinary;
-use crate::redact::word_list::Words;
+use crate::redact::word_list::WordList;
 
 /// Accounts that images, databases and CI systems give to everyone.
-static SHARED_ACCOUNTS: Words = Words::new(
+static SHARED_ACCOUNTS: WordList = WordList::new(
     "user runner runneradmin ubuntu ec2-user admin vagrant jenkins circleci vsts vssadministrator atlantis \
      terraform tfc-agent root git shared public default azureuser adminuser sqladmin postgres centos opc \
      oauth2 x-access-token gitlab-ci-token linuxbrew vscode codespace cloudshell-user nobody www-data",

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 
 use super::detect::marked_json::{self, Marked};
-use super::scan::{self, BlockHits, Search};
+use super::search::{self, BlockHits, Pass};
 use super::{
-    CustomRules, Hidden, Placeholders, Redacted, RedactedBlock, Removed, Secrets, TooManySecrets, spans,
+    CustomRules, KnownSecrets, Placeholders, Redacted, RedactedBlock, Removed, SecretCollector,
+    TooManySecrets, spans,
 };
 use crate::normalize::{Block, Damage, Normalized};
 
@@ -18,23 +19,23 @@ const MAX_REMEMBERED_HITS: usize = 500_000;
 const SMALL_PART: (usize, usize) = (64 << 10, 2000);
 
 /// A block with its hits.
-pub struct Searched {
+pub struct ScannedBlock {
     normalized: Normalized,
     hits: BlockHits,
     /// Whether it shows signs of a plan or a state in JSON.
     has_marks: bool,
 }
 
-impl Searched {
+impl ScannedBlock {
     pub(super) fn detect(block: Block, rules: &CustomRules) -> Self {
         let normalized = Normalized::new(block, Damage::UNKNOWN);
         let has_marks = marked_json::has_signs(normalized.text());
-        Self { hits: BlockHits::find(&normalized, Search::Detect(rules)), normalized, has_marks }
+        Self { hits: BlockHits::find(&normalized, Pass::Detect(rules)), normalized, has_marks }
     }
 }
 
 /// What the first reading found in a block.
-struct Surveyed {
+struct RememberedBlock {
     /// A file may change between the readings.
     hash: u64,
     damage: Damage,
@@ -44,20 +45,20 @@ struct Surveyed {
 
 /// The first reading of a part.
 #[derive(Default)]
-pub struct Survey {
-    remembered: Vec<Surveyed>,
+pub struct PartScan {
+    remembered: Vec<RememberedBlock>,
     json: marked_json::Reader,
     /// For each block, whether a plan or a state in JSON lies in it.
     has_marks: Vec<bool>,
     removed: Removed,
 }
 
-impl Survey {
-    /// Takes the blocks in their order, as [`Secrets::search`] gives them.
+impl PartScan {
+    /// Takes the blocks in their order, as [`SecretCollector::search`] gives them.
     pub fn learn(
         &mut self,
-        Searched { normalized, mut hits, has_marks }: Searched,
-        secrets: &mut Secrets,
+        ScannedBlock { normalized, mut hits, has_marks }: ScannedBlock,
+        secrets: &mut SecretCollector,
         placeholders: &mut Placeholders,
     ) -> Result<(), TooManySecrets> {
         let text = &normalized.block.text;
@@ -76,7 +77,7 @@ impl Survey {
             let is_small = self.has_marks.len() == 1
                 && text.len() <= SMALL_PART.0
                 && normalized.block.line_count <= SMALL_PART.1;
-            self.remembered.push(Surveyed {
+            self.remembered.push(RememberedBlock {
                 hash: FxBuildHasher.hash_one(text),
                 damage: normalized.damage,
                 hits,
@@ -86,7 +87,7 @@ impl Survey {
         Ok(())
     }
 
-    pub fn end(&mut self, secrets: &mut Secrets) -> Result<(), TooManySecrets> {
+    pub fn end(&mut self, secrets: &mut SecretCollector) -> Result<(), TooManySecrets> {
         let mut marked = Marked::default();
         self.json.finish(&mut marked);
         secrets.learn_marked(marked)
@@ -101,55 +102,56 @@ impl Survey {
 
 /// The second reading, which must be given the same blocks as the first.
 pub struct Redactor {
-    hidden: Arc<Hidden>,
-    remembered: std::vec::IntoIter<Surveyed>,
+    hidden: Arc<KnownSecrets>,
+    remembered: std::vec::IntoIter<RememberedBlock>,
     has_marks: std::vec::IntoIter<bool>,
     removed: Removed,
 }
 
 impl Redactor {
-    pub fn new(Survey { remembered, has_marks, removed, .. }: Survey, hidden: Arc<Hidden>) -> Self {
+    pub fn new(PartScan { remembered, has_marks, removed, .. }: PartScan, hidden: Arc<KnownSecrets>) -> Self {
         Self { hidden, remembered: remembered.into_iter(), has_marks: has_marks.into_iter(), removed }
     }
 
     /// Removes the parts' secrets from a text that goes with them, such as a title or a file name.
-    pub(super) fn line(text: &Redacted, hidden: Arc<Hidden>) -> Redacted {
+    pub(super) fn line(text: &Redacted, hidden: Arc<KnownSecrets>) -> Redacted {
         let (mut redactor, mut placeholders) =
-            (Self::new(Survey::default(), hidden), Placeholders::default());
+            (Self::new(PartScan::default(), hidden), Placeholders::default());
         placeholders.reserve_those_in(&text.0, &mut Removed::default());
-        let searched = redactor.search(Block { text: text.0.clone(), first_line: 1, line_count: 1 })();
-        redactor.redact(searched, &mut placeholders).original
+        let scanned = redactor.search(Block { text: text.0.clone(), first_line: 1, line_count: 1 })();
+        redactor.redact(scanned, &mut placeholders).original
     }
 
     /// Takes the blocks in their order. The search can run on any thread.
-    pub fn search(&mut self, block: Block) -> impl FnOnce() -> Searched + Send + use<> {
-        let (hidden, surveyed) = (Arc::clone(&self.hidden), self.remembered.next());
+    pub fn search(&mut self, block: Block) -> impl FnOnce() -> ScannedBlock + Send + use<> {
+        let (hidden, remembered) = (Arc::clone(&self.hidden), self.remembered.next());
         let has_marks = self.has_marks.next().unwrap_or(false);
         move || {
-            let surveyed = surveyed.filter(|surveyed| surveyed.hash == FxBuildHasher.hash_one(&block.text));
-            let Searched { normalized, mut hits, .. } = match surveyed {
-                Some(Surveyed { damage, hits, normalized, .. }) => {
+            let remembered =
+                remembered.filter(|remembered| remembered.hash == FxBuildHasher.hash_one(&block.text));
+            let ScannedBlock { normalized, mut hits, .. } = match remembered {
+                Some(RememberedBlock { damage, hits, normalized, .. }) => {
                     let normalized = normalized.unwrap_or_else(|| Normalized::new(block, damage));
-                    Searched { normalized, hits, has_marks }
+                    ScannedBlock { normalized, hits, has_marks }
                 }
-                None => Searched::detect(block, &hidden.rules),
+                None => ScannedBlock::detect(block, &hidden.rules),
             };
             if !hidden.is_empty() {
-                hits.extend(BlockHits::find(&normalized, Search::Known(&hidden)));
+                hits.extend(BlockHits::find(&normalized, Pass::Known(&hidden)));
             }
             if has_marks {
                 let mut found = Vec::new();
                 marked_json::find_values(normalized.text(), &hidden.marked, &mut found);
-                hits.normalized.extend(scan::cores(normalized.text(), found));
+                hits.normalized.extend(search::cores(normalized.text(), found));
             }
-            Searched { normalized, hits, has_marks }
+            ScannedBlock { normalized, hits, has_marks }
         }
     }
 
     /// Takes the blocks in their order.
     pub fn redact(
         &mut self,
-        Searched { normalized, hits, .. }: Searched,
+        ScannedBlock { normalized, hits, .. }: ScannedBlock,
         placeholders: &mut Placeholders,
     ) -> RedactedBlock {
         let block = &normalized.block;

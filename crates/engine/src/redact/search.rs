@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
+use super::collector::KnownSecrets;
 use super::detect::{self, Encoded, Fate, Found};
-use super::secrets::Hidden;
 use super::{CustomRules, SecretKind, placeholder};
 use crate::normalize::{Mapped, Normalized, Quotes, percent_decode_into, unescape, unescape_into};
 
@@ -16,11 +16,11 @@ const MAX_DEPTH: usize = 6;
 const BULK_BYTES: usize = 2048;
 
 #[derive(Clone, Copy)]
-pub enum Search<'a> {
+pub enum Pass<'a> {
     /// For what gives itself away, in the first reading.
     Detect(&'a CustomRules),
     /// For what that reading learnt, in the second.
-    Known(&'a Hidden),
+    Known(&'a KnownSecrets),
 }
 
 pub struct Hit {
@@ -65,7 +65,7 @@ pub struct BlockHits {
 }
 
 impl BlockHits {
-    pub fn find(normalized: &Normalized, search: Search<'_>) -> Self {
+    pub fn find(normalized: &Normalized, search: Pass<'_>) -> Self {
         let block = &normalized.block;
         let mut original = Vec::new();
         for aside in normalized.asides().filter(|aside| !aside.text().is_empty()) {
@@ -76,8 +76,8 @@ impl BlockHits {
         }
         // The heads of log records are not set aside, and a private provider's name may be a listed word.
         let rules = match search {
-            Search::Detect(rules) => rules,
-            Search::Known(hidden) => &hidden.words,
+            Pass::Detect(rules) => rules,
+            Pass::Known(hidden) => &hidden.words,
         };
         if !rules.is_empty() {
             let mut found = Found::new();
@@ -117,11 +117,11 @@ fn widen_binary_hits(normalized: &Normalized, hits: &mut [Hit]) {
 }
 
 /// `decoding` is how the text came about, if by undoing escapes.
-fn scan(text: &str, search: Search<'_>, depth: usize, decoding: Option<&Mapped>) -> Vec<Hit> {
+fn scan(text: &str, search: Pass<'_>, depth: usize, decoding: Option<&Mapped>) -> Vec<Hit> {
     let mut found = Found::new();
     match search {
-        Search::Known(hidden) => hidden.find(text, &mut found),
-        Search::Detect(rules) => {
+        Pass::Known(hidden) => hidden.find(text, &mut found),
+        Pass::Detect(rules) => {
             detect::find(text, &mut found);
             // A document whose quotes were bare is read a level up, or across blocks.
             let was_escaped = |at: usize| {
@@ -158,9 +158,9 @@ fn scan(text: &str, search: Search<'_>, depth: usize, decoding: Option<&Mapped>)
         }
     }
     let encodings: Vec<_> = match search {
-        Search::Detect(_) => detect::encoded(text).collect(),
+        Pass::Detect(_) => detect::encoded(text).collect(),
         // The other encodings go whatever they hold.
-        Search::Known(_) => detect::base64::texts(text).collect(),
+        Pass::Known(_) => detect::base64::texts(text).collect(),
     };
     for Encoded { range, text: inner, fate } in encodings {
         // Inflated text gets two more levels, so that nested archives cannot multiply the work.

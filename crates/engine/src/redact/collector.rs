@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::custom::MAX_WORDS;
 use super::detect::marked_json::Marked;
 use super::detect::{Found, base64};
+use super::matcher::{KnownSecretMatcher, KnownValue};
 use super::memory::Digests;
-use super::owners::Owners;
-use super::scan::Hit;
-use super::spread::{Known, Spread};
-use super::{CustomRules, Searched, SecretKind, TooManySecrets, ordinary};
+use super::owners::OwnerNames;
+use super::search::Hit;
+use super::{CustomRules, ScannedBlock, SecretKind, TooManySecrets, ordinary};
 use crate::normalize::Block;
 
 pub const MAX_DISTINCT: usize = 1_000_000;
@@ -22,7 +22,7 @@ const SPREAD_LENGTHS: RangeInclusive<usize> = 6..=1024;
 const SHORTEST_WORD: usize = 8;
 
 /// Grows during the first reading.
-pub struct Secrets {
+pub struct SecretCollector {
     rules: Arc<CustomRules>,
     pub(super) words: Vec<String>,
     /// Of the files that came earlier.
@@ -30,13 +30,13 @@ pub struct Secrets {
     /// Each with the gravest kind that it was found as.
     distinct: FxHashMap<Arc<str>, SecretKind>,
     /// In lower case.
-    spellings: FxHashMap<Box<str>, Known>,
+    spellings: FxHashMap<Box<str>, KnownValue>,
     marked: FxHashSet<Box<str>>,
-    owners: Owners,
+    owners: OwnerNames,
     hit_count: usize,
 }
 
-impl Secrets {
+impl SecretCollector {
     pub fn new(rules: CustomRules) -> Self {
         Self {
             rules: Arc::new(rules),
@@ -45,7 +45,7 @@ impl Secrets {
             distinct: FxHashMap::default(),
             spellings: FxHashMap::default(),
             marked: FxHashSet::default(),
-            owners: Owners::default(),
+            owners: OwnerNames::default(),
             hit_count: 0,
         }
     }
@@ -59,10 +59,10 @@ impl Secrets {
         }
     }
 
-    /// The search of a block, which can run on any thread. Its result goes to [`super::Survey::learn`].
-    pub fn search(&self, block: Block) -> impl FnOnce() -> Searched + Send + use<> {
+    /// The search of a block, which can run on any thread. Its result goes to [`super::PartScan::learn`].
+    pub fn search(&self, block: Block) -> impl FnOnce() -> ScannedBlock + Send + use<> {
         let rules = Arc::clone(&self.rules);
-        move || Searched::detect(block, &rules)
+        move || ScannedBlock::detect(block, &rules)
     }
 
     pub(super) fn hit_count(&self) -> usize {
@@ -131,22 +131,22 @@ impl Secrets {
         // A word in another case may well be just a word.
         let is_word = !spelling.contains(|c: char| c.is_ascii_digit()) && kind != SecretKind::Host;
         let exact = is_word.then(|| Box::from(spelling));
-        let new = Known { kind, exact: exact.clone() };
+        let new = KnownValue { kind, exact: exact.clone() };
         let known = self.spellings.entry(spelling.to_ascii_lowercase().into()).or_insert(new);
         known.exact.take_if(|other| exact.as_ref() != Some(other));
     }
 
-    pub fn finish(mut self) -> Arc<Hidden> {
+    pub fn finish(mut self) -> Arc<KnownSecrets> {
         drop(self.distinct);
         for (name, kind) in self.owners.into_names() {
-            self.spellings.entry(name).or_insert(Known { kind, exact: None });
+            self.spellings.entry(name).or_insert(KnownValue { kind, exact: None });
         }
         let add = |rules: CustomRules, words: &[String]| rules.with_words(words).unwrap_or(rules);
-        Arc::new(Hidden {
+        Arc::new(KnownSecrets {
             rules: self.rules,
             words: self.words.chunks(MAX_WORDS).fold(CustomRules::default(), add),
             listed_words: self.words,
-            spread: Spread::new(self.spellings.into_iter().collect()),
+            matcher: KnownSecretMatcher::new(self.spellings.into_iter().collect()),
             earlier: self.earlier,
             marked: self.marked,
         })
@@ -154,28 +154,28 @@ impl Secrets {
 }
 
 /// All that the first reading learnt, ready to be searched for.
-pub struct Hidden {
+pub struct KnownSecrets {
     pub(super) rules: Arc<CustomRules>,
     pub(super) words: CustomRules,
     pub(super) listed_words: Vec<String>,
-    pub(super) spread: Spread,
+    pub(super) matcher: KnownSecretMatcher,
     pub(super) earlier: Digests,
     /// These go from the documents that mark them, however short or ordinary they are.
     pub(super) marked: FxHashSet<Box<str>>,
 }
 
-impl Hidden {
+impl KnownSecrets {
     pub fn has_words(&self) -> bool {
         !self.listed_words.is_empty()
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.words.is_empty() && self.spread.is_empty() && self.earlier.is_empty()
+        self.words.is_empty() && self.matcher.is_empty() && self.earlier.is_empty()
     }
 
     pub(super) fn find(&self, text: &str, found: &mut Found) {
         self.words.find(text, found);
-        self.spread.find(text, found);
+        self.matcher.find(text, found);
         self.earlier.find(text, found);
     }
 }

@@ -9,16 +9,16 @@ const PIECE: usize = 4;
 const MAX_STRIDE: usize = 5;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Known {
+pub struct KnownValue {
     pub kind: SecretKind,
     /// Its spelling, if no other case is to be removed.
     pub exact: Option<Box<str>>,
 }
 
 /// An automaton over a million values would take gigabytes, so this is a sorted list behind filters.
-pub struct Spread {
+pub struct KnownSecretMatcher {
     /// In lower case.
-    values: Vec<(Box<str>, Known)>,
+    values: Vec<(Box<str>, KnownValue)>,
     shortest: usize,
     stride: usize,
     /// The start of each value, as long as the shortest.
@@ -27,9 +27,9 @@ pub struct Spread {
     pieces: Filter,
 }
 
-impl Spread {
+impl KnownSecretMatcher {
     /// Each value has more bytes than a piece.
-    pub fn new(mut values: Vec<(Box<str>, Known)>) -> Self {
+    pub fn new(mut values: Vec<(Box<str>, KnownValue)>) -> Self {
         values.sort_unstable();
         let shortest = values.iter().map(|(value, _)| value.len()).fold(PIECE + MAX_STRIDE - 1, usize::min);
         let stride = shortest + 1 - PIECE;
@@ -45,7 +45,7 @@ impl Spread {
         self.values.is_empty()
     }
 
-    pub fn values(&self) -> impl Iterator<Item = (&str, &Known)> {
+    pub fn values(&self) -> impl Iterator<Item = (&str, &KnownValue)> {
         self.values.iter().map(|(value, known)| (&**value, known))
     }
 
@@ -59,7 +59,7 @@ impl Spread {
             for at in (probe + 1).saturating_sub(self.stride)..=probe {
                 if at >= covered
                     && self.starts.may_hold(&bytes[at..])
-                    && let Some((value, Known { kind, exact })) = self.longest_prefix(&bytes[at..])
+                    && let Some((value, KnownValue { kind, exact })) = self.longest_prefix(&bytes[at..])
                     && exact.as_ref().is_none_or(|exact| bytes[at..].starts_with(exact.as_bytes()))
                     && stands_alone(bytes, at..at + value.len(), *kind)
                 {
@@ -70,7 +70,7 @@ impl Spread {
         }
     }
 
-    fn longest_prefix(&self, mut text: &[u8]) -> Option<&(Box<str>, Known)> {
+    fn longest_prefix(&self, mut text: &[u8]) -> Option<&(Box<str>, KnownValue)> {
         while text.len() >= self.shortest {
             let after = self
                 .values
