@@ -15,12 +15,12 @@ const DEPTHS: usize = 2 * MAX_LAYERS + 2;
 /// What has been used so far, over all of a report's files.
 pub struct Budget {
     max_bytes: u64,
-    /// By depth, so that a tar file and its members do not both count against one limit.
+    /// The bytes read at each depth, so that a tar file and its members do not both count against one limit.
     bytes: [AtomicU64; DEPTHS],
     /// What was read ahead to learn whether a file is whole, by depth too.
     checked_bytes: [AtomicU64; DEPTHS],
     files: AtomicUsize,
-    /// For files that are skipped, which cost time all the same.
+    /// The entries seen, since a file that is skipped costs time all the same.
     entries: AtomicUsize,
 }
 
@@ -63,7 +63,8 @@ impl Budget {
         io::copy(&mut metered, &mut io::sink()).map(drop).map_err(|_| self.explain_read_failure())
     }
 
-    /// Decoders wrap or drop the error of a meter below them, so the meters are asked directly.
+    /// Says why a read has failed. Decoders wrap or drop the error of a meter below them, so the meters are
+    /// asked directly.
     pub(crate) fn explain_read_failure(&self) -> IntakeError {
         if self.bytes.iter().chain(&self.checked_bytes).any(|used| used.load(Relaxed) > self.max_bytes) {
             IntakeError::TooLarge

@@ -50,7 +50,7 @@ impl Spool {
         writer.finish()
     }
 
-    /// Takes a file that holds what [`Self::sealed`] gave.
+    /// Opens a file that holds what [`Self::sealed`] gave.
     pub fn from_sealed(file: File, key: SealingKey) -> Self {
         Self { content: Content::Sealed(file), key }
     }

@@ -1,3 +1,4 @@
+mod cluster;
 pub mod fakes;
 pub mod fixtures;
 pub mod github;

@@ -82,16 +82,17 @@ impl Server {
     }
 
     pub fn with(settings: &[(&str, &str)]) -> Self {
-        Self::in_folder("data", settings)
+        Self::launch(None, settings, "")
     }
 
+    /// Starts it in a folder that is there already, or that it has to set up from nothing.
     pub fn in_folder(data: &str, settings: &[(&str, &str)]) -> Self {
-        Self::launch(data, settings, "")
+        Self::launch(Some(data), settings, "")
     }
 
     /// It dies past 1 GiB of memory or five minutes of processor time.
     pub fn capped(settings: &[(&str, &str)]) -> Self {
-        Self::launch("data", settings, "ulimit -d 1048576; ulimit -t 300;")
+        Self::launch(None, settings, "ulimit -d 1048576; ulimit -t 300;")
     }
 
     /// Another process of this installation, with a folder of its own.
@@ -102,10 +103,13 @@ impl Server {
         )
     }
 
-    fn launch(data: &str, settings: &[(&str, &str)], caps: &'static str) -> Self {
+    fn launch(own_folder: Option<&str>, settings: &[(&str, &str)], caps: &'static str) -> Self {
         let folder = TempDir::new().unwrap();
         fs::create_dir(folder.path().join("tmp")).unwrap();
-        let data = folder.path().join(data);
+        let data = folder.path().join(own_folder.unwrap_or("data"));
+        if own_folder.is_none() && !settings.iter().any(|(name, _)| *name == "DATABASE_URL") {
+            super::cluster::copy_into(&data);
+        }
         let path = |path: &Path| path.to_str().unwrap().to_owned();
         let (data_dir, tmp) = (path(&data), path(&folder.path().join("tmp")));
         let defaults = [

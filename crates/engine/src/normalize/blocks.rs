@@ -65,7 +65,7 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    /// Takes whole lines.
+    /// Adds text, which must consist of whole lines.
     pub fn push(&mut self, lines: &str) {
         self.pending.drain(..std::mem::take(&mut self.start));
         let mut rest = lines;
@@ -85,7 +85,7 @@ impl Blocks {
         }
     }
 
-    /// The next block, once enough text has arrived to end one.
+    /// Returns the next block, once enough text has arrived to end one.
     pub fn next_full(&mut self) -> Option<Block> {
         let text = &self.pending[self.start..];
         // The last line feed is left for later, since the line after it decides.
@@ -105,7 +105,7 @@ impl Blocks {
         None
     }
 
-    /// What is left at the end of the text.
+    /// Returns the last block, once the text has ended.
     pub fn rest(&mut self) -> Option<Block> {
         let text = &self.pending[self.start..];
         if text.is_empty() {
@@ -149,7 +149,8 @@ fn least_indented(text: &str, end: usize) -> (usize, usize) {
     candidates.min_by_key(|&(indentation, _)| indentation).map_or((end, 0), |(_, cut)| cut)
 }
 
-/// Most lines are plain ASCII, and these checks are much quicker than the pattern.
+/// Whether a text is plain ASCII without colour. Most lines are, and these checks are much quicker than the
+/// pattern.
 fn is_plain(text: &str) -> bool {
     let bytes = text.as_bytes();
     let odd_bytes = bytes.chunks(4096).any(|chunk| {
@@ -166,7 +167,7 @@ fn is_plain(text: &str) -> bool {
     !odd_bytes && !lost_colour()
 }
 
-/// The text without colour and control characters, with `\n` as the line ending.
+/// Returns the text without colour and control characters, with `\n` as the line ending.
 pub fn visible(text: &str) -> String {
     // `[30m]` is a duration in a query, not a colour.
     let plain = INVISIBLE.replace_all(text, |found: &regex::Captures<'_>| {

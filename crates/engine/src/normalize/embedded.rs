@@ -85,7 +85,7 @@ fn logfmt(line: &str) -> Option<Quoted> {
     })
 }
 
-/// A whole diagnostic on one line, with `\n` for its line breaks.
+/// Returns a whole diagnostic on one line, with `\n` for its line breaks.
 fn one_liner(line: &str) -> Option<Quoted> {
     let first_break = line.find("\\n")?;
     let body = line.trim_ascii_start();

@@ -17,7 +17,7 @@ pub fn unescape(text: &str) -> String {
     out.text().to_owned()
 }
 
-/// A backslash that starts no known escape stays as it is.
+/// Undoes one level of escaping. A backslash that starts no known escape stays as it is.
 pub fn unescape_into(out: &mut Mapped, source: &str, range: Range<usize>, quotes: Quotes) {
     let text = &source[..range.end];
     let mut done = range.start;

@@ -62,7 +62,7 @@ pub fn strip(text: &str, lines: &[Line]) -> Option<Layer> {
     Some(layer)
 }
 
-/// For boxes that come to light only once an embedded message is expanded.
+/// Strips the boxes that come to light only once an embedded message is expanded.
 pub fn strip_boxes(text: &str, lines: &[Line]) -> Option<Layer> {
     let framed = |(range, line): (Range<usize>, &Line)| {
         line.origin == Origin::Plain && frame(&text[range]).1 != Origin::Plain
@@ -118,7 +118,7 @@ fn mark_logs(text: &str, records: &mut [Record]) {
     }
 }
 
-/// Multi-line fields and graph dumps.
+/// Whether a line continues a log record, as multi-line fields and graph dumps do.
 fn continues_record(line: &str) -> bool {
     let body = line.trim_ascii_start();
     let is_node =
@@ -143,7 +143,7 @@ fn keep_unframed(layer: &mut Layer, text: &str, range: Range<usize>, line: Line)
     if origin == Origin::Plain { line.origin } else { origin }
 }
 
-/// The length of the frame at the start of a line, and what it shows the line to be.
+/// Returns the length of the frame at the start of a line, and what it shows the line to be.
 fn frame(line: &str) -> (usize, Origin) {
     let mut rest = line;
     let mut origin = Origin::Plain;

@@ -71,7 +71,8 @@ fn terminal_width(text: &str, ranges: &[Range<usize>]) -> Option<usize> {
     (best.at_edge >= 2 + 2 * nearby).then_some(width)
 }
 
-/// Lines that start alike are a table or a prefixed log, however equal their lengths.
+/// Whether a line may go on in the next. Lines that start alike are a table or a prefixed log, however equal
+/// their lengths.
 fn may_continue(line: &str, next: &str) -> bool {
     !next.is_empty()
         && !same_first_word(line, next)

@@ -34,7 +34,7 @@ impl Layer {
     }
 }
 
-/// The range of each line, without its line feed.
+/// Returns the range of each line, without its line feed.
 pub fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
     let unterminated = (!text.ends_with('\n')).then_some(text.len());
     let mut start = 0;

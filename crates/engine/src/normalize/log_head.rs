@@ -28,7 +28,7 @@ impl LogHead {
     }
 }
 
-/// The time, which only a log record has, and the rest of the line.
+/// Returns the time, which only a log record has, and the rest of the line.
 pub fn split_time(line: &str) -> [&str; 2] {
     line.split_at(parse(line).map_or(0, |head| head.time)).into()
 }

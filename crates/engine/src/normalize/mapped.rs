@@ -43,7 +43,7 @@ impl Mapped {
         }
     }
 
-    /// The ranges of the source that `range` was made from, in order.
+    /// Returns the ranges of the source that `range` was made from, in order.
     pub fn sources(&self, range: Range<usize>) -> Vec<Range<usize>> {
         let first = self.pieces.partition_point(|piece| piece.at <= range.start).saturating_sub(1);
         let mut sources: Vec<Range<usize>> = Vec::new();

@@ -51,10 +51,10 @@ pub enum Origin {
     Log,
 }
 
-/// A stage gives `None` when it has nothing to undo.
+/// One step of normalizing. It gives `None` when it has nothing to undo.
 type Stage = fn(&str, &[Line]) -> Option<Layer>;
 
-/// Damage nests in either order, so some stages run twice.
+/// The steps, in order. Damage nests in either order, so some stages run twice.
 const STAGES: [Stage; 11] = [
     cloudwatch::json_messages,
     cloudwatch::csv_messages,
@@ -87,7 +87,7 @@ impl Damage {
 }
 
 impl Normalized {
-    /// Whoever has normalized this very block before can spare it the idle stages.
+    /// Normalizes a block. `known` skips the stages that had nothing to undo in this very block before.
     pub fn new(block: Block, known: Damage) -> Self {
         let lines = (block.first_line..)
             .take(block.line_count)
@@ -116,7 +116,7 @@ impl Normalized {
         self.lines
     }
 
-    /// The pieces of the original that a range of [`Self::text`] was made from.
+    /// Returns the pieces of the original that a range of [`Self::text`] was made from.
     pub fn sources(&self, range: Range<usize>) -> Vec<Range<usize>> {
         trace_back(&self.layers, vec![range])
     }
@@ -150,7 +150,7 @@ impl Normalized {
         start..end
     }
 
-    /// What the stages took out that could hold a secret: prefixes, link targets, log fields.
+    /// Returns what the stages took out that could hold a secret: prefixes, link targets, log fields.
     pub fn asides(&self) -> impl Iterator<Item = Aside<'_>> {
         self.layers
             .iter()

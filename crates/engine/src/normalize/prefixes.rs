@@ -45,8 +45,10 @@ fn strip_once(text: &str, bodies: &mut [Range<usize>]) -> bool {
             .count();
         let run = &mut bodies[start..=start + followers];
         let words = prefix_words(text, run);
-        for body in run.iter_mut().filter(|_| words > 0) {
-            body.start = body.end - skip_words(&text[body.clone()], words).len();
+        if words > 0 {
+            for body in run {
+                body.start = body.end - skip_words(&text[body.clone()], words).len();
+            }
             stripped = true;
         }
         start += followers + 1;
@@ -54,7 +56,7 @@ fn strip_once(text: &str, bodies: &mut [Range<usize>]) -> bool {
     stripped
 }
 
-/// How many leading words of these lines are a prefix.
+/// Returns how many leading words of these lines are a prefix.
 fn prefix_words(text: &str, run: &[Range<usize>]) -> usize {
     let mut rests: Vec<&str> =
         run.iter().filter(|body| !body.is_empty()).map(|body| &text[body.clone()]).collect();
@@ -117,7 +119,7 @@ pub fn same_first_word(one: &str, other: &str) -> bool {
     first_word(one).zip(first_word(other)).is_some_and(|(one, other)| same_shape(one, other))
 }
 
-/// Equal but for numbers and stream names.
+/// Whether two words are equal but for numbers and stream names.
 fn same_shape(one: &str, other: &str) -> bool {
     fn shape(word: &str) -> impl Iterator<Item = u8> + '_ {
         let runs = word.as_bytes().chunk_by(|one, other| one.is_ascii_digit() && other.is_ascii_digit());
@@ -132,7 +134,7 @@ fn first_word(line: &str) -> Option<&str> {
     (1..MAX_WORD_BYTES).contains(&length).then(|| &line[..length])
 }
 
-/// The line after `count` words and one separator, so that its own indentation stays.
+/// Returns the line after `count` words and one separator, so that its own indentation stays.
 fn skip_words(mut line: &str, count: usize) -> &str {
     for _ in 0..count {
         let Some(word) = first_word(line) else { break };

@@ -32,7 +32,8 @@ pub fn join(text: &str, lines: &[Line]) -> Option<Layer> {
     has_joined.then_some(layer)
 }
 
-/// How many lines the record takes that opens on the first of these, if one does. It may be cut short.
+/// Returns how many lines the record takes that opens on the first of these, if one does. It may be cut
+/// short.
 fn record_length(text: &str, ranges: &[Range<usize>]) -> Option<usize> {
     let mut contents = ranges.iter().map(|range| text[range.clone()].trim_ascii()).peekable();
     let (opening, first_field) = (contents.next()?, contents.peek()?);
@@ -75,7 +76,7 @@ fn keep_record(layer: &mut Layer, text: &str, ranges: &[Range<usize>]) {
     }
 }
 
-/// The length of the key that a line starts with, with its colon, or 0.
+/// Returns the length of the key that a line starts with, with its colon, or 0.
 fn key_length(content: &str) -> usize {
     let key = content.strip_prefix('"').and_then(|rest| rest.split_once('"'));
     match key {

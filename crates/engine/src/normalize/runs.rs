@@ -4,7 +4,7 @@ use std::ops::Range;
 
 const WINDOW: usize = 64;
 
-/// The maximal runs of at least `length` bytes, at most 32, that pass the test.
+/// Returns the maximal runs of at least `length` bytes, at most 32, that pass the test.
 ///
 /// The test is applied to whole windows with vector instructions, so it should have no branches.
 pub fn long_runs(

@@ -21,15 +21,15 @@ const SPREAD_LENGTHS: RangeInclusive<usize> = 6..=1024;
 /// A value that is shorter has to mix letters and other characters.
 const SHORTEST_WORD: usize = 8;
 
-/// Grows during the first reading.
+/// Collects secrets during the first pass.
 pub struct SecretCollector {
     rules: Arc<CustomRules>,
     pub(super) words: Vec<String>,
-    /// Of the files that came earlier.
+    /// The digests of the secrets in files that came earlier.
     pub(super) earlier: Digests,
-    /// Each with the gravest kind that it was found as.
+    /// Each value, with the gravest kind that it was found as.
     distinct: FxHashMap<Arc<str>, SecretKind>,
-    /// In lower case.
+    /// The values to remove everywhere, in lower case.
     spellings: FxHashMap<Box<str>, KnownValue>,
     marked: FxHashSet<Box<str>>,
     owners: OwnerNames,
@@ -50,7 +50,7 @@ impl SecretCollector {
         }
     }
 
-    /// Takes words that [`CustomRules::with_words`] has accepted.
+    /// Adds words to hide, which [`CustomRules::with_words`] must have accepted.
     pub fn hide(&mut self, words: &[String]) {
         for word in words {
             if !self.words.contains(word) {
@@ -59,7 +59,8 @@ impl SecretCollector {
         }
     }
 
-    /// The search of a block, which can run on any thread. Its result goes to [`super::PartScan::learn`].
+    /// Prepares the search of a block, which can run on any thread. Its result goes to
+    /// [`super::PartScan::learn`].
     pub fn search(&self, block: Block) -> impl FnOnce() -> ScannedBlock + Send + use<> {
         let rules = Arc::clone(&self.rules);
         move || ScannedBlock::detect(block, &rules)
@@ -73,12 +74,12 @@ impl SecretCollector {
         self.owners.learn_providers(text);
     }
 
-    /// Hits of one value come to share it, since they may be kept for the second reading.
+    /// Records a hit. Hits of one value come to share its text, since they may be kept for the second pass.
     pub(super) fn learn(&mut self, hit: &mut Hit) -> Result<(), TooManySecrets> {
         self.hit_count += 1;
         if let Some((known, &kind)) = self.distinct.get_key_value(&hit.value) {
             hit.value = Arc::clone(known);
-            if kind <= hit.kind {
+            if kind.rank() <= hit.kind.rank() {
                 return Ok(());
             }
         }
@@ -89,7 +90,7 @@ impl SecretCollector {
             SecretKind::UserName | SecretKind::Organisation | SecretKind::Custom | SecretKind::Binary
         ) {
             // Basic authentication and Kubernetes keep a secret in base64.
-            let decoded = base64::decode(&hit.value).filter(|_| hit.kind <= SecretKind::Secret);
+            let decoded = if hit.kind.is_credential() { base64::decode(&hit.value) } else { None };
             let password = decoded.as_ref().and_then(|text| Some(text.split_once(':')?.1.to_owned()));
             for spelling in hit.spellings().into_iter().chain(decoded).chain(password) {
                 self.learn_spelling(&spelling, hit.kind);
@@ -153,14 +154,14 @@ impl SecretCollector {
     }
 }
 
-/// All that the first reading learnt, ready to be searched for.
+/// All that the first pass learnt, ready to be searched for.
 pub struct KnownSecrets {
     pub(super) rules: Arc<CustomRules>,
     pub(super) words: CustomRules,
     pub(super) listed_words: Vec<String>,
     pub(super) matcher: KnownSecretMatcher,
     pub(super) earlier: Digests,
-    /// These go from the documents that mark them, however short or ordinary they are.
+    /// The values that a document marks as sensitive. They go from it, however short or ordinary they are.
     pub(super) marked: FxHashSet<Box<str>>,
 }
 

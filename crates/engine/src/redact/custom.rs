@@ -22,7 +22,7 @@ pub struct CustomRules {
 }
 
 impl CustomRules {
-    /// One regular expression a line; blank lines and those that start with `#` are skipped.
+    /// Reads one regular expression a line. Blank lines and those that start with `#` are skipped.
     pub fn from_patterns(file: &str) -> Result<Self, RuleError> {
         let lines = file.trim_start_matches('\u{FEFF}').lines().map(str::trim).zip(1..);
         let patterns = lines
@@ -32,7 +32,7 @@ impl CustomRules {
         Ok(Self { patterns })
     }
 
-    /// These rules and some literal words, matched in any case.
+    /// Returns these rules and some literal words, matched in any case.
     pub fn with_words(&self, words: &[String]) -> Result<Self, RuleError> {
         if words.len() > MAX_WORDS || words.iter().any(|word| !WORD_LENGTHS.contains(&word.chars().count())) {
             return Err(RuleError::Words);
@@ -52,7 +52,7 @@ impl CustomRules {
         self.patterns.is_empty()
     }
 
-    /// A pattern with a group hides that group alone.
+    /// Finds the matches. A pattern with a group hides that group alone.
     pub(super) fn find(&self, text: &str, found: &mut Found) {
         for captures in self.patterns.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             found.push((captures.get(1).unwrap_or(captures.get_match()).range(), SecretKind::Custom));

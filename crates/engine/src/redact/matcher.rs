@@ -15,9 +15,10 @@ pub struct KnownValue {
     pub exact: Option<Box<str>>,
 }
 
-/// An automaton over a million values would take gigabytes, so this is a sorted list behind filters.
+/// Finds known values in a text. It is a sorted list behind filters, since an automaton over a million
+/// values would take gigabytes.
 pub struct KnownSecretMatcher {
-    /// In lower case.
+    /// The sorted values, in lower case.
     values: Vec<(Box<str>, KnownValue)>,
     shortest: usize,
     stride: usize,
@@ -28,7 +29,7 @@ pub struct KnownSecretMatcher {
 }
 
 impl KnownSecretMatcher {
-    /// Each value has more bytes than a piece.
+    /// Builds the matcher. Each value must be longer than four bytes.
     pub fn new(mut values: Vec<(Box<str>, KnownValue)>) -> Self {
         values.sort_unstable();
         let shortest = values.iter().map(|(value, _)| value.len()).fold(PIECE + MAX_STRIDE - 1, usize::min);
@@ -50,9 +51,12 @@ impl KnownSecretMatcher {
     }
 
     pub fn find(&self, text: &str, found: &mut Found) {
+        if self.is_empty() {
+            return;
+        }
         let bytes = text.as_bytes();
         let mut covered = 0;
-        for probe in (0..bytes.len()).step_by(self.stride).filter(|_| !self.is_empty()) {
+        for probe in (0..bytes.len()).step_by(self.stride) {
             if !self.pieces.may_hold(&bytes[probe..]) {
                 continue;
             }
@@ -93,7 +97,7 @@ impl KnownSecretMatcher {
 
 /// A set of the first bytes of texts, which may claim to hold more than it does.
 struct Filter {
-    /// At most eight.
+    /// How many bytes count, at most eight.
     length: usize,
     bits: Box<[u64; 1 << (FILTER_BITS - 6)]>,
 }
@@ -126,6 +130,8 @@ impl Filter {
     }
 }
 
+/// Whether a match is a value of its own.
+///
 /// A password such as `terraform` must not take every name that holds the word with it, nor an
 /// address the start of a longer one.
 pub fn stands_alone(text: &[u8], range: std::ops::Range<usize>, kind: SecretKind) -> bool {

@@ -52,7 +52,7 @@ struct Value {
     /// A weak hash of its first bytes, which says where a digest is worth taking.
     start: u16,
     length: usize,
-    /// Of the value in lower case, unless only its own spelling counts.
+    /// The digest of the value in lower case, unless only its own spelling counts.
     digest: Digest,
     is_exact: bool,
     kind: SecretKind,
@@ -61,7 +61,7 @@ struct Value {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Digests {
     salt: Salt,
-    /// In order.
+    /// The values, sorted.
     values: Vec<Value>,
 }
 
@@ -103,17 +103,17 @@ impl Digests {
     }
 }
 
-/// To be stored sealed.
+/// What a stored report remembers of its secrets. It must be stored sealed.
 #[derive(Default, Serialize, Deserialize)]
 pub struct SecretMemory {
     words: Vec<String>,
     digests: Digests,
-    /// One for each audience.
+    /// The numbering of the parts in clear, and that of the proven ciphertexts.
     numberings: [Numbering; 2],
 }
 
 impl SecretMemory {
-    /// Takes words that [`CustomRules::with_words`] has accepted.
+    /// Adds words to hide, which [`CustomRules::with_words`] must have accepted.
     pub fn add_words(&mut self, words: Vec<String>) {
         self.words.extend(words);
     }
@@ -124,7 +124,7 @@ impl SecretMemory {
             && self.numberings.iter().all(|own| own.by_spelling.is_empty())
     }
 
-    /// What the next first reading starts from.
+    /// Restores the state that the scan of a later file starts from.
     pub fn restore(self, rules: CustomRules) -> (SecretCollector, [Placeholders; 2]) {
         let placeholders =
             self.numberings.map(|numbering| Placeholders::continuing(self.digests.salt, numbering));
@@ -140,7 +140,7 @@ impl SecretMemory {
         let mut values: Vec<_> =
             hidden.matcher.values().filter(|(value, _)| value.len() <= MAX_LENGTH).collect();
         // Where there is no room for all, secrets come before identifiers and random strings.
-        values.sort_by_key(|(_, known)| known.kind);
+        values.sort_by_key(|(_, known)| known.kind.rank());
         for (value, known) in values.into_iter().take(MAX_VALUES - digests.values.len().min(MAX_VALUES)) {
             digests.values.extend(start_of(value.as_bytes()).map(|start| Value {
                 start,

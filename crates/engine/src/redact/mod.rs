@@ -79,13 +79,13 @@ impl Redacted {
         Self(redacted.unwrap_or_default())
     }
 
-    /// This cut comes last, since half a secret may no longer be recognised.
+    /// Cuts it to the length of a title. This comes last, since half a secret may no longer be recognised.
     fn shortened(self) -> Self {
         const MAX_CHARACTERS: usize = 300;
         Self(self.0.trim().chars().take(MAX_CHARACTERS).collect())
     }
 
-    /// At most its first `bytes`.
+    /// Returns at most its first `bytes`.
     pub fn head(&self, bytes: usize) -> Self {
         Self(self.0[..self.0.floor_char_boundary(bytes)].to_owned())
     }
@@ -103,7 +103,7 @@ impl fmt::Display for Redacted {
 
 /// One block of a part, redacted, in both of its forms.
 pub struct RedactedBlock {
-    /// As it was sent, line for line.
+    /// The block as it was sent, line for line.
     pub original: Redacted,
     pub first_line: u64,
     pub line_count: u64,

@@ -9,7 +9,7 @@ static WORDS: WordList = WordList::new(include_str!("ordinary_words.txt"));
 static TRIAL_NAMES: WordList =
     WordList::new("demo mock stub baz qux foobar repro scratch playground minikube");
 
-/// The words of `dbAdminPassword`, `DB_ADMIN_PASSWORD` or `db.admin-password`, in lower case.
+/// Returns the words of `dbAdminPassword`, `DB_ADMIN_PASSWORD` or `db.admin-password`, in lower case.
 pub fn words(name: &str) -> Vec<String> {
     let bytes = name.as_bytes();
     let mut words = Vec::new();
@@ -29,7 +29,8 @@ pub fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// Takes a word in lower case. People who hide a name write `mycompany` or `yourdomain` for it.
+/// Whether a word in lower case is an everyday one. People who hide a name write `mycompany` or `yourdomain`
+/// for it.
 pub fn is_word(word: &str) -> bool {
     let stem = ["my", "your", "some", "our"].iter().find_map(|prefix| word.strip_prefix(prefix));
     WORDS.has(word) || TRIAL_NAMES.has(word) || stem.is_some_and(|stem| WORDS.has(stem))

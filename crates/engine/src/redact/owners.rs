@@ -27,7 +27,7 @@ static PROVIDER: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub struct OwnerNames {
-    /// In lower case.
+    /// The names, in lower case.
     names: FxHashMap<Box<str>, SecretKind>,
     /// A vendor that is on no list is still known by its provider.
     providers: FxHashSet<Box<str>>,
@@ -47,18 +47,20 @@ impl OwnerNames {
     }
 
     pub fn learn(&mut self, kind: SecretKind, value: &str) {
-        if self.names.len() >= MAX_NAMES || !(SecretKind::Email..=SecretKind::Organisation).contains(&kind) {
+        let names_someone = matches!(
+            kind,
+            SecretKind::Email | SecretKind::Host | SecretKind::UserName | SecretKind::Organisation
+        );
+        if self.names.len() >= MAX_NAMES || !names_someone {
             return;
         }
         let value = value.to_ascii_lowercase();
         match (kind, value.split_once('@')) {
             (SecretKind::Email, Some((user, domain))) => {
                 self.learn_person(user);
-                hosts::owner(domain).into_iter().for_each(|owner| self.learn_organisation(owner));
+                self.learn_owner_of(domain);
             }
-            (SecretKind::Host, _) => {
-                hosts::owner(&value).into_iter().for_each(|owner| self.learn_organisation(owner))
-            }
+            (SecretKind::Host, _) => self.learn_owner_of(&value),
             (SecretKind::Organisation, _) => self.learn_organisation(&value),
             (SecretKind::UserName, _) if value.len() >= SHORTEST_LOGIN => {
                 self.add(&value, kind);
@@ -68,7 +70,14 @@ impl OwnerNames {
         }
     }
 
-    /// Takes `first.last` or `first last`. A single word may well be a team or a function.
+    fn learn_owner_of(&mut self, host: &str) {
+        if let Some(owner) = hosts::owner(host) {
+            self.learn_organisation(owner);
+        }
+    }
+
+    /// Learns a name of the form `first.last` or `first last`. A single word may well be a team or a
+    /// function.
     fn learn_person(&mut self, name: &str) {
         let Some((first, last)) = name.split_once(['.', ' ']) else { return };
         if !first.chars().chain(last.chars()).all(char::is_alphabetic)
@@ -102,7 +111,7 @@ impl OwnerNames {
         }
     }
 
-    /// Returns whether it is a name of its own, and new.
+    /// Adds a name, and returns whether it is a personal one and new.
     fn add(&mut self, name: &str, kind: SecretKind) -> bool {
         name.len() >= SHORTEST_NAME
             && logins::is_personal(name)

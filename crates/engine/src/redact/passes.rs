@@ -1,4 +1,4 @@
-//! The two readings of a part.
+//! The two passes over a part: one collects its secrets, and the other removes them.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::normalize::{Block, Damage, Normalized};
 
-/// Hits kept from the first reading spare the second its detectors. Past this many it runs them.
+/// Hits kept from the first pass spare the second its detectors. Past this many it runs them.
 const MAX_REMEMBERED_HITS: usize = 500_000;
 /// A part of at most so many bytes and lines, as most pastes are, is normalized only once.
 const SMALL_PART: (usize, usize) = (64 << 10, 2000);
@@ -34,16 +34,16 @@ impl ScannedBlock {
     }
 }
 
-/// What the first reading found in a block.
+/// What the first pass found in a block.
 struct RememberedBlock {
-    /// A file may change between the readings.
+    /// A hash of its text, since a file may change between the passes.
     hash: u64,
     damage: Damage,
     hits: BlockHits,
     normalized: Option<Normalized>,
 }
 
-/// The first reading of a part.
+/// The first pass over a part, and what it keeps for the second.
 #[derive(Default)]
 pub struct PartScan {
     remembered: Vec<RememberedBlock>,
@@ -54,7 +54,8 @@ pub struct PartScan {
 }
 
 impl PartScan {
-    /// Takes the blocks in their order, as [`SecretCollector::search`] gives them.
+    /// Collects the secrets of a block that [`SecretCollector::search`] has searched. Blocks must come in
+    /// order.
     pub fn learn(
         &mut self,
         ScannedBlock { normalized, mut hits, has_marks }: ScannedBlock,
@@ -93,14 +94,16 @@ impl PartScan {
         secrets.learn_marked(marked)
     }
 
-    /// The whole of a small part, which then need not be read again.
+    /// Returns the whole of a small part, which then need not be read again.
     pub fn only_block(&self) -> Option<Block> {
-        let first = self.remembered.first().filter(|_| self.has_marks.len() == 1)?;
-        Some(first.normalized.as_ref()?.block.clone())
+        if self.has_marks.len() != 1 {
+            return None;
+        }
+        Some(self.remembered.first()?.normalized.as_ref()?.block.clone())
     }
 }
 
-/// The second reading, which must be given the same blocks as the first.
+/// The second pass over a part, which must be given the same blocks as the first.
 pub struct Redactor {
     hidden: Arc<KnownSecrets>,
     remembered: std::vec::IntoIter<RememberedBlock>,
@@ -122,7 +125,7 @@ impl Redactor {
         redactor.redact(scanned, &mut placeholders).original
     }
 
-    /// Takes the blocks in their order. The search can run on any thread.
+    /// Prepares the search of the next block, which can run on any thread.
     pub fn search(&mut self, block: Block) -> impl FnOnce() -> ScannedBlock + Send + use<> {
         let (hidden, remembered) = (Arc::clone(&self.hidden), self.remembered.next());
         let has_marks = self.has_marks.next().unwrap_or(false);
@@ -148,7 +151,7 @@ impl Redactor {
         }
     }
 
-    /// Takes the blocks in their order.
+    /// Replaces the hits of the next block with placeholders.
     pub fn redact(
         &mut self,
         ScannedBlock { normalized, hits, .. }: ScannedBlock,

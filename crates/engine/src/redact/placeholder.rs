@@ -20,22 +20,22 @@ use super::{Removed, SecretKind};
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("«([a-z_]{1,20})-([0-9]{1,9})(~[0-9]{1,9})?»").expect("a valid pattern"));
 
-/// Where the placeholders of a text stand.
+/// Returns where the placeholders of a text stand.
 pub fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
     PLACEHOLDER.find_iter(text).map(|found| found.range())
 }
 
-/// The kind of the first placeholder in a text.
+/// Returns the kind of the first placeholder in a text.
 pub fn first_kind(text: &str) -> Option<SecretKind> {
     PLACEHOLDER.captures(text)?[1].parse().ok()
 }
 
-/// The text with every spelling of a value shown as its first.
+/// Returns the text with every spelling of a value shown as its first.
 pub fn without_variants(text: &str) -> std::borrow::Cow<'_, str> {
     PLACEHOLDER.replace_all(text, "«$1-$2»")
 }
 
-/// The text with something else in the place of each placeholder.
+/// Returns the text with something else in the place of each placeholder.
 pub fn replace_all<'t>(text: &'t str, replacement: &str) -> std::borrow::Cow<'t, str> {
     if text.contains('«') { PLACEHOLDER.replace_all(text, replacement) } else { text.into() }
 }
@@ -54,12 +54,12 @@ type Hash = [u64; 2];
 #[derive(Default)]
 pub struct Placeholders {
     hashers: [RandomState; 2],
-    /// That of the value's latest spelling.
+    /// The placeholder of each value's latest spelling.
     by_folded_value: FxHashMap<Hash, Placeholder>,
     by_spelling: FxHashMap<Hash, Placeholder>,
     last_numbers: BTreeMap<SecretKind, u32>,
     earlier: FxHashSet<(SecretKind, u32)>,
-    /// For a report that may get more files.
+    /// The numbering that is stored, for a report that may get more files.
     lasting: Option<(Salt, Numbering)>,
 }
 
@@ -90,7 +90,7 @@ impl Placeholders {
         }
     }
 
-    /// Counts the value if it is new.
+    /// Returns a hit's placeholder, and counts the value if it is new.
     pub(super) fn assign(&mut self, hit: &Hit, removed: &mut Removed) -> String {
         let spelling = hit.spellings().pop().unwrap_or_default();
         // URL encoding may be the very difference that a finding is about.

@@ -17,33 +17,33 @@ const BULK_BYTES: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub enum Pass<'a> {
-    /// For what gives itself away, in the first reading.
+    /// The first pass looks for what gives itself away.
     Detect(&'a CustomRules),
-    /// For what that reading learnt, in the second.
+    /// The second pass looks for what the first has learnt.
     Known(&'a KnownSecrets),
 }
 
 pub struct Hit {
     pub range: Range<usize>,
     pub kind: SecretKind,
-    /// As it reads at the level where it was found.
+    /// The value, as it reads at the level of escaping where it was found.
     pub value: Arc<str>,
 }
 
 impl Hit {
     fn new(text: &str, range: Range<usize>, kind: SecretKind) -> Self {
         let value = &text[range.clone()];
-        // Hits are kept between the readings, and a trace may consist of little but such data.
-        let is_bulk = kind == SecretKind::Binary || kind >= SecretKind::Encoded && value.len() > BULK_BYTES;
+        // Hits are kept between the passes, and a trace may consist of little but such data.
+        let is_bulk = kind == SecretKind::Binary || kind.is_opaque() && value.len() > BULK_BYTES;
         if is_bulk {
             return Self { range, kind, value: format!("{:x}", FxBuildHasher.hash_one(value)).into() };
         }
         Self { range, kind, value: value.into() }
     }
 
-    /// The value with one level of escaping after another undone. Equal values end in the same one.
+    /// Returns the value with one level of escaping after another undone. Equal values end in the same one.
     pub fn spellings(&self) -> Vec<String> {
-        let joiner = if self.kind <= SecretKind::Certificate { "\n" } else { " " };
+        let joiner = if self.kind.is_pem_body() { "\n" } else { " " };
         let first = self.value.lines().map(str::trim).collect::<Vec<_>>().join(joiner);
         std::iter::successors(Some(first), |spelling| {
             let decoded = match spelling.contains('\\') {
@@ -104,6 +104,8 @@ impl BlockHits {
     }
 }
 
+/// Widens each binary hit to its whole log field.
+///
 /// Binary data has line breaks in it by chance, and some of its lines look like text.
 fn widen_binary_hits(normalized: &Normalized, hits: &mut [Hit]) {
     let mut field = 0..0;
@@ -116,7 +118,7 @@ fn widen_binary_hits(normalized: &Normalized, hits: &mut [Hit]) {
     }
 }
 
-/// `decoding` is how the text came about, if by undoing escapes.
+/// Searches a text and what it decodes to. `decoding` maps it back, if it came about by undoing escapes.
 fn scan(text: &str, search: Pass<'_>, depth: usize, decoding: Option<&Mapped>) -> Vec<Hit> {
     let mut found = Found::new();
     match search {
@@ -177,7 +179,7 @@ fn scan(text: &str, search: Pass<'_>, depth: usize, decoding: Option<&Mapped>) -
     hits
 }
 
-/// The lines that hold escapes, with one level undone.
+/// Returns the lines that hold escapes, with one level undone.
 fn decode_lines(text: &str) -> Mapped {
     let bytes = text.as_bytes();
     let mut decoded = Mapped::default();

@@ -8,10 +8,10 @@ use super::search::Hit;
 
 pub type Replacement = (Range<usize>, String);
 
-/// Hits in order and apart. Those that overlap become one, named by the first and longest.
+/// Sorts hits and keeps them apart. Those that overlap become one, named by the first and longest.
 pub fn merge(mut hits: Vec<Hit>, text: &str) -> Vec<Hit> {
     hits.retain(|hit| !hit.range.is_empty());
-    hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end), hit.kind, hit.value.len()));
+    hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end), hit.kind.rank(), hit.value.len()));
     let mut merged: Vec<Hit> = Vec::new();
     let mut joined = BTreeSet::new();
     for hit in hits {
@@ -31,12 +31,12 @@ pub fn merge(mut hits: Vec<Hit>, text: &str) -> Vec<Hit> {
     merged
 }
 
-/// A secret that lies in several pieces gets its placeholder in the first.
+/// Makes the replacements for a secret. One that lies in several pieces gets its placeholder in the first.
 pub fn replacing(pieces: Vec<Range<usize>>, placeholder: &str) -> impl Iterator<Item = Replacement> {
     pieces.into_iter().zip(std::iter::once(placeholder.to_owned()).chain(std::iter::repeat(String::new())))
 }
 
-/// Line breaks inside a replaced range stay, so that line numbers do.
+/// Applies replacements. Line breaks inside a replaced range stay, so that line numbers do.
 pub fn replace(text: &str, mut replacements: Vec<Replacement>) -> String {
     replacements.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
     let mut out = String::with_capacity(text.len());

@@ -10,7 +10,7 @@ pub struct WordList {
 }
 
 impl WordList {
-    /// White space separates the words, and a line that starts with `#` is a comment.
+    /// Makes a list. White space separates the words, and a line that starts with `#` is a comment.
     pub const fn new(text: &'static str) -> Self {
         Self { text, set: OnceLock::new() }
     }

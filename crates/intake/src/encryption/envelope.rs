@@ -61,7 +61,7 @@ pub struct Header {
 
 /// The innermost layer of encryption around a part. What an outer layer proves does not reach in.
 pub struct Envelope {
-    /// Counted from 0 within one source.
+    /// The ciphertext's number, counted from 0 within one source.
     pub index: usize,
     pub header: Option<Header>,
 }

@@ -28,7 +28,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    /// Each key's kind and public name, the oldest first.
+    /// Lists each key's kind and public name, the oldest first.
     pub fn list(&self) -> Vec<(&'static str, String)> {
         let age = self.keyring.age.iter().map(|key| ("age", key.recipient.clone()));
         age.chain(self.keyring.pgp.iter().map(|key| ("pgp", fingerprint(key)))).collect()
@@ -38,7 +38,7 @@ impl Keys {
 pub struct KeyFolder {
     place: Place,
     pub sealing: SealingKey,
-    /// With the files that they were read from, so that a running server sees a new key.
+    /// The keys, with the files that they were read from, so that a running server sees a new key.
     loaded: Mutex<Option<(Vec<String>, Arc<Keys>)>>,
 }
 
@@ -54,7 +54,7 @@ impl Place {
         Ok(Self::Bundle(files.context("the keys are not what `tftriage keys export` prints")?))
     }
 
-    /// Of the keys that decrypt reports, the oldest first.
+    /// Lists the files of the keys that decrypt reports, the oldest first.
     fn names(&self) -> anyhow::Result<Vec<String>> {
         let mut names: Vec<_> = match self {
             Self::Folder(path) => fs::read_dir(path)?
@@ -101,7 +101,7 @@ impl KeyFolder {
         Ok(folder)
     }
 
-    /// Takes what [`Self::export`] gave.
+    /// Reads the keys that [`Self::export`] wrote.
     pub fn from_bundle(bundle: &str) -> anyhow::Result<Self> {
         let folder = Self::at(Place::of_bundle(bundle)?)?;
         folder.keys().map(|_| folder)
@@ -118,7 +118,7 @@ impl KeyFolder {
         Ok(Self { place, sealing: SealingKey(Arc::new(identity)), loaded: Mutex::default() })
     }
 
-    /// All keys, on one line.
+    /// Returns all keys, on one line.
     pub fn export(&self) -> anyhow::Result<SecretString> {
         let files = self.all_files()?;
         let files: BTreeMap<_, _> =
@@ -126,7 +126,7 @@ impl KeyFolder {
         Ok(STANDARD.encode(serde_json::to_vec(&files)?).into())
     }
 
-    /// The folder must not exist yet.
+    /// Copies the keys into a folder, which must not exist yet.
     pub fn copy_to(&self, path: &Path) -> anyhow::Result<()> {
         fs::DirBuilder::new().mode(0o700).create(path)?;
         self.all_files()?.iter().try_for_each(|(name, content)| write_new(&path.join(name), content))
@@ -199,7 +199,7 @@ fn fingerprint(key: &pgp::composed::SignedSecretKey) -> String {
     key.fingerprint().to_string().to_uppercase()
 }
 
-/// Whole or not at all, readable by its owner alone, and never over another key.
+/// Writes a key whole or not at all, readable by its owner alone, and never over another key.
 fn write_new(path: &Path, content: &SecretString) -> anyhow::Result<()> {
     let folder = path.parent().context("a key file has a folder")?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -21,7 +21,7 @@ pub struct AgeKey {
     pub recipient: String,
 }
 
-/// The oldest key first.
+/// The private keys that decrypt reports, the oldest first.
 #[derive(Default)]
 pub struct Keyring {
     pub(crate) age: Vec<AgeKey>,
@@ -67,7 +67,7 @@ impl Keyring {
         Ok(())
     }
 
-    /// Each key as the extension and the content of its file.
+    /// Returns each key as the extension and the content of its file.
     pub(crate) fn files(&self) -> anyhow::Result<Vec<(&'static str, SecretString)>> {
         let age = self.age.iter().map(|key| Ok(("age", format!("{}\n", key.secret.expose_secret()).into())));
         let pgp =
@@ -109,7 +109,7 @@ pub(crate) fn new_age_identity() -> age::x25519::Identity {
     age::x25519::Identity::generate()
 }
 
-/// GnuPG 2.2 accepts only these key types, and falls back to 3DES without the preferences.
+/// Makes a PGP key. GnuPG 2.2 accepts only these key types, and falls back to 3DES without the preferences.
 fn new_pgp_key() -> anyhow::Result<SignedSecretKey> {
     let subkey = SubkeyParamsBuilder::default()
         .key_type(KeyType::ECDH(ECCCurve::Curve25519Legacy))

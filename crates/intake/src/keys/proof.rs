@@ -102,7 +102,7 @@ fn expect_message(scheme: Scheme, mut ciphertext: &[u8], keyring: &Keyring) -> a
     Ok(())
 }
 
-/// The signature that says what a key is for and how long it lasts.
+/// Returns the signature that says what a key is for and how long it lasts.
 fn newest_binding<'s>(signatures: impl IntoIterator<Item = &'s Signature>) -> Option<&'s Signature> {
     let bindings = signatures.into_iter().filter(|signature| {
         !matches!(signature.typ(), Some(SignatureType::CertRevocation | SignatureType::SubkeyRevocation))

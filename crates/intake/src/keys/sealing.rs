@@ -8,7 +8,8 @@ use age::stream::{StreamReader, StreamWriter};
 use age::x25519::Identity;
 use aws_lc_rs::hmac;
 
-/// Its public half is never published, so nothing sealed with it can be submitted as a report.
+/// The key for data at rest. Its public half is never published, so nothing sealed with it can be submitted
+/// as a report.
 #[derive(Clone)]
 pub struct SealingKey(pub(crate) Arc<Identity>);
 

@@ -45,7 +45,7 @@ impl LongPlan {
         self.unread = rest.to_vec();
     }
 
-    /// The plan with only its updates and replacements, or `None` if it has none.
+    /// Returns the plan with only its updates and replacements, or `None` if it has none.
     pub fn into_changes(mut self) -> Option<Vec<u8>> {
         self.keep_changes();
         self.shortened.extend_from_slice(b"]}");

@@ -41,7 +41,7 @@ pub type OnPart<'f> = dyn FnMut(Part<'_>) -> Result<(), IntakeError> + 'f;
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Notice {
     pub text: String,
-    /// It tells of what is inside a ciphertext.
+    /// Whether it tells of what is inside a ciphertext.
     pub is_confidential: bool,
 }
 

@@ -38,12 +38,12 @@ impl<R: Read> Lines<R> {
         }
     }
 
-    /// Each kind of loss so far, with the first line that suffered it.
+    /// Returns each kind of loss so far, with the first line that suffered it.
     pub fn losses(&self) -> &[(Loss, u64)] {
         &self.losses
     }
 
-    /// Some whole lines, or `None` at the end.
+    /// Returns some whole lines, or `None` at the end.
     pub fn next_chunk(&mut self) -> io::Result<Option<String>> {
         self.complete_first_line()?;
         let end = memchr::memrchr(b'\n', &self.pending).map_or(self.pending.len(), |last| last + 1);
@@ -126,7 +126,7 @@ pub fn count_line_feeds(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
-/// A small file as text.
+/// Returns a small file as text.
 pub fn decode(file: &[u8]) -> String {
     let mut decoded = Vec::new();
     // Reading from memory cannot fail.

@@ -21,7 +21,7 @@ const FIRST_LINES: usize = 3;
 
 struct Row {
     whole: Range<usize>,
-    /// Without their quotes.
+    /// The fields, without their quotes.
     fields: Vec<Range<usize>>,
 }
 
@@ -83,7 +83,7 @@ impl Header {
     }
 }
 
-/// The rows from `start` on, for as long as they pass the test.
+/// Returns the rows from `start` on, for as long as they pass the test.
 fn rows(text: &str, mut start: usize, delimiter: u8, belongs: impl Fn(&Row) -> bool) -> Vec<Row> {
     let mut rows = Vec::new();
     while let Some(row) = row(text, start, delimiter).filter(&belongs) {
@@ -125,7 +125,7 @@ fn event(text: &str, row: &Row, time: Option<usize>, message: usize) -> Event {
     Event { whole: row.whole.clone(), time: time.map_or(0..0, |time| row.fields[time].clone()), message }
 }
 
-/// The row that starts at `start`. A field whose quote is never closed runs to the end of the text.
+/// Returns the row that starts at `start`. A field whose quote is never closed runs to the end of the text.
 fn row(text: &str, start: usize, delimiter: u8) -> Option<Row> {
     let bytes = text.as_bytes();
     bytes.get(start)?;

@@ -72,7 +72,7 @@ fn event(text: &str, whole: Range<usize>) -> Option<Event> {
     })
 }
 
-/// A string's content without this escape at its end.
+/// Returns a string's content without this escape at its end.
 fn without_escape<'t>(content: &'t str, escape: &str) -> &'t str {
     let Some(rest) = content.strip_suffix(escape) else { return content };
     let backslashes = rest.len() - rest.trim_end_matches('\\').len();

@@ -13,9 +13,9 @@ use super::{Line, Mapped, Origin};
 
 struct Event {
     whole: Range<usize>,
-    /// Empty if the export has no times.
+    /// The time, which is empty if the export has none.
     time: Range<usize>,
-    /// Still escaped, and without its quotes and its own line ending.
+    /// The message, still escaped and without its quotes and its own line ending.
     message: Range<usize>,
 }
 

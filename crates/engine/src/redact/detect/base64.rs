@@ -25,7 +25,7 @@ pub fn texts(text: &str) -> impl Iterator<Item = Encoded> + '_ {
     })
 }
 
-/// Gzip inside base64, as Helm keeps a release and cloud-init its user data.
+/// Finds gzip inside base64, as Helm keeps a release and cloud-init its user data.
 pub fn archives(text: &str) -> impl Iterator<Item = Encoded> + '_ {
     let mut done = 0;
     memchr::memmem::find_iter(text.as_bytes(), GZIP).filter_map(move |at| {
@@ -35,7 +35,7 @@ pub fn archives(text: &str) -> impl Iterator<Item = Encoded> + '_ {
     })
 }
 
-/// As much as can be read: a log may have cut the rest off.
+/// Inflates as much as can be read, since a log may have cut the rest off.
 fn inflate(token: &str) -> Vec<u8> {
     let whole_groups = token.trim_end_matches('=').len() / 4 * 4;
     let compressed = engine_for(token).decode(&token[..whole_groups]).unwrap_or_default();
@@ -44,7 +44,7 @@ fn inflate(token: &str) -> Vec<u8> {
     bytes
 }
 
-/// Much quicker than decoding, and it rules out nearly all names.
+/// Whether eight digits may decode to ASCII. This is much quicker than decoding, and rules out most names.
 fn may_decode_to_ascii(start: &[u8; 8]) -> bool {
     // Of four digits, the first three each hold the highest bit of a byte.
     const HIGHEST_BITS: [u8; 8] = [32, 8, 2, 0, 32, 8, 2, 0];

@@ -37,7 +37,7 @@ fn is_mostly_unreadable(data: &str) -> bool {
     data.matches('\u{FFFD}').count() * 5 >= data.chars().count()
 }
 
-/// White space and the escape that starts a colour are at home in text.
+/// Whether a control character stands at `at`. White space and the start of a colour do not count.
 fn is_control(text: &str, at: usize) -> bool {
     let rest = &text[at..];
     let digits = rest.strip_prefix("\\x").or(rest.strip_prefix("\\u00")).and_then(|rest| rest.get(..2));

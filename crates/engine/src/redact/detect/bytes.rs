@@ -69,7 +69,8 @@ pub fn find(text: &str) -> Vec<Encoded> {
     found
 }
 
-/// `None` where the numbers are more likely a list of ports or a fingerprint.
+/// Parses a list of numbers as bytes. Returns `None` where they are more likely a list of ports or a
+/// fingerprint.
 fn listed_bytes(numbers: &str, is_list: bool) -> Option<Vec<u8>> {
     let pieces = || numbers.split([' ', ',', ':']).filter(|piece| !piece.is_empty());
     let parse = |radix: u32| -> Option<Vec<u8>> {
@@ -78,9 +79,13 @@ fn listed_bytes(numbers: &str, is_list: bool) -> Option<Vec<u8>> {
     if numbers.starts_with("0x") {
         return parse(16);
     }
-    let decimal = parse(10).filter(|_| is_list);
+    let decimal = if is_list { parse(10) } else { None };
     let is_pairs = !numbers.contains(',') && pieces().all(|piece| piece.len() == 2);
-    let bytes = decimal.or_else(|| parse(16).filter(|_| is_pairs))?;
+    let bytes = match decimal {
+        Some(bytes) => bytes,
+        None if is_pairs => parse(16)?,
+        None => return None,
+    };
     let is_long = bytes.len() >= 16 && !numbers.contains(':') && bytes.iter().any(|&byte| byte > 99);
     (!bytes.is_sorted() && (is_long || is_text(&bytes))).then_some(bytes)
 }

@@ -1,4 +1,4 @@
-//! SecretCollector known by their own format or by the command around them, as listed in `formats.tsv`.
+//! Secrets known by their own format or by the command around them, as listed in `formats.tsv`.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -88,7 +88,7 @@ impl<'t> Detector<'t> {
     }
 }
 
-/// `\b` would not do: a secret may directly follow `\n` or `%0A`.
+/// Whether a word starts at `at`. `\b` would not do, since a secret may directly follow `\n` or `%0A`.
 fn starts_word(text: &str, at: usize) -> bool {
     let window = text.ceil_char_boundary(at.saturating_sub(8));
     let near = &text[window..text.floor_char_boundary(at + 8)];

@@ -33,7 +33,7 @@ pub const URL: &str = "://";
 /// Go's words before a host that it could not reach or trust.
 pub const LEADS: [&str; 4] = ["lookup ", "dial tcp ", "valid for ", "@tcp("];
 
-/// Each with its dot.
+/// Returns the endings of host names, each with its dot.
 pub fn endings() -> impl Iterator<Item = String> {
     let endings = [&PRIVATE_ENDINGS, &COMMON_ENDINGS, &OTHER_ENDINGS].into_iter().flat_map(WordList::iter);
     endings.map(|ending| format!(".{ending}"))
@@ -128,7 +128,7 @@ fn report(text: &str, range: Range<usize>, found: &mut Found) {
     }
 }
 
-/// The label that was registered: `acme` in `git.acme.co.uk`. Takes a host in lower case.
+/// Returns the label that was registered: `acme` in `git.acme.co.uk`. Takes a host in lower case.
 fn registered(host: &str) -> Option<(&str, &str)> {
     let mut labels = host.rsplit('.');
     let (ending, label) = (labels.next()?, labels.next()?);
@@ -155,7 +155,7 @@ pub fn is_vendor(name: &str) -> bool {
     VENDORS.has(&name.to_ascii_lowercase())
 }
 
-/// The name of the organisation that a host in lower case belongs to, unless that is a vendor.
+/// Returns the name of the organisation that a host in lower case belongs to, unless that is a vendor.
 pub fn owner(host: &str) -> Option<&str> {
     let (label, ending) = registered(host)?;
     // Before `.svc` stands a Kubernetes namespace.

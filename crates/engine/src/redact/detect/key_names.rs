@@ -84,7 +84,7 @@ pub enum Role {
     Data,
 }
 
-/// Every name that [`role`] knows holds one of these.
+/// Returns the trigger words. Every name that [`role`] knows holds one of them.
 pub fn stems() -> Vec<&'static str> {
     let sets = [&SECRETS, &PASSWORDS, &ID_OWNERS, &LOGINS, &ORGANISATIONS, &HOSTS, &OTHER_TELLING];
     let mut stems: Vec<_> = sets.into_iter().flat_map(WordList::iter).collect();
@@ -169,7 +169,7 @@ fn has_telling_word(words: &[&str]) -> bool {
     last.is_some_and(|at| words[at + 1..].iter().all(|word| !ABOUT.has(word)))
 }
 
-/// Also run together with another word, as in `authtoken` and `apikey`.
+/// Whether a word names a secret, also run together with another, as in `authtoken` and `apikey`.
 fn is_secret_word(word: &str) -> bool {
     SECRETS.has(word)
         || ["token", "secret"]
@@ -178,7 +178,7 @@ fn is_secret_word(word: &str) -> bool {
         || word.strip_suffix("key").is_some_and(|qualifier| KEY_QUALIFIERS.has(qualifier))
 }
 
-/// Also run together with another word, as in `bindpass` and `rootpw`.
+/// Whether a word names a password, also run together with another, as in `bindpass` and `rootpw`.
 fn is_password(word: &str) -> bool {
     static OTHER_WORDS: WordList = WordList::new("bypass compass surpass encompass overpass multipass");
     PASSWORDS.iter().any(|ending| word.ends_with(ending)) && !OTHER_WORDS.has(word)
@@ -207,7 +207,7 @@ pub fn is_secret(name: &str) -> bool {
     matches!(role(name), Some(Role::Secret(_) | Role::LikelySecret))
 }
 
-/// The name under which the value at `at` stands, also across `was "…", but now` and `Old:"…", New:`.
+/// Returns the name under which the value at `at` stands, also across `was "…", but now` and `Old:"…", New:`.
 pub fn name_before(text: &str, at: usize) -> Option<&str> {
     let mut context = before(text, at, 400);
     for (second, first) in

@@ -59,7 +59,7 @@ impl<'t> Detector<'t> {
             Link::Colon if text[value_at..].starts_with('\n') && is_secret(role) => {
                 value_below(text, &name, value_at, &mut values)
             }
-            _ => literals::read(text, value_at, &mut values),
+            _ => literals::collect(text, value_at, &mut values),
         };
         // `auth { … }` and `"signature": {…}` hold settings. Their fields speak for themselves,
         // but there a long random one is no mere id or hash.
@@ -92,7 +92,7 @@ impl<'t> Detector<'t> {
         *self.roles.entry(name).or_insert_with(|| key_names::role(name))
     }
 
-    /// The role of a name, or for a neutral one that which its surroundings give it.
+    /// Returns the role of a name, or for a neutral one that which its surroundings give it.
     fn role_in_place(&mut self, name: &Range<usize>, value_at: usize) -> Option<Role> {
         const SECRET: Option<Role> = Some(Role::Secret(SecretKind::Secret));
         let text = self.text;
@@ -106,7 +106,8 @@ impl<'t> Detector<'t> {
                     enclosing => enclosing,
                 }
             }
-            Some(Role::Data) => SECRET.filter(|_| self.stores.hold(name.start)),
+            Some(Role::Data) if self.stores.hold(name.start) => SECRET,
+            Some(Role::Data) => None,
             None if before(text, name.start, 1).ends_with(['?', '&']) => {
                 matches!(&text[name.clone()], "key" | "code").then_some(Role::Secret(SecretKind::Token))
             }
@@ -114,6 +115,8 @@ impl<'t> Detector<'t> {
         }
     }
 
+    /// Looks at a value that only white space ties to its name.
+    ///
     /// Any word may follow a name in a sentence, so the value has to look like a secret.
     fn look_across_gap(&mut self, name: &Range<usize>, value_at: usize, found: &mut Found) {
         let text = self.text;
@@ -151,7 +154,7 @@ fn is_secret(role: Role) -> bool {
     matches!(role, Role::Secret(_) | Role::LikelySecret)
 }
 
-/// What a value is, if it is what its name's role leads one to expect.
+/// Returns the kind of a value, if it is what its name's role leads one to expect.
 fn kind_of(value: &str, role: Role) -> Option<SecretKind> {
     // A signed request's parts are found one by one, and an ARN only points at a secret.
     let is_found_otherwise = ["AWS4-HMAC", "arn:", "-----BEGIN"].iter().any(|start| value.starts_with(start));
@@ -174,7 +177,7 @@ fn kind_of(value: &str, role: Role) -> Option<SecretKind> {
     }
 }
 
-/// Not a setting, a number, a time or a path.
+/// Whether a value is anything but a setting, a number, a time or a path.
 fn may_be_secret(value: &str) -> bool {
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit() || b".:+-TZhms".contains(&byte));
     let is_place =
@@ -202,7 +205,7 @@ fn element(text: &str, at: usize, values: &mut Vec<Literal>) -> usize {
 /// Reads what follows a colon at the end of a line: nested YAML, or a value that was wrapped away.
 fn value_below(text: &str, name: &Range<usize>, at: usize, values: &mut Vec<Literal>) -> usize {
     if literals::starts_with_connective(text, at) {
-        return literals::read(text, at, values);
+        return literals::collect(text, at, values);
     }
     let end = yaml_below(text, at, values);
     if !values.is_empty() {
@@ -215,10 +218,10 @@ fn value_below(text: &str, name: &Range<usize>, at: usize, values: &mut Vec<Lite
         values.push(Literal { range: at + 1..at + 1 + next_line.len(), form: Form::Block });
         return at + 1 + next_line.len();
     }
-    literals::read(text, at, values)
+    literals::collect(text, at, values)
 }
 
-/// The values of an indented YAML mapping or list, or the one scalar that stands on the next line.
+/// Returns the values of an indented YAML mapping or list, or the one scalar that stands on the next line.
 fn yaml_below(text: &str, at: usize, values: &mut Vec<Literal>) -> usize {
     let mut lines = Vec::new();
     let end = literals::indented(text, at, &mut lines);

@@ -69,7 +69,7 @@ pub fn link(text: &str, name: &Range<usize>) -> Option<(Link, usize)> {
     }
 }
 
-/// Where an unquoted value ends, if it is a value at all and not prose or an expression.
+/// Finds where an unquoted value ends, if it is a value at all and not prose or an expression.
 pub fn bare_value(text: &str, name: &Range<usize>, link: Link, line: Range<usize>) -> Option<Range<usize>> {
     let lead = before(text, name.start, 200).rsplit('\n').next().unwrap_or_default();
     let rest = text[line.clone()].trim_end();
@@ -131,7 +131,8 @@ pub fn bare_value(text: &str, name: &Range<usize>, link: Link, line: Range<usize
     Some(line.start..line.start + length)
 }
 
-/// The first field of a form or a connection string has no separator before it to tell them by.
+/// Cuts a word before the next field. The first field of a form or a connection string has no separator
+/// before it to tell them by.
 fn up_to_next_field(word: &str) -> &str {
     let starts_field = |&(at, _): &(usize, &str)| {
         let name = word[at + 1..]
@@ -148,7 +149,7 @@ fn is_field(word: &str) -> bool {
         .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_lowercase() || b"_.@".contains(&byte)))
 }
 
-/// `var.password`, `random_password.db.result` and their like.
+/// Whether a word is a reference, such as `var.password` or `random_password.db.result`.
 fn is_expression(word: &str) -> bool {
     const ROOTS: [&str; 9] = ["var", "local", "module", "data", "each", "self", "ephemeral", "cty", "os"];
     word.split_once('.').is_some_and(|(root, rest)| {

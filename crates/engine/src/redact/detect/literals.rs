@@ -40,8 +40,8 @@ pub struct Literal {
     pub form: Form,
 }
 
-/// The literals of the value that starts at `at`, and of those printed with it.
-pub fn read(text: &str, mut at: usize, literals: &mut Vec<Literal>) -> usize {
+/// Collects the literals of the value at `at`, and of those printed with it. Returns where they end.
+pub fn collect(text: &str, mut at: usize, literals: &mut Vec<Literal>) -> usize {
     let first = at;
     loop {
         let start = past_connectives(text, at);
@@ -130,7 +130,7 @@ fn past_connectives(text: &str, start: usize) -> usize {
     at
 }
 
-/// The length of a phrase at the start of the text, with any white space between its words.
+/// Returns the length of a phrase at the start of the text, with any white space between its words.
 fn phrase_length(text: &str, phrase: &str) -> Option<usize> {
     let rest = phrase.split(' ').try_fold(text, |rest, word| rest.trim_ascii_start().strip_prefix(word))?;
     let ends_word = !phrase.ends_with(char::is_alphabetic)
@@ -210,7 +210,7 @@ pub fn nested(text: &str, open: usize, literals: &mut Vec<Literal>) -> usize {
     text.ceil_char_boundary(at)
 }
 
-/// The values in `map[key:value other:value]`.
+/// Returns the values in `map[key:value other:value]`.
 fn go_map(text: &str, at: usize, literals: &mut Vec<Literal>) -> usize {
     let mut start = at + "map[".len();
     let entries = after(text, start, REACH).split([']', '\n']).next().unwrap_or_default();
@@ -230,7 +230,7 @@ fn heredoc(text: &str, at: usize, literals: &mut Vec<Literal>) -> usize {
     block(at + opener.len() + 1, lines, literals)
 }
 
-/// The lines below `at` that are indented deeper than its own.
+/// Returns the lines below `at` that are indented deeper than its own.
 pub fn indented(text: &str, at: usize, literals: &mut Vec<Literal>) -> usize {
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '-']).len();
     let own = indentation(before(text, at, 400).rsplit('\n').next().unwrap_or_default());
@@ -239,7 +239,7 @@ pub fn indented(text: &str, at: usize, literals: &mut Vec<Literal>) -> usize {
     block(at + rest_of_line.len() + 1, lines, literals)
 }
 
-/// Line by line, so that a plan's markers stay and it still shows which line changes.
+/// Collects a block line by line, so that a plan's markers stay and it still shows which line changes.
 fn block<'t>(mut at: usize, lines: impl Iterator<Item = &'t str>, literals: &mut Vec<Literal>) -> usize {
     for line in lines {
         let body = line.trim_ascii_start();
@@ -253,7 +253,7 @@ fn block<'t>(mut at: usize, lines: impl Iterator<Item = &'t str>, literals: &mut
     at
 }
 
-/// Empty, null and unknown values, references, and what the reporter has hidden already.
+/// Whether a value is empty, null, unknown, a reference, or hidden by the reporter already.
 pub fn is_harmless(value: &str) -> bool {
     const WORDS: [&str; 16] = [
         "",

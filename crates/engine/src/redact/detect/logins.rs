@@ -15,7 +15,7 @@ pub fn is_shared(login: &str) -> bool {
     SHARED_ACCOUNTS.has(&login.to_ascii_lowercase())
 }
 
-/// `deploy-bot` and `db_admin` could be anybody's.
+/// Whether a name is somebody's own. `deploy-bot` and `db_admin` could be anybody's.
 pub fn is_personal(name: &str) -> bool {
     let is_name = |c: char| c.is_alphanumeric() || " ._-'\\".contains(c);
     (3..=64).contains(&name.len())

@@ -11,9 +11,9 @@ const REACH: usize = 64 << 10;
 pub fn look_at(text: &str, done: usize, at: usize, found: &mut Found) -> usize {
     let from = text.ceil_char_boundary(done.max(at.saturating_sub(REACH)).min(at));
     let mark = super::after(text, at, 80).to_ascii_lowercase();
-    let open = if mark.starts_with(CALL) {
+    let open = if let Some(argument) = mark.strip_prefix(CALL) {
         // A call of a call, such as `sensitive(file("x"))`, only says where the value is.
-        let is_literal = mark[CALL.len()..].trim_ascii_start().starts_with(['"', '{', '[']);
+        let is_literal = argument.trim_ascii_start().starts_with(['"', '{', '[']);
         (is_literal && at >= done && !text[..at].ends_with(char::is_alphabetic))
             .then_some(at + CALL.len() - 1)
     } else if !mark.starts_with(')') {

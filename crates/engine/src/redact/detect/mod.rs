@@ -39,13 +39,14 @@ pub struct Encoded {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
-    /// If nothing is found in its text.
+    /// The data stays if nothing is found in its text.
     Stays,
     Goes,
 }
 
 impl Encoded {
-    /// Nobody reads such data in a report, and it may well be a secret with no name beside it.
+    /// Marks decoded bytes for removal. Nobody reads them in a report, and it may well be a secret with no
+    /// name beside it.
     fn of_bytes((range, bytes): (Range<usize>, Vec<u8>)) -> Self {
         let text = String::from_utf8_lossy(&bytes);
         let is_text = text.matches(['\u{FFFD}', '\0']).count() * 10 < bytes.len();
@@ -149,23 +150,23 @@ pub fn find(text: &str, found: &mut Found) {
     random::find(text, found);
 }
 
-/// A quick test that rules out the `pat` in `path`. It lets plurals pass.
+/// Whether a word ends at `end`, which rules out the `pat` in `path`. It lets plurals pass.
 fn ends_word(text: &str, end: usize) -> bool {
     let is_lower = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_lowercase);
     !is_lower(end) || text.as_bytes()[end] == b's' && !is_lower(end + 1)
 }
 
-/// At most `reach` bytes of the text before `at`.
+/// Returns at most `reach` bytes of the text before `at`.
 fn before(text: &str, at: usize, reach: usize) -> &str {
     &text[text.ceil_char_boundary(at.saturating_sub(reach))..at]
 }
 
-/// At most `reach` bytes of the text from `at` on.
+/// Returns at most `reach` bytes of the text from `at` on.
 fn after(text: &str, at: usize, reach: usize) -> &str {
     &text[at..text.floor_char_boundary(at + reach)]
 }
 
-/// The run of bytes around `at` that all pass the test.
+/// Returns the run of bytes around `at` that all pass the test.
 fn run_around(text: &str, at: usize, test: impl Fn(u8) -> bool) -> Range<usize> {
     let bytes = text.as_bytes();
     let start = at - bytes[..at].iter().rev().take_while(|&&byte| test(byte)).count();

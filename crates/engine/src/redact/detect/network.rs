@@ -59,7 +59,8 @@ fn emails(text: &str, found: &mut Found) {
     }
 }
 
-/// A shell's prompt, an ssh target or the holder of a state lock. Versions and digests follow an `@` too.
+/// Finds the login and the host in a shell's prompt, an ssh target or the holder of a state lock. Versions
+/// and digests follow an `@` too.
 fn login_at_host(text: &str, user: Range<usize>, end: usize, found: &mut Found) {
     let host = user.end + 1..end;
     let line = before(text, user.start, 60).rsplit('\n').next().unwrap_or_default();

@@ -6,7 +6,7 @@ use crate::redact::SecretKind;
 pub const BEGIN: &str = "-----BEGIN";
 pub const END: &str = "-----END";
 
-/// Returns the end of what it has dealt with; `done` is that of the call before.
+/// Looks at the PEM marker at `at`, no further back than `done`. Returns where its block ends.
 pub fn look_at(text: &str, done: usize, at: usize, found: &mut Found) -> usize {
     let Some(length) = after(text, at + 5, 80).find("-----") else { return at };
     let label = &text[at + 5..at + 5 + length];
@@ -55,7 +55,8 @@ fn is_body(line: &str) -> bool {
     !line.trim().is_empty() && line.trim().bytes().all(is_body_byte)
 }
 
-/// Some providers mask the middle of a key with asterisks and leave the rest.
+/// Whether a byte may stand in a block's body. Some providers mask the middle of a key with asterisks and
+/// leave the rest.
 fn is_body_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+/=*".contains(&byte)
 }

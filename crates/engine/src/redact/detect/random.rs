@@ -26,7 +26,7 @@ fn is_token_byte(byte: u8) -> bool {
         | (byte == b'~')
 }
 
-/// Runs of the base64 alphabets, with their padding.
+/// Finds runs of the base64 alphabets, with their padding.
 pub fn tokens(text: &str, length: usize) -> impl Iterator<Item = Range<usize>> + '_ {
     let bytes = text.as_bytes();
     long_runs(bytes, length, is_token_byte).map(move |run| {
@@ -102,7 +102,7 @@ fn report(text: &str, range: Range<usize>, found: &mut Found) {
     found.push((range, kind));
 }
 
-/// Mixed-case text that is not made of words, as `CreateServiceLinkedRole` is.
+/// Whether a token is mixed-case text that is not made of words, as `CreateServiceLinkedRole` is.
 fn is_scrambled(token: &[u8]) -> bool {
     let upper = token.iter().filter(|byte| byte.is_ascii_uppercase()).count();
     if upper * 7 < token.len() {
@@ -120,7 +120,8 @@ fn is_scrambled(token: &[u8]) -> bool {
     lower * 7 >= token.len() && in_words * 100 < token.len() * 42 && changes * 100 >= token.len() * 38
 }
 
-/// Base64 of data with many zeros, such as UTF-16 or a keystore, which is too regular to look scrambled.
+/// Whether a token is base64 of data with many zeros, such as UTF-16 or a keystore, which is too regular to
+/// look scrambled.
 fn is_blob(token: &str) -> bool {
     token.len() >= 32
         && token.len().is_multiple_of(4)
@@ -136,7 +137,7 @@ fn is_pronounceable(letters: &[u8]) -> bool {
     letters.len() >= 3 && vowels * 5 >= letters.len() && rare * 5 <= letters.len()
 }
 
-/// Several words between separators, whatever stands among them.
+/// Whether a token has several words between separators, whatever stands among them.
 fn is_path(token: &str) -> bool {
     let is_word = |part: &&str| part.len() >= 4 && part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
     token.len() < 200 && token.split(['/', '-', '_', '+']).filter(is_word).count() >= 2
@@ -153,7 +154,7 @@ fn is_random_word(word: &[u8]) -> bool {
     }
 }
 
-/// A quoted string without spaces that mixes cases and symbols, as generated passwords do.
+/// Finds quoted strings without spaces that mix cases and symbols, as generated passwords do.
 fn quoted_passwords(text: &str, found: &mut Found) {
     let bytes = text.as_bytes();
     for quote in memchr::memchr_iter(b'"', bytes) {
@@ -182,7 +183,7 @@ fn quoted_passwords(text: &str, found: &mut Found) {
     }
 }
 
-/// A password that a person made of words, a number and a symbol: `Harbour!Crane42`.
+/// Whether a person made a password of words, a number and a symbol: `Harbour!Crane42`.
 fn is_made_up(value: &str) -> bool {
     let has = |test: fn(char) -> bool| value.contains(test);
     value.len() <= 40

@@ -24,7 +24,7 @@ static TABLE: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
 pub struct Sensitive(&'static str);
 
 impl Sensitive {
-    pub fn of(type_name: &str) -> Option<Self> {
+    pub fn for_type(type_name: &str) -> Option<Self> {
         const USUAL_PAYLOADS: &str =
             "value values result data data_json content payload plaintext text string_value secret_data key";
         // A provider that is not in the table still says by a type's name what it holds.
@@ -35,7 +35,7 @@ impl Sensitive {
         TABLE.get(type_name).copied().or(holds_secret.then_some(USUAL_PAYLOADS)).map(Self)
     }
 
-    /// Each is the names of nested blocks and of an attribute, joined by dots.
+    /// Returns the paths of the attributes, with dots after the names of nested blocks.
     pub fn paths(self) -> impl Iterator<Item = &'static str> {
         self.0.split(' ')
     }
@@ -49,7 +49,7 @@ impl Sensitive {
 /// Reads the block whose type starts at `at`, and returns where it ends.
 pub fn look_at_block(text: &str, at: usize, found: &mut Found) -> usize {
     let type_name = after(text, at, 120).split('"').next().unwrap_or_default();
-    let Some(sensitive) = Sensitive::of(type_name) else { return at };
+    let Some(sensitive) = Sensitive::for_type(type_name) else { return at };
     let Some((head, body)) = after(text, at, BLOCK_REACH).split_once('\n') else { return at };
     // An error quotes a few numbered lines under `in resource "type" "name":`.
     let is_quotation = head.trim_end().ends_with("\":");
@@ -72,7 +72,9 @@ pub fn look_at_block(text: &str, at: usize, found: &mut Found) -> usize {
         let name = code.split([' ', '=', '\t', '{']).next().unwrap_or_default();
         let value = code[name.len()..].trim_ascii_start().strip_prefix('=');
         let path = blocks.iter().copied().chain([name]).collect::<Vec<_>>().join(".");
-        if let Some(value) = value.filter(|_| sensitive.covers(&path)) {
+        if let Some(value) = value
+            && sensitive.covers(&path)
+        {
             read_until = report(text, start - value.len(), found);
         } else if code.trim_end().ends_with('{') {
             blocks.push(name);
@@ -89,7 +91,7 @@ pub fn look_at_message(text: &str, at: usize, found: &mut Found) -> usize {
     while type_name == Some("module") {
         type_name = steps.nth(1);
     }
-    let Some(sensitive) = type_name.and_then(Sensitive::of) else { return at };
+    let Some(sensitive) = type_name.and_then(Sensitive::for_type) else { return at };
     let message = after(text, at, MESSAGE_REACH);
     let end = ["Error: ", "Provider \"", "This is a bug"].iter().filter_map(|next| message.find(next)).min();
     let message = &message[..end.unwrap_or(message.len())];
@@ -110,7 +112,7 @@ fn without_indexes(path: &str) -> String {
 
 fn report(text: &str, at: usize, found: &mut Found) -> usize {
     let mut values = Vec::new();
-    let end = literals::read(text, at, &mut values);
+    let end = literals::collect(text, at, &mut values);
     let is_secret = |value: &literals::Literal| {
         value.form != literals::Form::Bare && !literals::is_harmless(&text[value.range.clone()])
     };

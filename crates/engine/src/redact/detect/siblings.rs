@@ -32,7 +32,7 @@ impl<'t> Siblings<'t> {
         Self { text }
     }
 
-    /// The telling name of the block, object or element around a `value` or a `default`.
+    /// Returns the telling name of the block, object or element around a `value` or a `default`.
     pub fn enclosing_name(&self, at: usize) -> Option<&'t str> {
         let earlier = before(self.text, at, BLOCK_REACH);
         let mut depth = 0;

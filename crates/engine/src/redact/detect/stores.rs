@@ -93,7 +93,7 @@ impl Stores {
     }
 }
 
-/// Vault takes a secret's fields as the body itself, under any path.
+/// Finds the values of a write to Vault, which takes a secret's fields as the body itself, under any path.
 fn vault_write(text: &str, at: usize, found: &mut Found) {
     let request = after(text, at, 1500);
     let Some(path) = request.strip_prefix("PUT /v1/").or(request.strip_prefix("POST /v1/")) else { return };

@@ -94,7 +94,7 @@ impl OpenBlock {
         Ok(step)
     }
 
-    /// The ciphertext, unless the marker was only a mention.
+    /// Returns the ciphertext, unless the marker was only a mention.
     pub fn finish(self) -> io::Result<Option<(Scheme, Spool)>> {
         self.body.map(|body| Ok((self.armor.scheme, body.finish()?))).transpose()
     }
@@ -182,7 +182,7 @@ fn skip_separators(text: &str) -> &str {
     rest
 }
 
-/// The text from its first long run of base64 on, which is empty if it has none.
+/// Returns the text from its first long run of base64 on, which is empty if it has none.
 fn from_first_long_run(text: &str) -> &str {
     let mut rest = skip_separators(text);
     while let Some(first) = rest.chars().next() {
@@ -195,7 +195,7 @@ fn from_first_long_run(text: &str) -> &str {
     rest
 }
 
-/// A text without its white space and with `0` for each number, so that timestamps compare as equal.
+/// Returns a text without its white space and with `0` for each number, so that timestamps compare as equal.
 fn shape(text: &str) -> String {
     let mut shape = String::new();
     for character in text.chars().filter(|character| !character.is_whitespace() && *character != '"') {

@@ -56,7 +56,7 @@ impl ArmorFinder {
         self.has_seen_clear_signature
     }
 
-    /// The ciphertexts, in binary.
+    /// Returns the ciphertexts, in binary.
     pub fn finish(mut self) -> Result<Vec<(Scheme, Spool)>, IntakeError> {
         self.close()?;
         Ok(self.blocks)

@@ -51,7 +51,8 @@ impl Node {
         self.fields().iter().for_each(|(_, node)| node.all_texts(texts));
     }
 
-    /// `marks` is `true` where everything below is sensitive, and otherwise mirrors this node.
+    /// Collects the texts that are marked. `marks` is `true` where everything below is sensitive, and
+    /// otherwise mirrors this node.
     fn marked_texts(&self, marks: &Self, texts: &mut Texts) {
         if matches!(marks, Self::True) {
             return self.all_texts(texts);
@@ -62,17 +63,21 @@ impl Node {
         }
     }
 
-    /// A step into a list stands for each of its items, which is the safe side.
+    /// Collects the texts at a path. A step into a list stands for each of its items, which is the safe side.
     fn texts_at(&self, path: &[&str], texts: &mut Texts) {
         match (self, path) {
             (_, []) => self.all_texts(texts),
             (Self::List(items), _) => items.iter().for_each(|item| item.texts_at(path, texts)),
-            (_, [step, rest @ ..]) => self.get(step).into_iter().for_each(|node| node.texts_at(rest, texts)),
+            (_, [step, rest @ ..]) => {
+                if let Some(node) = self.get(step) {
+                    node.texts_at(rest, texts);
+                }
+            }
         }
     }
 }
 
-/// The pairs of nodes that stand under one key.
+/// Returns the pairs of nodes that stand under one key.
 fn matching_fields<'n>(ones: &'n Fields, others: &'n Fields) -> Vec<(&'n Node, &'n Node)> {
     if others.is_empty() {
         return Vec::new();
@@ -88,7 +93,9 @@ pub fn apply<'t>(object: &Fields, type_name: impl Fn() -> Option<&'t str>, texts
         get("type").is_some() && matches!(get("mode").and_then(Node::text), Some("managed" | "data"));
     for (values, marks) in MARKED_BY {
         if let Some(marks) = get(marks) {
-            get(values).into_iter().for_each(|values| values.marked_texts(marks, texts));
+            if let Some(values) = get(values) {
+                values.marked_texts(marks, texts);
+            }
             is_resource = true;
         }
     }
@@ -99,7 +106,7 @@ pub fn apply<'t>(object: &Fields, type_name: impl Fn() -> Option<&'t str>, texts
     }
     // Older versions mark nothing that only the provider's schema declares.
     for values in ["attributes", "values", "before", "after"].into_iter().filter_map(get) {
-        for path in type_name().and_then(Sensitive::of).into_iter().flat_map(Sensitive::paths) {
+        for path in type_name().and_then(Sensitive::for_type).into_iter().flat_map(Sensitive::paths) {
             values.texts_at(&path.split('.').collect::<Vec<_>>(), texts);
         }
     }
@@ -110,13 +117,15 @@ pub fn apply<'t>(object: &Fields, type_name: impl Fn() -> Option<&'t str>, texts
     let declared = get("configuration").and_then(|node| node.get("root_module")?.get("variables"));
     if let (Some(variables), Some(declared)) = (get("variables"), declared) {
         for (variable, declaration) in matching_fields(variables.fields(), declared.fields()) {
-            declaration.get("sensitive").into_iter().for_each(|marks| variable.marked_texts(marks, texts));
+            if let Some(marks) = declaration.get("sensitive") {
+                variable.marked_texts(marks, texts);
+            }
         }
     }
     is_resource
 }
 
-/// The names and map keys of a path in `sensitive_attributes`, without its list indexes.
+/// Returns the names and map keys of a path in `sensitive_attributes`, without its list indexes.
 fn steps(path: &Node) -> Vec<&str> {
     let values = path.items().iter().filter_map(|step| step.get("value"));
     values.filter_map(|value| value.text().or_else(|| value.get("value")?.text())).collect()

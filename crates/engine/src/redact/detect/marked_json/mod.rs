@@ -45,7 +45,7 @@ struct Frame {
     held_before: usize,
 }
 
-/// Takes the blocks of a part in their order.
+/// Reads the JSON documents in a part's blocks, which must come in order.
 #[derive(Default)]
 pub struct Reader {
     /// The first stands for the text itself, which may start in the middle of an object.
@@ -74,7 +74,13 @@ impl Reader {
                 self.finish(marked);
             }
             // A document may follow a prompt or a log's message.
-            let json = if is_json { Some(0) } else { line.find('{').filter(|_| has_signs(line)) };
+            let json = if is_json {
+                Some(0)
+            } else if has_signs(line) {
+                line.find('{')
+            } else {
+                None
+            };
             for token in json.into_iter().flat_map(|start| tokens(line, start)) {
                 self.take(token, line, marked);
             }
@@ -104,7 +110,8 @@ impl Reader {
         let is_outermost = !self.is_open();
         if let Some(frame) = self.open.last_mut() {
             let key = std::mem::take(&mut frame.key);
-            if !matches!(node, Node::Settled) && !(is_outermost && key.is_empty()) {
+            let is_stray = is_outermost && key.is_empty();
+            if !matches!(node, Node::Settled) && !is_stray {
                 self.held += 1;
                 frame.fields.push((key, node));
             } else if is_outermost && frame.fields.is_empty() {
@@ -164,7 +171,7 @@ pub fn find_values(text: &str, values: &FxHashSet<Box<str>>, found: &mut Found) 
     }
 }
 
-/// For a document that was escaped or encoded inside another text, and so is whole in this one.
+/// Finds the marked values of a document that was escaped or encoded, and so is whole in this text.
 /// Only signs at offsets that pass the test count.
 pub fn find(text: &str, is_unread: impl Fn(usize) -> bool, found: &mut Found) {
     if SIGNS.find_iter(text).any(|sign| is_unread(sign.start())) {
