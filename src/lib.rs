@@ -17,6 +17,7 @@
 
 mod bot;
 mod cli;
+mod domain;
 mod forge;
 mod jobs;
 mod markdown;

@@ -4,11 +4,11 @@ use tftriage_engine::{Cause, Version};
 
 use super::Bot;
 use super::diagnosis::Diagnosis;
+use crate::domain::GroupId;
+use crate::domain::groups::GroupStatus;
 use crate::forge::{Comment, Repo, User};
 use crate::service::ServiceError;
 use crate::service::groups::decide::{Change, Edit};
-use crate::store::GroupId;
-use crate::store::groups::GroupStatus;
 use crate::store::threads::Thread;
 use crate::store::threads::repositories::{Mode, Repository};
 

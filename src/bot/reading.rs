@@ -7,9 +7,10 @@ use super::Bot;
 use super::comment::MARKER;
 use super::diagnosis::{BY_OTHERS, Diagnosis};
 use super::links::{self, FetchError};
+use crate::domain::ReportId;
+use crate::domain::access::Caller;
 use crate::forge::{Comment, ForgeError, Issue, Repo};
-use crate::service::{Caller, Mirrored, ReportView};
-use crate::store::ReportId;
+use crate::service::{Mirrored, ReportView};
 use crate::store::threads::Thread;
 
 const MAX_LINKS: usize = 10;

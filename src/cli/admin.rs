@@ -9,9 +9,9 @@ use super::progress;
 use super::serve::DEFAULT_ADDRESS;
 use super::settings::{ForgeSettings, StorageArgs};
 use crate::bot::Bot;
+use crate::domain::access::{Purpose, Role};
 use crate::service::ServiceError;
 use crate::service::access::admin::Admin;
-use crate::store::access::credentials::{Purpose, Role};
 use crate::store::embedded::IfRunning;
 use crate::store::threads::repositories::RepositoryName;
 

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use anyhow::Context;
 
+use crate::domain::access::{Maintainer, Role};
 use crate::store::Database;
-use crate::store::access::credentials::{Maintainer, Role};
 
 const FILE_NAME: &str = "sign-in-link.txt";
 

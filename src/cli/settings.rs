@@ -10,10 +10,10 @@ use anyhow::Context;
 use tftriage_intake::KeyFolder;
 
 use super::input::Patterns;
+use crate::domain::access::Role;
 use crate::forge::Forge;
 use crate::forge::oauth::{Members, OAuth};
 use crate::service::{Capacity, Service};
-use crate::store::access::credentials::Role;
 use crate::store::embedded::{Embedded, IfRunning};
 use crate::store::{Blobs, ConnectOptions, Database};
 
@@ -108,7 +108,7 @@ impl StorageArgs {
 
     pub async fn service(&self, database: Database) -> anyhow::Result<Arc<Service>> {
         let retention = Duration::from_hours(24 * u64::from(self.retention_days));
-        let room = Capacity {
+        let capacity = Capacity {
             max_queue: self.max_queue.into(),
             quota_bytes: (self.quota_mib > 0).then(|| i64::from(self.quota_mib) << 20),
             folders: [self.data_dir.path.clone(), std::env::temp_dir()],
@@ -120,7 +120,7 @@ impl StorageArgs {
             self.data_dir.keys()?,
             self.patterns.rules()?,
             retention,
-            room,
+            capacity,
         );
         service.check_keys().await?;
         Ok(Arc::new(service))

@@ -14,6 +14,7 @@ use tokio::sync::Mutex;
 
 use super::{ForgeError, Repo};
 use crate::bot::Bot;
+use crate::domain::Sealed;
 use crate::store::threads::repositories::Repository;
 
 const SECRET_NAME: &str = "github_app";
@@ -80,7 +81,7 @@ impl Bot {
     pub async fn app(&self) -> anyhow::Result<Option<GitHubApp>> {
         let Some(sealed) = self.service.database.sealed_secret(SECRET_NAME).await? else { return Ok(None) };
         Ok(Some(
-            serde_json::from_slice(&self.service.keys.sealing.unseal(&sealed)?)
+            serde_json::from_slice(&sealed.open(&self.service.keys.sealing)?)
                 .ok()
                 .context("the stored App cannot be read")?,
         ))
@@ -96,7 +97,7 @@ impl Bot {
             self.forge.send(None, Method::POST, &format!("/app-manifests/{code}/conversions"), None).await?;
         let app: GitHubApp = created.json().await.map_err(ForgeError::from)?;
         app.jwt()?;
-        let sealed = self.service.keys.sealing.seal(&serde_json::to_vec(&app)?)?;
+        let sealed = Sealed::seal(&serde_json::to_vec(&app)?, &self.service.keys.sealing)?;
         self.service.database.keep_sealed_secret(SECRET_NAME, &sealed).await?;
         self.tokens.forget().await;
         Ok(app)

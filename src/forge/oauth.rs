@@ -9,7 +9,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::Forge;
-use crate::store::access::credentials::{Maintainer, Role};
+use crate::domain::access::{Maintainer, Role};
 
 pub struct OAuth {
     pub client_id: String,

@@ -141,7 +141,7 @@ impl Service {
     }
 
     async fn has_storage_worked_since(&self, start: Instant) -> bool {
-        !self.room.is_disk_full()
+        !self.capacity.is_disk_full()
             && self.database.has_been_up_for(start.elapsed()).await
             && self.blobs.is_reachable().await
     }

@@ -33,10 +33,10 @@ impl Capacity {
 impl Service {
     /// Refuses if the disk or the quota is full.
     pub async fn require_storage(&self) -> Result<(), ServiceError> {
-        if self.room.is_disk_full() {
+        if self.capacity.is_disk_full() {
             return Err(ServiceError::Full("The service's disk is full."));
         }
-        if let Some(quota) = self.room.quota_bytes
+        if let Some(quota) = self.capacity.quota_bytes
             && self.stored_bytes().await? >= quota
         {
             return Err(ServiceError::Full("The service has used up its storage quota."));
@@ -46,14 +46,14 @@ impl Service {
 
     /// How much is stored. While one caller measures it again, the others get the last figure.
     async fn stored_bytes(&self) -> sqlx::Result<i64> {
-        if let Some((measured, bytes)) = &mut *self.room.usage.lock().await {
+        if let Some((measured, bytes)) = &mut *self.capacity.usage.lock().await {
             if measured.elapsed() < USAGE_LIFETIME {
                 return Ok(*bytes);
             }
             *measured = Instant::now();
         }
         let bytes = self.database.stored_bytes().await?;
-        *self.room.usage.lock().await = Some((Instant::now(), bytes));
+        *self.capacity.usage.lock().await = Some((Instant::now(), bytes));
         Ok(bytes)
     }
 
@@ -66,7 +66,7 @@ impl Service {
             .filter(|queue| queue.name != "bot")
             .map(|queue| queue.depth)
             .sum();
-        (depth < self.room.max_queue)
+        (depth < self.capacity.max_queue)
             .then_some(())
             .ok_or(ServiceError::Full("Too many large reports are waiting."))
     }

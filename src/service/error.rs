@@ -6,7 +6,7 @@ use tftriage_intake::IntakeError;
 pub enum ServiceError {
     /// The message is for the submitter, and may name a redacted file name.
     #[error("{message}")]
-    Unreadable { code: &'static str, message: String },
+    Unreadable { code: ErrorCode, message: String },
     #[error("{0}")]
     Invalid(&'static str),
     #[error("{0}")]
@@ -27,7 +27,49 @@ impl From<IntakeError> for ServiceError {
     fn from(error: IntakeError) -> Self {
         match error {
             IntakeError::Io(error) => Self::Internal(error.into()),
-            _ => Self::Unreadable { code: error.code(), message: error.to_string() },
+            _ => Self::Unreadable { code: ErrorCode::from(&error), message: error.to_string() },
+        }
+    }
+}
+
+/// The stable name of a problem, by which programs tell one from another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum ErrorCode {
+    InvalidRequest,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    MethodNotAllowed,
+    Timeout,
+    RateLimited,
+    TooLarge,
+    Empty,
+    NotText,
+    Damaged,
+    WrongKey,
+    Passphrase,
+    Unavailable,
+    Internal,
+}
+
+impl From<&IntakeError> for ErrorCode {
+    fn from(error: &IntakeError) -> Self {
+        match error {
+            IntakeError::Empty => Self::Empty,
+            IntakeError::Binary
+            | IntakeError::MixedEncodings
+            | IntakeError::UnsupportedPacking(_)
+            | IntakeError::OnlySigned => Self::NotText,
+            IntakeError::BrokenArchive | IntakeError::Damaged | IntakeError::BadReceipt => Self::Damaged,
+            IntakeError::WrongKey | IntakeError::NoIdentity => Self::WrongKey,
+            IntakeError::Passphrase => Self::Passphrase,
+            IntakeError::LargeHeader
+            | IntakeError::TooLarge
+            | IntakeError::TooManyLayers
+            | IntakeError::TooManyFiles
+            | IntakeError::TooManySecrets => Self::TooLarge,
+            IntakeError::Io(_) => Self::Internal,
         }
     }
 }

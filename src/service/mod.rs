@@ -15,15 +15,16 @@ use tftriage_engine::redact::CustomRules;
 use tftriage_intake::KeyFolder;
 use tokio::sync::{Notify, Semaphore};
 
+use crate::domain::Sealed;
 use crate::store::{Blobs, Database};
 use access::rate_limit_batcher;
 use reports::commit_batcher;
 
 pub use capacity::Capacity;
-pub use error::ServiceError;
+pub use error::{ErrorCode, ServiceError};
 pub use reports::known::KnownBug;
 pub use reports::submit::{Attachment, Submission};
-pub use reports::view::{Caller, ReportView, TextPage};
+pub use reports::view::{ReportView, TextPage};
 pub use threads::mirror::Mirrored;
 
 /// What the use cases work with.
@@ -35,7 +36,7 @@ pub struct Service {
     rules: CustomRules,
     /// How long an uploaded original is kept.
     pub retention: Duration,
-    pub(crate) room: Capacity,
+    pub(crate) capacity: Capacity,
     /// Spares this process's workers the wait for their next look at the queue.
     pub(crate) new_job: Notify,
     /// Bounds the analyses that run within requests.
@@ -51,7 +52,7 @@ impl Service {
         keys: KeyFolder,
         rules: CustomRules,
         retention: Duration,
-        room: Capacity,
+        capacity: Capacity,
     ) -> Self {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         Self {
@@ -60,7 +61,7 @@ impl Service {
             keys,
             rules,
             retention,
-            room,
+            capacity,
             new_job: Notify::new(),
             request_slots: Arc::new(Semaphore::new(3 * cores)),
             commits: commit_batcher::CommitBatcher::new((cores / 2).clamp(1, 4)),
@@ -82,9 +83,10 @@ impl Service {
 
     /// A process with other keys would store what the others cannot open.
     pub async fn check_keys(&self) -> anyhow::Result<()> {
-        let first = self.database.first_sealed_secret("key_check", &self.keys.sealing.seal(b"")?).await?;
+        let first =
+            self.database.first_sealed_secret("key_check", &Sealed::seal(b"", &self.keys.sealing)?).await?;
         anyhow::ensure!(
-            self.keys.sealing.unseal(&first).is_ok(),
+            first.open(&self.keys.sealing).is_ok(),
             "this database was set up with other keys; give every process the same ones, from `tftriage keys export`"
         );
         Ok(())

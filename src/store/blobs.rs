@@ -14,7 +14,7 @@ use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt, RetryConfig};
 use tftriage_intake::{SealingKey, Spool};
 use tokio::io::AsyncWriteExt;
 
-use super::UploadId;
+use crate::domain::UploadId;
 
 const PIECE_BYTES: u64 = 1 << 20;
 

@@ -8,7 +8,8 @@ use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 
-use super::{Database, Transaction, UploadId};
+use super::{Database, Transaction};
+use crate::domain::UploadId;
 
 #[derive(Serialize, Deserialize)]
 pub struct Contents {

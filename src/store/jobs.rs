@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 use uuid::Uuid;
 
-use super::{Database, ReportId, Transaction};
+use super::{Database, Transaction};
+use crate::domain::ReportId;
 
 /// A dead worker's job is taken up again after this long.
 pub const CLAIM: Duration = Duration::from_secs(20);

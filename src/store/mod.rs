@@ -5,7 +5,7 @@ mod blobs;
 mod dump;
 pub mod embedded;
 pub mod groups;
-mod ids;
+
 pub mod jobs;
 mod outage;
 pub mod reports;
@@ -22,7 +22,6 @@ use sqlx::{ConnectOptions as _, Connection, PgPool};
 pub use sqlx::postgres::PgConnectOptions as ConnectOptions;
 
 pub use blobs::Blobs;
-pub use ids::{GroupId, PartNumber, ReportId, UploadId};
 pub use outage::{is_certain_outage, is_outage};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
@@ -138,6 +137,6 @@ impl Lock {
 }
 
 /// Reads a column that holds one of an enum's words.
-fn word<T: std::str::FromStr<Err = strum::ParseError>>(column: &str) -> sqlx::Result<T> {
+fn parse_enum<T: std::str::FromStr<Err = strum::ParseError>>(column: &str) -> sqlx::Result<T> {
     column.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
 }

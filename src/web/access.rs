@@ -1,15 +1,14 @@
 //! What the API and the pages both do with one report, and who may.
 
 use axum::extract::Request;
-use axum::http::StatusCode;
 
 use super::submission::Received;
 use super::{App, Problem};
+use crate::domain::ReportId;
+use crate::domain::access::{Caller, Maintainer};
+use crate::domain::reports::Audience;
+use crate::service::ReportView;
 use crate::service::access::admin::Admin;
-use crate::service::{Caller, ReportView};
-use crate::store::ReportId;
-use crate::store::access::credentials::Maintainer;
-use crate::store::reports::parts::Audience;
 
 impl App {
     pub fn admin<'a>(&'a self, admin: &'a Maintainer) -> Admin<'a> {
@@ -28,7 +27,7 @@ impl App {
     }
 
     pub async fn delete(&self, id: ReportId, caller: &Caller) -> Result<(), Problem> {
-        self.require(id, caller, |audience| audience >= Audience::Author).await?;
+        self.require(id, caller, Audience::may_delete).await?;
         Ok(self.service.delete(id, caller.name()).await?)
     }
 
@@ -41,6 +40,6 @@ impl App {
         let detail = "This needs the report's receipt. Use the receipt link, or send its last segment as `Authorization: Bearer KEY`.";
         is_allowed(self.view(id, caller).await?.audience)
             .then_some(())
-            .ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail))
+            .ok_or_else(|| Problem::unauthorized(detail))
     }
 }

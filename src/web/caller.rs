@@ -9,8 +9,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::{App, Problem};
-use crate::service::Caller;
-use crate::store::access::credentials::{Maintainer, Purpose, Role};
+use crate::domain::access::{Caller, Maintainer, Purpose, Role};
 
 pub const SESSION_COOKIE: &str = "tftriage_session";
 
@@ -100,7 +99,7 @@ impl FromRequestParts<App> for Maintainer {
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
         match Caller::from_request_parts(request, app).await? {
             Caller::Maintainer(maintainer) => Ok(maintainer),
-            _ => Err(Problem::of_status(StatusCode::UNAUTHORIZED)),
+            _ => Err(Problem::from_status(StatusCode::UNAUTHORIZED)),
         }
     }
 }

@@ -14,6 +14,7 @@ use futures_util::{TryStreamExt, stream};
 use tokio::time::Instant;
 
 use super::Problem;
+use crate::service::ErrorCode;
 
 /// A body earns one more second for each of these, so a trickle ends early and a slow line does not.
 const MIN_BYTES_PER_SECOND: u64 = 8 << 10;
@@ -77,7 +78,7 @@ pub async fn enforce(
     if is_late.load(Ordering::Relaxed) {
         return Err(Problem::new(
             StatusCode::REQUEST_TIMEOUT,
-            "timeout",
+            ErrorCode::Timeout,
             "The upload took too long. Compress the trace with gzip or zstd, or send it over a faster connection.",
         ));
     }

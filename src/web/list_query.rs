@@ -6,7 +6,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::Problem;
-use crate::store::search::lists::{Selection, Sort};
+use crate::domain::search::{Selection, Sort};
 
 const DEFAULT_LIMIT: u16 = 50;
 pub const MAX_LIMIT: u16 = 200;

@@ -94,7 +94,7 @@ pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Route
         .into_router(&app)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(CatchPanicLayer::custom(|_| {
-            Problem::of_status(StatusCode::INTERNAL_SERVER_ERROR).into_response()
+            Problem::from_status(StatusCode::INTERNAL_SERVER_ERROR).into_response()
         }))
         .layer(middleware::from_fn_with_state(app.settings.timeouts, deadline::enforce))
         .layer(middleware::from_fn(problem::present))
@@ -113,5 +113,5 @@ async fn pgp_key(State(app): State<App>) -> Result<String, Problem> {
 
 async fn ready(State(app): State<App>) -> Result<&'static str, Problem> {
     let is_ready = app.service.database.is_reachable().await;
-    is_ready.then_some("ok\n").ok_or_else(|| Problem::of_status(StatusCode::SERVICE_UNAVAILABLE))
+    is_ready.then_some("ok\n").ok_or_else(|| Problem::from_status(StatusCode::SERVICE_UNAVAILABLE))
 }

@@ -6,13 +6,13 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::service::ServiceError;
+use crate::service::{ErrorCode, ServiceError};
 
 /// Its text names the cause and the way out, and never holds report text or an internal error.
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub status: StatusCode,
-    pub code: &'static str,
+    pub code: ErrorCode,
     pub detail: String,
     pub retry_after: Option<u32>,
 }
@@ -38,7 +38,7 @@ pub fn described() -> utoipa::openapi::Response {
 }
 
 impl Problem {
-    pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+    pub fn new(status: StatusCode, code: ErrorCode, detail: impl Into<String>) -> Self {
         Self {
             status,
             code,
@@ -48,39 +48,50 @@ impl Problem {
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, "invalid_request", detail)
+        Self::new(StatusCode::BAD_REQUEST, ErrorCode::InvalidRequest, detail)
+    }
+
+    pub fn unauthorized(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, ErrorCode::Unauthorized, detail)
+    }
+
+    pub fn forbidden(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, ErrorCode::Forbidden, detail)
     }
 
     pub fn not_found() -> Self {
-        Self::of_status(StatusCode::NOT_FOUND)
+        Self::from_status(StatusCode::NOT_FOUND)
     }
 
-    pub fn of_status(status: StatusCode) -> Self {
+    pub fn from_status(status: StatusCode) -> Self {
         let (code, detail) = match status {
             StatusCode::NOT_FOUND => (
-                "not_found",
+                ErrorCode::NotFound,
                 "There is nothing at this address. Check that the link is whole; a report may also have been deleted.",
             ),
             StatusCode::UNAUTHORIZED => (
-                "unauthorized",
+                ErrorCode::Unauthorized,
                 "This is for maintainers. Sign in at /sign-in, or send `Authorization: Bearer TOKEN`.",
             ),
             StatusCode::METHOD_NOT_ALLOWED => (
-                "method_not_allowed",
+                ErrorCode::MethodNotAllowed,
                 "This address does not take that method. The Allow header lists those that it does.",
             ),
             StatusCode::PAYLOAD_TOO_LARGE => (
-                "too_large",
+                ErrorCode::TooLarge,
                 "The request is larger than 256 MiB. Compress the trace with gzip or zstd before you encrypt and send it.",
             ),
             StatusCode::SERVICE_UNAVAILABLE => (
-                "unavailable",
+                ErrorCode::Unavailable,
                 "The service cannot reach its storage, or that is full. Try again in a moment.",
             ),
             _ if status.is_server_error() => {
-                ("internal", "The service failed. Try again; if it fails again, tell its operator.")
+                (ErrorCode::Internal, "The service failed. Try again; if it fails again, tell its operator.")
             }
-            _ => ("invalid_request", "The request is not well-formed. Check its address and parameters."),
+            _ => (
+                ErrorCode::InvalidRequest,
+                "The request is not well-formed. Check its address and parameters.",
+            ),
         };
         Self::new(status, code, detail)
     }
@@ -93,7 +104,7 @@ impl Problem {
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
         tracing::error!("a request failed: {error:#}");
-        Self::of_status(if crate::store::is_outage(&error) {
+        Self::from_status(if crate::store::is_outage(&error) {
             StatusCode::SERVICE_UNAVAILABLE
         } else {
             StatusCode::INTERNAL_SERVER_ERROR
@@ -122,7 +133,7 @@ impl From<ServiceError> for Problem {
             ServiceError::Invalid(detail) => Self::invalid(detail),
             ServiceError::Full(reason) => Self::new(
                 StatusCode::SERVICE_UNAVAILABLE,
-                "unavailable",
+                ErrorCode::Unavailable,
                 format!("{reason} Send this again later."),
             ),
             ServiceError::NotFound => Self::not_found(),
@@ -155,13 +166,13 @@ pub async fn present(request: Request, next: Next) -> Response {
         .extensions()
         .get::<Problem>()
         .cloned()
-        .unwrap_or_else(|| Problem::of_status(response.status()));
+        .unwrap_or_else(|| Problem::from_status(response.status()));
     let mut presented = if is_for_programs {
         let document = ProblemDocument {
             r#type: "about:blank",
             title: problem.title(),
             status: problem.status.as_u16(),
-            code: problem.code,
+            code: problem.code.into(),
             detail: problem.detail.clone(),
         };
         (problem.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(document)).into_response()

@@ -7,7 +7,8 @@ use axum::http::{HeaderMap, StatusCode};
 use ipnet::IpNet;
 
 use super::{App, Problem};
-use crate::service::Caller;
+use crate::domain::access::Caller;
+use crate::service::ErrorCode;
 use crate::store::access::rates::{Charge, Usage};
 
 /// A submission counts once more for each of these.
@@ -40,7 +41,7 @@ impl Allowance {
         );
         Err(Problem {
             retry_after: Some(seconds),
-            ..Problem::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail)
+            ..Problem::new(StatusCode::TOO_MANY_REQUESTS, ErrorCode::RateLimited, detail)
         })
     }
 

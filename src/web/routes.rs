@@ -15,8 +15,7 @@ use utoipa_axum::router::UtoipaMethodRouter;
 
 use super::caller::Visitor;
 use super::{App, Problem};
-use crate::service::Caller;
-use crate::store::access::credentials::Role;
+use crate::domain::access::{Caller, Role};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -121,18 +120,16 @@ async fn admit(
     };
     match (&visitor.caller, needed) {
         (_, None) => {}
-        (Caller::Maintainer(maintainer), Some(role)) if maintainer.role >= role => {}
+        (Caller::Maintainer(maintainer), Some(role)) if maintainer.role.includes(role) => {}
         (Caller::Maintainer(_), _) => {
-            return Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", "This is for admins."));
+            return Err(Problem::forbidden("This is for admins."));
         }
         _ if visitor.lacks_csrf_token => {
-            return Err(Problem::new(
-                StatusCode::FORBIDDEN,
-                "forbidden",
+            return Err(Problem::forbidden(
                 "This form is out of date, or not from this site. Reload its page.",
             ));
         }
-        _ => return Err(Problem::of_status(StatusCode::UNAUTHORIZED)),
+        _ => return Err(Problem::from_status(StatusCode::UNAUTHORIZED)),
     }
     head.extensions.insert(visitor);
     Ok(next.run(Request::from_parts(head, body)).await)

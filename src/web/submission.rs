@@ -14,7 +14,8 @@ use tftriage_intake::{IntakeError, MAX_FILES, ReceiptHash, SealingKey, Source, S
 use super::rate_limit::Allowance;
 use super::urlencoded::{self, Decoder, Event};
 use super::{App, MAX_REQUEST_BYTES, Problem, SMALL_BODY_BYTES};
-use crate::service::{Attachment, Caller, ServiceError, Submission};
+use crate::domain::access::Caller;
+use crate::service::{Attachment, ServiceError, Submission};
 
 const MAX_SHORT_FIELD_BYTES: usize = 32 << 10;
 /// How much of a paste is kept for showing it again beside an error.
@@ -117,7 +118,7 @@ impl Received {
             return self.multipart(app, request).await;
         }
         if header(header::CONTENT_LENGTH).parse::<usize>().is_ok_and(|length| length > MAX_REQUEST_BYTES) {
-            return Err(Problem::of_status(StatusCode::PAYLOAD_TOO_LARGE));
+            return Err(Problem::from_status(StatusCode::PAYLOAD_TOO_LARGE));
         }
         let body = request.into_body().into_data_stream().fuse();
         match media_type.as_str() {
@@ -132,7 +133,7 @@ impl Received {
             body.try_next().await.map_err(|_| Problem::invalid("The upload broke off. Send it again."))?;
         self.bytes += piece.as_ref().map_or(0, Bytes::len) as u64;
         if self.bytes > MAX_REQUEST_BYTES as u64 {
-            return Err(Problem::of_status(StatusCode::PAYLOAD_TOO_LARGE));
+            return Err(Problem::from_status(StatusCode::PAYLOAD_TOO_LARGE));
         }
         Ok(piece)
     }
@@ -343,7 +344,7 @@ fn too_long() -> Problem {
 impl From<MultipartError> for Problem {
     fn from(error: MultipartError) -> Self {
         match error.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => Self::of_status(StatusCode::PAYLOAD_TOO_LARGE),
+            StatusCode::PAYLOAD_TOO_LARGE => Self::from_status(StatusCode::PAYLOAD_TOO_LARGE),
             _ => Self::invalid("The multipart body is malformed or cut short. Send it again."),
         }
     }

@@ -6,6 +6,7 @@ use axum::http::{HeaderMap, StatusCode};
 use futures_util::TryStreamExt;
 
 use super::{App, Problem, SMALL_BODY_BYTES};
+use crate::service::ErrorCode;
 
 /// GitHub sends nothing larger.
 const MAX_BYTES: usize = 25 << 20;
@@ -19,7 +20,7 @@ pub async fn receive(
     let incomplete = || {
         Problem::new(
             StatusCode::PAYLOAD_TOO_LARGE,
-            "too_large",
+            ErrorCode::TooLarge,
             "The delivery is cut short, or larger than 25 MiB.",
         )
     };
@@ -36,11 +37,7 @@ pub async fn receive(
         }
     }
     let unsigned = || {
-        Problem::new(
-            StatusCode::UNAUTHORIZED,
-            "unauthorized",
-            "The signature is missing, or is not made with this service's webhook secret.",
-        )
+        Problem::unauthorized("The signature is missing, or is not made with this service's webhook secret.")
     };
     let json = app.bot.verified(header("x-hub-signature-256"), &body).await?.ok_or_else(unsigned)?;
     Ok((

@@ -66,25 +66,6 @@ impl From<TooManySecrets> for IntakeError {
 }
 
 impl IntakeError {
-    /// A stable name for programs.
-    pub fn code(&self) -> &'static str {
-        match self {
-            Self::Empty => "empty",
-            Self::Binary | Self::MixedEncodings | Self::UnsupportedPacking(_) | Self::OnlySigned => {
-                "not_text"
-            }
-            Self::BrokenArchive | Self::Damaged | Self::BadReceipt => "damaged",
-            Self::WrongKey | Self::NoIdentity => "wrong_key",
-            Self::Passphrase => "passphrase",
-            Self::LargeHeader
-            | Self::TooLarge
-            | Self::TooManyLayers
-            | Self::TooManyFiles
-            | Self::TooManySecrets => "too_large",
-            Self::Io(_) => "internal",
-        }
-    }
-
     /// Whether the error concerns one file of an archive or one armored block, and not those beside it.
     pub(crate) fn leaves_the_rest_readable(&self) -> bool {
         match self {

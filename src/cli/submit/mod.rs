@@ -21,8 +21,8 @@ use tftriage_intake::pipeline::{RedactPass, ScannedSource, Scope};
 use super::progress::spinner;
 use super::settings::parse_base_url;
 use super::{input, render};
-use crate::store::ReportId;
-use crate::store::reports::Status;
+use crate::domain::ReportId;
+use crate::domain::reports::Status;
 
 const POLL: Duration = Duration::from_millis(500);
 

@@ -2,11 +2,11 @@
 
 use tftriage_engine::changelog;
 
+use crate::domain::access::{Maintainer, Purpose, Role};
+use crate::domain::access_log::{About, Action};
 use crate::service::ServiceError;
 use crate::store::Database;
-use crate::store::access::credentials::{self, Maintainer, Purpose, Role};
-use crate::store::access::log::{self, About, Action};
-use crate::store::access::people;
+use crate::store::access::{credentials, log, people};
 use crate::store::groups::fixes;
 
 pub const MAX_CHANGELOG_BYTES: usize = 16 << 20;
@@ -38,8 +38,7 @@ impl Admin<'_> {
         }
         let mut transaction = self.database.begin().await?;
         fixes::replace(&mut transaction, &provider, &entries).await?;
-        log::write(&mut transaction, self.name, Action::ImportedChangelog, About::StorageArgs, &provider)
-            .await?;
+        log::write(&mut transaction, self.name, Action::ImportedChangelog, About::Site, &provider).await?;
         transaction.commit().await?;
         Ok(entries.len())
     }
@@ -62,7 +61,7 @@ impl Admin<'_> {
         };
         let mut transaction = self.database.begin().await?;
         let name = credentials::revoke(&mut transaction, purpose, id).await?.ok_or(ServiceError::NotFound)?;
-        log::write(&mut transaction, self.name, action, About::StorageArgs, &name).await?;
+        log::write(&mut transaction, self.name, action, About::Site, &name).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -72,7 +71,7 @@ impl Admin<'_> {
         if name.contains('\0') || !people::revoke(&mut transaction, name).await? {
             return Err(ServiceError::NotFound);
         }
-        log::write(&mut transaction, self.name, Action::RevokedPerson, About::StorageArgs, name).await?;
+        log::write(&mut transaction, self.name, Action::RevokedPerson, About::Site, name).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -82,7 +81,7 @@ impl Admin<'_> {
         if name.contains('\0') || !people::readmit(&mut transaction, name).await? {
             return Err(ServiceError::NotFound);
         }
-        log::write(&mut transaction, self.name, Action::ReadmittedPerson, About::StorageArgs, name).await?;
+        log::write(&mut transaction, self.name, Action::ReadmittedPerson, About::Site, name).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -94,7 +93,7 @@ impl Admin<'_> {
     }
 
     async fn log(&self, action: Action, detail: &str) -> Result<(), ServiceError> {
-        Ok(self.database.log(self.name, action, About::StorageArgs, detail).await?)
+        Ok(self.database.log(self.name, action, About::Site, detail).await?)
     }
 }
 

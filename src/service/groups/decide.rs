@@ -6,11 +6,12 @@ use serde::{Deserialize, Deserializer};
 use tftriage_engine::{Cause, Owner, Version};
 use utoipa::ToSchema;
 
+use crate::domain::access_log::{About, Action};
+use crate::domain::groups::{Decisions, GroupStatus, Issue};
+use crate::domain::{GroupId, ReportId};
 use crate::service::{Service, ServiceError};
-use crate::store::access::log::{self, About, Action};
+use crate::store::access::log;
 use crate::store::groups::decisions::Editor;
-use crate::store::groups::{Decisions, GroupStatus, Issue};
-use crate::store::{GroupId, ReportId};
 
 const MAX_TEXT_BYTES: usize = 10_000;
 const MAX_URL_BYTES: usize = 500;

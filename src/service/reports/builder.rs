@@ -9,11 +9,12 @@ use tftriage_intake::pipeline::{Author, RedactPass, RedactedPart, ScanPass, Scan
 use tftriage_intake::{IntakeError, MAX_FILES, Notice, Source, Spool};
 
 use super::withheld::Withheld;
+use crate::domain::reports::{Audience, Part, View};
+use crate::domain::{PartNumber, Sealed};
 use crate::service::Service;
-use crate::store::PartNumber;
-use crate::store::reports::parts::{Audience, NewParts, Part};
+use crate::store::reports::Outcome;
+use crate::store::reports::parts::NewParts;
 use crate::store::reports::words::Words;
-use crate::store::reports::{Outcome, View};
 
 const SEARCHED_BYTES: usize = 64 << 10;
 const WORDS_NOT_APPLIED: &str = "The words to hide were not applied to an encrypted file, since nothing in it \
@@ -58,7 +59,7 @@ pub struct Unread {
 /// A report whose parts have been redacted and read.
 pub struct ReportBuilder {
     title: Option<Redacted>,
-    sealed_words: Option<Vec<u8>>,
+    sealed_words: Option<Sealed>,
     parts: Vec<(PartNumber, Audience, PartFacts)>,
     new_parts: NewParts,
     notices: Vec<Notice>,
@@ -164,7 +165,7 @@ impl ReportBuilder {
                 Some(index) => earlier_ciphertexts + 1 + i32::try_from(index).unwrap_or_default(),
                 None => 0,
             };
-            let number = PartNumber::next_of(ciphertext, self.parts.iter().map(|&(number, ..)| number));
+            let number = PartNumber::next_in(ciphertext, self.parts.iter().map(|&(number, ..)| number));
             self.add_part(number, part)
         })
     }
@@ -216,7 +217,7 @@ impl ReportBuilder {
         let analysis = self.analysis(Audience::Maintainers);
         (
             Outcome {
-                words: Words::of(self.title.as_ref(), &analysis, &self.excerpts),
+                words: Words::collect(self.title.as_ref(), &analysis, &self.excerpts),
                 title: self.title,
                 sealed_words: self.sealed_words,
                 analysis,
@@ -229,14 +230,14 @@ impl ReportBuilder {
     }
 
     fn analysis(&self, audience: Audience) -> Analysis {
-        let readable = self.parts.iter().filter(move |&&(_, readers, _)| readers <= audience);
+        let readable = self.parts.iter().filter(move |&&(_, readers, _)| audience.may_read(readers));
         let title = self.title.as_ref().map(PartFacts::of_title);
         conclude(title.iter().chain(readable.map(|(.., reading)| reading))).analysis
     }
 
     fn view(&self, audience: Audience) -> View {
         let (readable, withheld): (Vec<_>, Vec<_>) =
-            self.parts.iter().partition(|&&(_, readers, _)| readers <= audience);
+            self.parts.iter().partition(|&&(_, readers, _)| audience.may_read(readers));
         let ciphertexts: BTreeSet<_> = withheld.iter().map(|(number, ..)| number.ciphertext()).collect();
         let verdict = |ciphertext: i32| {
             conclude(

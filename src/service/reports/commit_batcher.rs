@@ -10,9 +10,11 @@ use anyhow::Context;
 use chrono::{DateTime, Utc};
 use tokio::sync::{Mutex, Semaphore, oneshot};
 
-use crate::service::{Caller, ReportView, Service, ServiceError};
+use crate::domain::UploadId;
+use crate::domain::access::Caller;
+use crate::service::{ReportView, Service, ServiceError};
+use crate::store::is_outage;
 use crate::store::reports::{self, NewReport, uploads};
-use crate::store::{UploadId, is_outage};
 
 const MAX_TOGETHER: usize = 32;
 const MAX_WAITING: usize = 500;
@@ -82,7 +84,7 @@ impl Service {
         while let Some(mut batch) = batches.pop().filter(|batch| !batch.is_empty()) {
             match self.insert(&mut batch).await.map_err(Arc::new) {
                 Ok(dates) => stored.extend(batch.into_iter().zip(dates).map(|(waiting, date)| {
-                    (ReportView::of(waiting.report.stored(date), &waiting.caller), waiting.answer)
+                    (ReportView::new(waiting.report.stored(date), &waiting.caller), waiting.answer)
                 })),
                 // A report that Postgres refuses must not take others with it.
                 Err(error) if batch.len() > 1 && !is_outage(&Arc::clone(&error).into()) => {

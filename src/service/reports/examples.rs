@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use tftriage_intake::ReceiptKey;
 
-use crate::service::{Caller, Service, Submission};
+use crate::domain::access::Caller;
+use crate::service::{Service, Submission};
 
 #[derive(rust_embed::Embed)]
 #[folder = "examples/"]

@@ -1,8 +1,8 @@
 //! Removing what is no longer to be kept.
 
+use crate::domain::ReportId;
+use crate::domain::access_log::{About, Action};
 use crate::service::Service;
-use crate::store::ReportId;
-use crate::store::access::log::{About, Action};
 use crate::store::reports::uploads;
 
 impl Service {

@@ -6,10 +6,10 @@ use tftriage_engine::model::version;
 use tftriage_engine::{Analysis, Owner};
 use utoipa::ToSchema;
 
+use crate::domain::GroupId;
+use crate::domain::changelogs::Fix;
+use crate::domain::groups::Membership;
 use crate::service::{ReportView, Service};
-use crate::store::GroupId;
-use crate::store::groups::Membership;
-use crate::store::groups::fixes::Fix;
 
 /// Only the first findings are looked up in changelogs.
 const MATCHED_FINDINGS: usize = 20;

@@ -7,12 +7,13 @@ use tftriage_intake::{IntakeError, MAX_UNPACKED_BYTES, SealingKey, Spool, SpoolW
 
 use super::builder::{Input, Materials, ReportBuilder, TooLarge};
 use super::withheld::Withheld;
+use crate::domain::reports::Part;
+use crate::domain::{ReportId, UploadId};
 use crate::service::{Service, ServiceError};
 use crate::store::jobs::{self, Job, Lane};
-use crate::store::reports::parts::{self, NewParts, Part};
+use crate::store::reports::parts::{self, NewParts};
 use crate::store::reports::uploads::{self, Upload};
 use crate::store::reports::{self, Outcome, Report};
-use crate::store::{ReportId, UploadId};
 
 /// What unpacks to more than this moves to the lane for large uploads.
 pub const SMALL_BYTES: u64 = 16 << 20;
@@ -146,7 +147,7 @@ impl Service {
         lane: Lane,
         room: u64,
     ) -> Result<Option<Ending>, IntakeError> {
-        let mut withheld = Withheld::of(&report, &self.keys.sealing)?;
+        let mut withheld = Withheld::from_report(&report, &self.keys.sealing)?;
         for sealed in waiting.iter().filter_map(|waiting| waiting.upload.sealed_words.as_ref()) {
             withheld.add_words(sealed, &self.keys.sealing)?;
         }

@@ -6,9 +6,9 @@ use tftriage_engine::{Cause, Finding};
 
 use super::builder::{Materials, ReportBuilder, TooLarge};
 use super::withheld::Withheld;
+use crate::domain::ReportId;
 use crate::service::groups::decide::Edit;
 use crate::service::{Service, ServiceError};
-use crate::store::ReportId;
 use crate::store::groups::regroup;
 use crate::store::jobs::{self, Job};
 use crate::store::reports::{self, Report, parts};
@@ -50,7 +50,7 @@ impl Service {
             return Ok(false);
         }
         let stored = self.stored_texts(&report).await?;
-        let withheld = Withheld::of(&report, &self.keys.sealing)?;
+        let withheld = Withheld::from_report(&report, &self.keys.sealing)?;
         let Report { receipt_hash, notices, analysis: old, revision, .. } = report;
         let work = self.run_blocking(move |service| {
             let materials = Materials {
@@ -69,7 +69,7 @@ impl Service {
         let old = old.map(|old| old.findings).unwrap_or_default();
         let successors: Vec<_> = successors(&old, &outcome.analysis.findings).collect();
         for (before, after) in successors.iter().filter(|(before, _)| before.cause != Cause::Undetermined) {
-            let Some((heir, group)) = self.database.heir(before, after).await? else { continue };
+            let Some((heir, group)) = self.database.successor_group(before, after).await? else { continue };
             // Any other refusal means that another process has merged the group first.
             if let Err(ServiceError::Internal(error)) =
                 self.store_edit(heir, Edit::MergeInto(group), "reanalysis").await
@@ -84,7 +84,7 @@ impl Service {
         }
         parts::delete(&mut transaction, id).await?;
         for (before, after) in successors {
-            regroup::keep_place(&mut transaction, id, before, after).await?;
+            regroup::pin_to_group(&mut transaction, id, before, after).await?;
         }
         reports::complete(&mut transaction, id, &outcome, new_parts).await?;
         upkeep::outdate_comments(&mut transaction, id).await?;

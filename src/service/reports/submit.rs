@@ -8,10 +8,12 @@ use tftriage_intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
 
 use super::builder::{Input, Materials, ReportBuilder, TooLarge, Unread};
 use super::withheld::Withheld;
-use crate::service::{Caller, ReportView, Service, ServiceError};
+use crate::domain::access::Caller;
+use crate::domain::{ReportId, Sealed, UploadId};
+use crate::service::{ErrorCode, ReportView, Service, ServiceError};
+use crate::store::Transaction;
 use crate::store::jobs::{self, Lane};
 use crate::store::reports::{self, NewReport, uploads};
-use crate::store::{ReportId, Transaction, UploadId};
 
 /// How much plain text is answered within the request.
 const AT_ONCE_BYTES: u64 = 1 << 20;
@@ -54,7 +56,7 @@ impl Submission {
     }
 }
 
-struct Sealed {
+struct SpooledSource {
     name: Option<Redacted>,
     is_paste: bool,
     size: u64,
@@ -64,7 +66,7 @@ struct Sealed {
 /// A submission with its names redacted and its content sealed.
 struct Prepared {
     title: Option<String>,
-    sources: Vec<Sealed>,
+    sources: Vec<SpooledSource>,
     hide: Vec<String>,
 }
 
@@ -116,7 +118,7 @@ impl Service {
         }
         let sealed_words = prepared.withheld().seal(&self.keys.sealing).map_err(IntakeError::Io)?;
         let mut transaction = self.database.begin_submission().await?;
-        reports::insert(&mut transaction, id, None, receipt, sealed_words.as_deref()).await?;
+        reports::insert(&mut transaction, id, None, receipt, sealed_words.as_ref()).await?;
         reports::list_as_waiting(&mut transaction, id).await?;
         self.queue(transaction, id, &upload_ids, &prepared).await?;
         self.view(id, &caller).await?.ok_or(ServiceError::NotFound)
@@ -147,14 +149,19 @@ impl Service {
             );
         }
         let rules = self.rules.with_words(&hide).map_err(|error| ServiceError::Unreadable {
-            code: "invalid_request",
+            code: ErrorCode::InvalidRequest,
             message: format!("The words to hide cannot be used: {error}."),
         })?;
         let redacted = |text: Option<String>| {
             text.map(|text| Redacted::line(&text, &rules)).filter(|text| !text.as_str().is_empty())
         };
         let seal = |Attachment { name, is_paste, content }| {
-            Ok(Sealed { name: redacted(name), is_paste, size: content.length(), spool: content.finish()? })
+            Ok(SpooledSource {
+                name: redacted(name),
+                is_paste,
+                size: content.length(),
+                spool: content.finish()?,
+            })
         };
         let sources = attachments.into_iter().map(seal).collect::<Result<_, IntakeError>>()?;
         let title = title.map(|title| title[..title.floor_char_boundary(MAX_TITLE_BYTES)].to_owned());
@@ -189,7 +196,7 @@ impl Service {
             Err(error) => Err(error.into()),
             Ok(mut builder) => match builder.unread.take() {
                 Some(Unread { error, message }) => {
-                    Err(ServiceError::Unreadable { code: error.code(), message })
+                    Err(ServiceError::Unreadable { code: ErrorCode::from(&error), message })
                 }
                 None => Ok(Some(builder)),
             },
@@ -198,7 +205,7 @@ impl Service {
 
     async fn store_originals(
         &self,
-        sources: Vec<&Sealed>,
+        sources: Vec<&SpooledSource>,
         are_unread: bool,
     ) -> anyhow::Result<Vec<UploadId>> {
         let mut ids = Vec::new();
@@ -223,9 +230,12 @@ impl Service {
         let size: u64 = prepared.sources.iter().map(|source| source.size).sum();
         let lane = if size > super::process::SMALL_BYTES { Lane::Large } else { Lane::Small };
         let job = jobs::enqueue(&mut transaction, id, lane).await?;
-        let words =
-            (!prepared.hide.is_empty()).then(|| self.keys.sealing.seal(&serde_json::to_vec(&prepared.hide)?));
-        uploads::attach(&mut transaction, upload_ids, id, Some(job), words.transpose()?.as_deref()).await?;
+        let words = if prepared.hide.is_empty() {
+            None
+        } else {
+            Some(Sealed::seal(&serde_json::to_vec(&prepared.hide)?, &self.keys.sealing)?)
+        };
+        uploads::attach(&mut transaction, upload_ids, id, Some(job), words.as_ref()).await?;
         transaction.commit().await?;
         self.new_job.notify_waiters();
         Ok(())

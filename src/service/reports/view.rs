@@ -6,35 +6,17 @@ use chrono::{DateTime, Utc};
 use futures_util::{Stream, StreamExt, stream};
 use subtle::ConstantTimeEq;
 use tftriage_engine::{Analysis, Verdict};
+use tftriage_intake::Spool;
 use tftriage_intake::offline::part_heading;
-use tftriage_intake::{ReceiptKey, Spool};
 
+use crate::domain::access::{Caller, Maintainer};
+use crate::domain::access_log::{About, Action};
+use crate::domain::reports::{Audience, Part, Status, View};
+use crate::domain::{GroupId, PartNumber, ReportId, UploadId};
 use crate::service::{KnownBug, Service};
-use crate::store::access::credentials::Maintainer;
-use crate::store::access::log::{About, Action};
-use crate::store::reports::parts::{Audience, Part};
-use crate::store::reports::{Report, Status, View};
-use crate::store::{GroupId, PartNumber, ReportId, UploadId};
+use crate::store::reports::Report;
 
 const PAGE_LINES: u64 = 500;
-
-#[derive(Clone)]
-pub enum Caller {
-    Stranger,
-    /// Someone with a key, which may be a report's receipt.
-    Holder(ReceiptKey),
-    Maintainer(Maintainer),
-}
-
-impl Caller {
-    /// For the access log.
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Stranger | Self::Holder(_) => "receipt",
-            Self::Maintainer(maintainer) => &maintainer.name,
-        }
-    }
-}
 
 pub struct ReportView {
     pub id: ReportId,
@@ -58,7 +40,7 @@ pub struct ReportView {
 
 impl ReportView {
     /// Without what is known of its bugs.
-    pub(crate) fn of(report: Report, caller: &Caller) -> Self {
+    pub(crate) fn new(report: Report, caller: &Caller) -> Self {
         let audience = match caller {
             Caller::Maintainer(_) => Audience::Maintainers,
             Caller::Holder(key) if key.hash().0[..].ct_eq(&report.receipt_hash).into() => Audience::Author,
@@ -91,7 +73,7 @@ impl ReportView {
             analysis,
             verdicts,
             public: is_done.then_some(public),
-            parts: report.parts.into_iter().filter(|part| part.readers <= audience).collect(),
+            parts: report.parts.into_iter().filter(|part| audience.may_read(part.readers)).collect(),
         }
     }
 
@@ -115,7 +97,7 @@ pub struct TextPage {
 impl Service {
     pub async fn view(&self, id: ReportId, caller: &Caller) -> sqlx::Result<Option<ReportView>> {
         let Some(report) = self.database.report(id).await? else { return Ok(None) };
-        let mut view = ReportView::of(report, caller);
+        let mut view = ReportView::new(report, caller);
         self.add_known(std::slice::from_mut(&mut view)).await?;
         Ok(Some(view))
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tftriage_engine::redact::SecretMemory;
 use tftriage_intake::SealingKey;
 
+use crate::domain::Sealed;
 use crate::store::reports::Report;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -16,10 +17,10 @@ pub struct Withheld {
 }
 
 impl Withheld {
-    pub fn of(report: &Report, key: &SealingKey) -> io::Result<Self> {
+    pub fn from_report(report: &Report, key: &SealingKey) -> io::Result<Self> {
         let mut withheld = Self::default();
         if let Some(sealed) = &report.sealed_words {
-            let json = key.unseal(sealed)?;
+            let json = sealed.open(key)?;
             // Format 1 stored the words to hide alone, as an upload still does.
             if json.starts_with(b"[") {
                 withheld.add_words(sealed, key)?;
@@ -31,14 +32,16 @@ impl Withheld {
     }
 
     /// Takes the sealed words that came with an upload.
-    pub fn add_words(&mut self, sealed: &[u8], key: &SealingKey) -> io::Result<()> {
-        self.memory.add_words(serde_json::from_slice(&key.unseal(sealed)?)?);
+    pub fn add_words(&mut self, sealed: &Sealed, key: &SealingKey) -> io::Result<()> {
+        self.memory.add_words(serde_json::from_slice(&sealed.open(key)?)?);
         Ok(())
     }
 
     /// `None` if there is nothing to keep.
-    pub fn seal(&self, key: &SealingKey) -> io::Result<Option<Vec<u8>>> {
-        let is_empty = self.title.is_none() && self.memory.is_empty();
-        (!is_empty).then(|| key.seal(&serde_json::to_vec(self)?)).transpose()
+    pub fn seal(&self, key: &SealingKey) -> io::Result<Option<Sealed>> {
+        if self.title.is_none() && self.memory.is_empty() {
+            return Ok(None);
+        }
+        Sealed::seal(&serde_json::to_vec(self)?, key).map(Some)
     }
 }

@@ -6,10 +6,10 @@ use chrono::{DateTime, Utc};
 use tftriage_engine::redact::Counts;
 use tftriage_intake::{MAX_UNPACKED_BYTES, Notice, ReceiptKey, Spool};
 
+use crate::domain::ReportId;
 use crate::service::Service;
 use crate::service::reports::builder::{Input, Materials, ReportBuilder, TooLarge};
 use crate::service::reports::withheld::Withheld;
-use crate::store::ReportId;
 use crate::store::reports::{self, parts};
 use crate::store::threads::{self, Thread};
 

@@ -2,52 +2,12 @@
 
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use strum::{Display, EnumString, IntoStaticStr};
-use utoipa::ToSchema;
 
-use crate::store::{Database, Transaction, word};
+use crate::domain::access::{Credential, Maintainer, Purpose};
+use crate::store::{Database, Transaction, parse_enum};
 
 const LINK_LIFETIME: Duration = Duration::from_hours(24);
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Role {
-    Maintainer,
-    /// May also change settings and give access.
-    Admin,
-}
-
-#[derive(Debug, Clone)]
-pub struct Maintainer {
-    /// For the access log.
-    pub name: String,
-    pub role: Role,
-}
-
-#[derive(Debug, Clone, Copy, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Purpose {
-    SignInLink,
-    Session,
-    ApiToken,
-}
-
-/// A sign-in link, a session or an API token, without its secret.
-#[derive(Serialize, ToSchema)]
-pub struct Credential {
-    pub id: i64,
-    pub name: String,
-    pub role: Role,
-    pub created_at: DateTime<Utc>,
-    /// Null for an API token, which lasts until it is revoked.
-    pub expires_at: Option<DateTime<Utc>>,
-}
 
 /// Ends a credential. Gives its name, if there was one.
 pub async fn revoke(
@@ -119,12 +79,12 @@ impl Database {
         );
         row.fetch_optional(&self.pool)
             .await?
-            .map(|row| Ok(Maintainer { name: row.name, role: word(&row.role)? }))
+            .map(|row| Ok(Maintainer { name: row.name, role: parse_enum(&row.role)? }))
             .transpose()
     }
 
     /// Gives its holder, if the token was valid until now.
-    pub async fn use_up(&self, purpose: Purpose, token: &str) -> sqlx::Result<Option<Maintainer>> {
+    pub async fn consume_token(&self, purpose: Purpose, token: &str) -> sqlx::Result<Option<Maintainer>> {
         let row = sqlx::query!(
             "DELETE FROM credentials WHERE token_hash = $1 AND purpose = $2 AND expires_at > now() RETURNING name, role",
             hash(token),
@@ -132,7 +92,7 @@ impl Database {
         );
         row.fetch_optional(&self.pool)
             .await?
-            .map(|row| Ok(Maintainer { name: row.name, role: word(&row.role)? }))
+            .map(|row| Ok(Maintainer { name: row.name, role: parse_enum(&row.role)? }))
             .transpose()
     }
 
@@ -154,7 +114,7 @@ impl Database {
             credentials.push(Credential {
                 id: row.id,
                 name: row.name,
-                role: word(&row.role)?,
+                role: parse_enum(&row.role)?,
                 created_at: row.created_at,
                 expires_at: row.expires_at,
             });

@@ -1,72 +1,17 @@
 //! The access log: who downloaded or changed what.
 
-use chrono::{DateTime, Utc};
-use serde::Serialize;
 use sqlx::PgExecutor;
-use strum::IntoStaticStr;
-use utoipa::ToSchema;
 
-use crate::store::{Database, GroupId, ReportId, Transaction};
+use crate::domain::access_log::{About, Action, LogEntry};
+use crate::domain::{GroupId, ReportId};
+use crate::store::{Database, Transaction};
 
-#[derive(Debug, Clone, Copy, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Action {
-    DownloadedOriginal,
-    DeletedReport,
-    Exported,
-    Noted,
-    Changed,
-    Merged,
-    Unmerged,
-    Split,
-    LinkedIssue,
-    UnlinkedIssue,
-    SignedIn,
-    SignedOut,
-    CreatedSignInLink,
-    CreatedToken,
-    RevokedToken,
-    RevokedSession,
-    RevokedSignInLink,
-    RevokedPerson,
-    ReadmittedPerson,
-    ImportedChangelog,
-    ConfiguredBot,
-    MarkedRotated,
-}
-
-#[derive(Clone, Copy)]
-pub enum About {
-    StorageArgs,
-    Report(ReportId),
-    Group(GroupId),
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct LogEntry {
-    pub id: i64,
-    pub at: DateTime<Utc>,
-    pub actor: String,
-    pub action: String,
-    pub report_id: Option<ReportId>,
-    pub group_id: Option<GroupId>,
-    pub detail: String,
-}
-
-impl LogEntry {
-    /// `None` if the page is not full, and so the last.
-    pub fn cursor_after(page: &[Self]) -> Option<i64> {
-        page.get(99).map(|last| last.id)
-    }
-}
-
-impl About {
-    fn ids(self) -> (Option<uuid::Uuid>, Option<i64>) {
-        match self {
-            Self::StorageArgs => (None, None),
-            Self::Report(id) => (Some(id.0), None),
-            Self::Group(id) => (None, Some(id.0)),
-        }
+/// Returns the values of the columns `report_id` and `group_id`.
+fn id_columns(about: About) -> (Option<uuid::Uuid>, Option<i64>) {
+    match about {
+        About::Site => (None, None),
+        About::Report(id) => (Some(id.0), None),
+        About::Group(id) => (None, Some(id.0)),
     }
 }
 
@@ -77,7 +22,7 @@ async fn insert(
     about: About,
     detail: &str,
 ) -> sqlx::Result<()> {
-    let (report, group) = about.ids();
+    let (report, group) = id_columns(about);
     sqlx::query!(
         "INSERT INTO access_log (actor, action, report_id, group_id, detail) VALUES ($1, $2, $3, $4, $5)",
         actor,
@@ -109,7 +54,7 @@ impl Database {
 
     /// The newest 100 before an entry. For the site, that is of all entries; a group has those of its merged ones too.
     pub async fn log_entries(&self, about: About, before: Option<i64>) -> sqlx::Result<Vec<LogEntry>> {
-        let (report, group) = about.ids();
+        let (report, group) = id_columns(about);
         sqlx::query_as!(
             LogEntry,
             r#"SELECT id, at, actor, action, report_id AS "report_id: ReportId", group_id AS "group_id: GroupId", detail

@@ -1,27 +1,9 @@
 //! The people who have access: those with a session or an unused sign-in link, by their names.
 
-use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
-use utoipa::ToSchema;
 
-use super::credentials::Role;
+use crate::domain::access::Person;
 use crate::store::{Database, Transaction};
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub struct Person {
-    pub name: String,
-    /// The highest role that they hold, if any.
-    pub role: Option<Role>,
-    pub session_count: i64,
-    pub link_count: i64,
-    /// Whether an API token has their name.
-    pub has_token: bool,
-    /// When their newest session began.
-    pub signed_in_at: Option<DateTime<Utc>>,
-    /// Whether they are kept from signing in with GitHub.
-    pub is_barred: bool,
-}
 
 /// Ends every credential with this name, and bars its GitHub account. Returns whether there was any.
 pub async fn revoke(transaction: &mut Transaction, name: &str) -> sqlx::Result<bool> {

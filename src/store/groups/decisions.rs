@@ -3,8 +3,9 @@
 use sqlx::types::Json;
 use tftriage_engine::model::version;
 
-use super::{Decisions, Issue};
-use crate::store::{Database, GroupId, Lock, ReportId, Transaction};
+use crate::domain::groups::{Decisions, Issue};
+use crate::domain::{GroupId, ReportId};
+use crate::store::{Database, Lock, Transaction};
 
 /// A group that nobody else can change, nor add reports to, until this is committed or dropped.
 pub struct Editor {

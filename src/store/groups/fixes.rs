@@ -1,29 +1,12 @@
 //! The entries of providers' changelogs.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use tftriage_engine::Finding;
 use tftriage_engine::changelog::{self, Entry};
 use tftriage_engine::model::version;
-use utoipa::ToSchema;
 
+use crate::domain::changelogs::{Changelog, Fix};
 use crate::store::{Database, Transaction};
-
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct Fix {
-    pub version: String,
-    pub text: String,
-    pub url: Option<String>,
-    /// Otherwise it is a feature or another change.
-    pub is_bug_fix: bool,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct Changelog {
-    pub provider: String,
-    pub entry_count: i64,
-    pub latest_version: String,
-}
 
 /// Replaces all that is known of the provider.
 pub async fn replace(transaction: &mut Transaction, provider: &str, entries: &[Entry]) -> sqlx::Result<()> {

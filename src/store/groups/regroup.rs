@@ -2,12 +2,13 @@
 
 use tftriage_engine::{ANALYSER_VERSION, Cause, Finding};
 
+use crate::domain::{GroupId, ReportId};
 use crate::store::reports::listings;
-use crate::store::{Database, GroupId, Lock, ReportId, Transaction};
+use crate::store::{Database, Lock, Transaction};
 
 /// Pins the report to its group if it would otherwise leave one that maintainers have worked on.
 /// An undetermined finding leaves its fingerprint's group freely, since that holds all sorts of bugs.
-pub async fn keep_place(
+pub async fn pin_to_group(
     transaction: &mut Transaction,
     report: ReportId,
     before: &Finding,
@@ -44,8 +45,12 @@ pub async fn mark_reanalysis_failed(transaction: &mut Transaction, report: Repor
 
 impl Database {
     /// The group of the new fingerprint and that of the old, if a newer analyser began the first and nobody has touched it.
-    pub async fn heir(&self, before: &Finding, after: &Finding) -> sqlx::Result<Option<(GroupId, GroupId)>> {
-        listings::begin_groups(&self.pool, &[after]).await?;
+    pub async fn successor_group(
+        &self,
+        before: &Finding,
+        after: &Finding,
+    ) -> sqlx::Result<Option<(GroupId, GroupId)>> {
+        listings::ensure_groups(&self.pool, &[after]).await?;
         let pair = sqlx::query!(
             "SELECT new.id AS heir, old.id FROM groups AS new, groups AS old
              WHERE old.fingerprint = $1 AND new.fingerprint = $2 AND new.analyser_version > old.analyser_version

@@ -1,13 +1,7 @@
 //! The figures of groups and days. They are recounted from the listings, so an error cannot build up.
 
-use chrono::NaiveDate;
-
+use crate::domain::reports::DayCount;
 use crate::store::{Database, Lock};
-
-pub struct DayCount {
-    pub day: NaiveDate,
-    pub report_count: i64,
-}
 
 impl Database {
     /// Runs before summaries are read.

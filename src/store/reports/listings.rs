@@ -7,7 +7,8 @@ use tftriage_engine::model::version;
 use tftriage_engine::{ANALYSER_VERSION, Analysis, Finding};
 
 use super::Outcome;
-use crate::store::{ReportId, Transaction};
+use crate::domain::ReportId;
+use crate::store::Transaction;
 
 pub(crate) struct Filed<'o> {
     pub id: ReportId,
@@ -54,7 +55,7 @@ pub(crate) async fn insert(transaction: &mut Transaction, reports: &[Filed<'_>])
             [public_view, author_view].into_iter().flatten().filter_map(|view| view.analysis.as_ref());
         findings.extend(views.chain([analysis]).flat_map(grouped));
     }
-    begin_groups(&mut **transaction, &findings).await?;
+    ensure_groups(&mut **transaction, &findings).await?;
 
     let (ids, rows): (Vec<_>, Vec<_>) = reports
         .iter()
@@ -82,7 +83,7 @@ pub(crate) async fn insert(transaction: &mut Transaction, reports: &[Filed<'_>])
 }
 
 /// For the fingerprints that have no group yet.
-pub(crate) async fn begin_groups(executor: impl PgExecutor<'_>, findings: &[&Finding]) -> sqlx::Result<()> {
+pub(crate) async fn ensure_groups(executor: impl PgExecutor<'_>, findings: &[&Finding]) -> sqlx::Result<()> {
     let (fingerprints, causes): (Vec<&str>, Vec<&str>) =
         findings.iter().map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause))).unzip();
     // With the arrays hidden in subqueries, Postgres keeps one plan instead of making one each time.

@@ -6,48 +6,18 @@ pub mod uploads;
 pub mod words;
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
-use strum::{Display, EnumString, IntoStaticStr};
 use tftriage_engine::redact::Redacted;
-use tftriage_engine::{ANALYSER_VERSION, Analysis, Verdict};
+use tftriage_engine::{ANALYSER_VERSION, Analysis};
 use tftriage_intake::{Notice, ReceiptHash};
 
 use super::threads::upkeep;
-use super::{Database, Lock, ReportId, Transaction, word};
+use super::{Database, Lock, Transaction, parse_enum};
+use crate::domain::reports::{Part, Status, View};
+use crate::domain::{ReportId, Sealed};
 use listings::Filed;
-use parts::{NewParts, Part};
+use parts::NewParts;
 use words::Words;
-
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    IntoStaticStr,
-    utoipa::ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Status {
-    Queued,
-    Done,
-    Failed,
-}
-
-/// What someone who may not read every part gets.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct View {
-    /// Of the parts that they may read, if there are any.
-    pub analysis: Option<Analysis>,
-    /// One for each other ciphertext, made from that ciphertext alone.
-    pub verdicts: Vec<Verdict>,
-}
 
 pub struct Report {
     pub id: ReportId,
@@ -56,7 +26,7 @@ pub struct Report {
     pub error: Option<String>,
     pub title: Option<String>,
     pub receipt_hash: Vec<u8>,
-    pub sealed_words: Option<Vec<u8>>,
+    pub sealed_words: Option<Sealed>,
     pub revision: i32,
     /// An older analyser made it.
     pub is_outdated: bool,
@@ -71,7 +41,7 @@ pub struct Outcome {
     /// Without the secrets that the parts gave away.
     pub title: Option<Redacted>,
     /// What is to be hidden in files that come later.
-    pub sealed_words: Option<Vec<u8>>,
+    pub sealed_words: Option<Sealed>,
     pub analysis: Analysis,
     pub public_view: Option<View>,
     pub author_view: Option<View>,
@@ -132,7 +102,7 @@ pub async fn insert_done(
         column!(report => Json(&report.outcome.notices)) as _,
         column!(report => report.outcome.title.as_ref().map(Redacted::as_str)) as _,
         column!(report => &report.receipt.0[..]) as _,
-        column!(report => report.outcome.sealed_words.as_deref()) as _,
+        column!(report => report.outcome.sealed_words.as_ref().map(Sealed::as_bytes)) as _,
         ANALYSER_VERSION.cast_signed(),
         Lock::Grouping as i64,
     )
@@ -158,15 +128,14 @@ pub async fn insert(
     id: ReportId,
     created_at: Option<DateTime<Utc>>,
     receipt: ReceiptHash,
-    sealed_words: Option<&[u8]>,
+    sealed_words: Option<&Sealed>,
 ) -> sqlx::Result<()> {
     sqlx::query!(
         "INSERT INTO reports (id, position, status, receipt_hash, sealed_words)
          VALUES ($1, first_position(greatest(least($4, now()), '2000-01-01')) + nextval('report_numbers'), 'queued', $2, $3)",
         id.0,
         &receipt.0[..],
-        sealed_words,
-        created_at,
+        sealed_words.map(Sealed::as_bytes), created_at,
     )
     .execute(&mut **transaction)
     .await?;
@@ -234,7 +203,7 @@ pub async fn complete(
         outcome.title.as_ref().map(Redacted::as_str),
         ANALYSER_VERSION.cast_signed(),
         Lock::Grouping as i64,
-        outcome.sealed_words.as_deref(),
+        outcome.sealed_words.as_ref().map(Sealed::as_bytes),
     )
     .fetch_one(&mut **transaction)
     .await?;
@@ -258,11 +227,11 @@ impl Database {
         Ok(Some(Report {
             id,
             created_at: row.created_at,
-            status: word(&row.status)?,
+            status: parse_enum(&row.status)?,
             error: row.error,
             title: row.title,
             receipt_hash: row.receipt_hash,
-            sealed_words: row.sealed_words,
+            sealed_words: row.sealed_words.map(Sealed::from_stored),
             revision: row.revision,
             is_outdated: row.analyser_version.is_some_and(|version| version < ANALYSER_VERSION.cast_signed()),
             notices: row.notices.0,

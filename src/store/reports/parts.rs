@@ -2,36 +2,18 @@
 
 use std::io::{self, Read, Seek, Write};
 
-use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use tempfile::SpooledTempFile;
 use tftriage_engine::redact::{Redacted, RedactedBlock};
 use tftriage_intake::SealingKey;
 use uuid::Uuid;
 
-use crate::store::{Database, PartNumber, ReportId, Transaction};
+use crate::domain::reports::{Audience, Part};
+use crate::domain::{PartNumber, ReportId};
+use crate::store::{Database, Transaction};
 
 const IN_MEMORY_BYTES: usize = 4 << 20;
 const STATEMENT_BYTES: usize = 256 << 10;
-
-/// The widest circle that may read a part; also who is asking.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Audience {
-    Anyone,
-    Author,
-    Maintainers,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Part {
-    pub number: PartNumber,
-    pub name: Option<String>,
-    pub readers: Audience,
-    pub line_count: u64,
-    /// Of its redacted text, in bytes.
-    pub size: u64,
-}
 
 pub struct Chunk {
     pub first_line: u64,

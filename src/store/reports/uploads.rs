@@ -6,7 +6,8 @@ use chrono::{DateTime, Utc};
 use tftriage_engine::redact::Redacted;
 use uuid::Uuid;
 
-use crate::store::{Database, Lock, ReportId, Transaction, Turn, UploadId};
+use crate::domain::{ReportId, Sealed, UploadId};
+use crate::store::{Database, Lock, Transaction, Turn};
 
 pub struct Upload {
     pub id: UploadId,
@@ -16,7 +17,7 @@ pub struct Upload {
     pub is_unread: bool,
     /// The job that it waits for.
     pub job_id: Option<i64>,
-    pub sealed_words: Option<Vec<u8>>,
+    pub sealed_words: Option<Sealed>,
     pub expires_at: DateTime<Utc>,
 }
 
@@ -26,14 +27,13 @@ pub async fn attach(
     ids: &[UploadId],
     report: ReportId,
     job: Option<i64>,
-    sealed_words: Option<&[u8]>,
+    sealed_words: Option<&Sealed>,
 ) -> sqlx::Result<()> {
     sqlx::query!(
         "UPDATE uploads SET report_id = $2, job_id = $4, is_unread = false, sealed_words = coalesce($3, sealed_words) WHERE id = ANY($1)",
         ids as _,
         report.0,
-        sealed_words,
-        job,
+        sealed_words.map(Sealed::as_bytes), job,
     )
     .execute(&mut **transaction)
     .await?;
@@ -93,14 +93,22 @@ impl Database {
 
     /// Those that wait to be read or are still kept, in the order in which they were sent.
     pub async fn uploads(&self, report: ReportId) -> sqlx::Result<Vec<Upload>> {
-        sqlx::query_as!(
-            Upload,
+        let rows = sqlx::query!(
             r#"SELECT id AS "id: UploadId", name, size, is_paste, is_unread, job_id, sealed_words, expires_at
                FROM uploads WHERE report_id = $1 AND (is_waiting OR expires_at > now()) ORDER BY position"#,
             report.0,
-        )
-        .fetch_all(&self.pool)
-        .await
+        );
+        let uploads = rows.fetch_all(&self.pool).await?.into_iter().map(|row| Upload {
+            id: row.id,
+            name: row.name,
+            size: row.size,
+            is_paste: row.is_paste,
+            is_unread: row.is_unread,
+            job_id: row.job_id,
+            sealed_words: row.sealed_words.map(Sealed::from_stored),
+            expires_at: row.expires_at,
+        });
+        Ok(uploads.collect())
     }
 }
 

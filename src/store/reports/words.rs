@@ -5,9 +5,9 @@ use tftriage_engine::normalize::{line_ranges, long_runs, split_time};
 use tftriage_engine::redact::Redacted;
 use tftriage_engine::{Analysis, Finding};
 
+use crate::domain::search::query::split_words;
 use crate::store::Database;
 
-const MAX_WORD_BYTES: usize = 100;
 /// More than most reports have.
 const EXPECTED_WORDS: usize = 1500;
 /// The findings whose summaries are searched.
@@ -21,7 +21,7 @@ pub struct Words {
 }
 
 impl Words {
-    pub fn of(title: Option<&Redacted>, analysis: &Analysis, excerpts: &[Redacted]) -> Self {
+    pub fn collect(title: Option<&Redacted>, analysis: &Analysis, excerpts: &[Redacted]) -> Self {
         let findings = analysis.findings.iter().filter(|finding| !finding.noise).take(SEARCHED_FINDINGS);
         let described: Vec<_> = findings.flat_map(descriptions).collect();
         let key_texts = described.iter().map(String::as_str).chain(title.map(Redacted::as_str));
@@ -46,11 +46,6 @@ impl Database {
             .await
             .map(drop)
     }
-}
-
-pub(crate) fn split(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| (1..MAX_WORD_BYTES).contains(&word.len()))
 }
 
 fn descriptions(finding: &Finding) -> impl Iterator<Item = String> {
@@ -79,7 +74,7 @@ pub(crate) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
         word.len() <= 3
             || !word.as_bytes()[0].is_ascii_digit() && word.bytes().filter(u8::is_ascii_digit).count() <= 4
     };
-    for word in runs.into_iter().flat_map(split).filter(is_searched) {
+    for word in runs.into_iter().flat_map(split_words).filter(is_searched) {
         if words.insert(word) && word.contains('_') {
             words.extend(word.split('_').filter(|piece| !piece.is_empty()));
         }

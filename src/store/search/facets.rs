@@ -4,34 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use serde::Serialize;
-use utoipa::ToSchema;
-
-use super::lists::{Cursor, Page, Selection};
 use super::matches::Matches;
-use super::query::Listed;
+use crate::domain::groups::Tally;
+use crate::domain::search::{Cursor, Facets, Listed, Page, Selection};
 use crate::store::Database;
-use crate::store::groups::Tally;
 
 const COUNTED: usize = 1000;
 /// Each match of a search among the reports may take many rows to find.
 const COUNTED_IN_SEARCH: RangeInclusive<usize> = 50..=200;
-
-/// Each list has the most frequent first.
-#[derive(Serialize, ToSchema)]
-pub struct Facets {
-    /// How many rows were counted: at most 1,000, or 200 in a search among reports.
-    pub counted: usize,
-    /// The list goes on past them.
-    pub is_partial: bool,
-    pub providers: Vec<Tally>,
-    pub resource_types: Vec<Tally>,
-    pub causes: Vec<Tally>,
-    /// Empty for reports.
-    pub statuses: Vec<Tally>,
-    /// Each value is `PROVIDER CAUSE`.
-    pub provider_causes: Vec<Tally>,
-}
 
 #[derive(sqlx::FromRow)]
 struct Row {
@@ -45,7 +25,7 @@ struct Row {
 
 impl Database {
     pub async fn facets(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Facets> {
-        Ok(Facets::of(&self.counted_rows(selection, listed).await?))
+        Ok(count_facets(&self.counted_rows(selection, listed).await?))
     }
 
     /// The first page is usually among the rows that are counted, which spares a second search.
@@ -58,11 +38,11 @@ impl Database {
         let limit = usize::from(selection.limit);
         let page = if selection.cursor.is_none() && (!counted.is_partial || limit <= counted.rows.len()) {
             let rows = counted.rows.iter().take(limit).map(|row| row.cursor).collect();
-            Page::of(Matches { rows, is_partial: counted.is_partial || limit < counted.rows.len() })
+            Matches { rows, is_partial: counted.is_partial || limit < counted.rows.len() }.into_page()
         } else {
             self.page(selection, listed).await?
         };
-        Ok((Facets::of(&counted), page))
+        Ok((count_facets(&counted), page))
     }
 
     async fn counted_rows(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Matches<Row>> {
@@ -81,21 +61,18 @@ impl Database {
     }
 }
 
-impl Facets {
-    fn of(Matches { rows, is_partial }: &Matches<Row>) -> Self {
-        let pairs = rows.iter().filter_map(|row| Some((&row.providers, row.cause.as_ref()?)));
-        let pairs = pairs.flat_map(|(providers, cause)| {
-            providers.iter().map(move |provider| format!("{provider} {cause}"))
-        });
-        Self {
-            counted: rows.len(),
-            is_partial: *is_partial,
-            providers: tally(rows.iter().flat_map(|row| &row.providers)),
-            resource_types: tally(rows.iter().flat_map(|row| &row.resource_types)),
-            causes: tally(rows.iter().flat_map(|row| &row.cause)),
-            statuses: tally(rows.iter().flat_map(|row| &row.status)),
-            provider_causes: tally(pairs),
-        }
+fn count_facets(Matches { rows, is_partial }: &Matches<Row>) -> Facets {
+    let pairs = rows.iter().filter_map(|row| Some((&row.providers, row.cause.as_ref()?)));
+    let pairs = pairs
+        .flat_map(|(providers, cause)| providers.iter().map(move |provider| format!("{provider} {cause}")));
+    Facets {
+        counted: rows.len(),
+        is_partial: *is_partial,
+        providers: tally(rows.iter().flat_map(|row| &row.providers)),
+        resource_types: tally(rows.iter().flat_map(|row| &row.resource_types)),
+        causes: tally(rows.iter().flat_map(|row| &row.cause)),
+        statuses: tally(rows.iter().flat_map(|row| &row.status)),
+        provider_causes: tally(pairs),
     }
 }
 

@@ -1,89 +1,14 @@
 //! Maintainers' lists of groups and reports.
 
-use std::fmt;
-use std::str::FromStr;
-
-use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use sqlx::types::Json;
-use strum::{Display, EnumString};
-use tftriage_engine::{Analysis, Cause, Finding, Owner};
-use utoipa::ToSchema;
+use tftriage_engine::{Analysis, Cause, Owner};
 
 use super::matches::Matches;
-use super::query::{Listed, Search};
-use crate::store::groups::Group;
-use crate::store::reports::Status;
-use crate::store::{Database, GroupId, ReportId, word};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, ToSchema)]
-#[strum(serialize_all = "snake_case")]
-#[schema(rename_all = "snake_case")]
-pub enum Sort {
-    /// By the latest report.
-    #[default]
-    Latest,
-    /// By the first report.
-    Newest,
-    Oldest,
-    /// For groups.
-    MostReports,
-}
-
-/// A row's place in a list.
-#[derive(Debug, Clone, Copy, sqlx::FromRow)]
-pub struct Cursor {
-    /// What the list is sorted by.
-    pub(crate) key: i64,
-    pub(crate) id: i64,
-}
-
-impl fmt::Display for Cursor {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}_{}", self.key, self.id)
-    }
-}
-
-impl FromStr for Cursor {
-    type Err = std::num::ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (key, id) = text.split_once('_').unwrap_or_default();
-        Ok(Self { key: key.parse()?, id: id.parse()? })
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Selection {
-    pub search: Search,
-    pub sort: Sort,
-    pub cursor: Option<Cursor>,
-    pub limit: u16,
-}
-
-pub struct Page<T> {
-    pub items: Vec<T>,
-    pub next: Option<Cursor>,
-}
-
-impl Page<Cursor> {
-    pub(crate) fn of(Matches { rows, is_partial }: Matches<Cursor>) -> Self {
-        Self { next: rows.last().filter(|_| is_partial).copied(), items: rows }
-    }
-}
-
-pub struct ListedReport {
-    pub id: ReportId,
-    pub created_at: DateTime<Utc>,
-    pub status: Status,
-    pub error: Option<String>,
-    pub title: Option<String>,
-    /// With maintainers' corrections.
-    pub analysis: Option<Analysis>,
-    pub group_ids: Vec<GroupId>,
-    /// The place of the first finding that the search matched.
-    rank: usize,
-}
+use crate::domain::groups::Group;
+use crate::domain::search::{Cursor, Listed, ListedReport, Page, Selection};
+use crate::domain::{GroupId, ReportId};
+use crate::store::{Database, parse_enum};
 
 #[derive(Debug, Deserialize)]
 struct Grouped {
@@ -93,16 +18,10 @@ struct Grouped {
     owner: Option<Owner>,
 }
 
-impl ListedReport {
-    pub fn matched(&self) -> Option<&Finding> {
-        self.analysis.as_ref()?.findings.get(self.rank)
-    }
-}
-
 impl Database {
     pub(crate) async fn page(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Page<Cursor>> {
         let limit = usize::from(selection.limit);
-        self.matches(selection, listed, "", limit..=limit).await.map(Page::of)
+        self.matches(selection, listed, "", limit..=limit).await.map(Matches::into_page)
     }
 
     pub async fn list_groups(&self, selection: &Selection) -> sqlx::Result<Page<Group>> {
@@ -145,7 +64,7 @@ impl Database {
             Ok(ListedReport {
                 id: ReportId(row.id),
                 created_at: row.created_at,
-                status: word(&row.status)?,
+                status: parse_enum(&row.status)?,
                 error: row.error,
                 title: row.title,
                 analysis,

@@ -8,20 +8,12 @@ use std::ops::RangeInclusive;
 use sqlx::postgres::PgRow;
 use sqlx::{FromRow, Postgres, QueryBuilder};
 
-use super::lists::{Cursor, Selection, Sort};
-use super::query::Listed;
+use super::conditions::{Span, push_conditions};
+use crate::domain::search::{Cursor, Listed, Page, Selection, Sort};
 use crate::store::Database;
 
 /// About so many reports are in the first span.
 const FIRST_SPAN: f64 = 10_000.0;
-
-/// Of reports' positions.
-#[derive(Clone, Copy)]
-pub(crate) struct Span {
-    pub first: i64,
-    pub last: i64,
-    pub is_wide: bool,
-}
 
 pub(crate) struct Matches<Row> {
     pub rows: Vec<Row>,
@@ -29,48 +21,53 @@ pub(crate) struct Matches<Row> {
     pub is_partial: bool,
 }
 
-impl Selection {
-    /// `SELECT KEY, ID, COLUMNS` of the matching rows, in order. A report's id is the rank of its first matching finding.
-    fn query(
-        &self,
-        listed: Listed,
-        columns: &str,
-        span: Option<Span>,
-        limit: usize,
-    ) -> QueryBuilder<Postgres> {
-        let (order, beyond) = if self.sort == Sort::Oldest { ("ASC", ">") } else { ("DESC", "<") };
-        let key = match self.sort {
-            Sort::Latest => "last_position",
-            Sort::Newest | Sort::Oldest => "first_position",
-            Sort::MostReports => "report_count",
-        };
-        let mut sql = QueryBuilder::new(match listed {
-            Listed::Groups => format!("SELECT {key} AS key, id{columns} FROM groups WHERE report_count > 0"),
-            Listed::Reports => {
-                format!("SELECT position AS key, min(rank)::bigint AS id{columns} FROM listings WHERE true")
-            }
-        });
-        self.search.restrict(&mut sql, listed, span);
-        match (self.cursor, listed) {
-            (Some(Cursor { key: last, id }), Listed::Groups) => {
-                sql.push(format!(" AND ({key}, id) {beyond} ("))
-                    .push_bind(last)
-                    .push(", ")
-                    .push_bind(id)
-                    .push(")");
-            }
-            (Some(Cursor { key: last, .. }), Listed::Reports) => {
-                sql.push(format!(" AND position {beyond} ")).push_bind(last);
-            }
-            (None, _) => {}
-        }
-        sql.push(match listed {
-            Listed::Groups => format!(" ORDER BY {key} {order}, id {order} LIMIT {limit}"),
-            // For DISTINCT ON, Postgres 15 would sort all rows.
-            Listed::Reports => format!(" GROUP BY position ORDER BY position {order} LIMIT {limit}"),
-        });
-        sql
+impl Matches<Cursor> {
+    pub fn into_page(self) -> Page<Cursor> {
+        let next = if self.is_partial { self.rows.last().copied() } else { None };
+        Page { items: self.rows, next }
     }
+}
+
+/// `SELECT KEY, ID, COLUMNS` of the matching rows, in order. A report's id is the rank of its first matching finding.
+fn select(
+    selection: &Selection,
+    listed: Listed,
+    columns: &str,
+    span: Option<Span>,
+    limit: usize,
+) -> QueryBuilder<Postgres> {
+    let (order, beyond) = if selection.sort == Sort::Oldest { ("ASC", ">") } else { ("DESC", "<") };
+    let key = match selection.sort {
+        Sort::Latest => "last_position",
+        Sort::Newest | Sort::Oldest => "first_position",
+        Sort::MostReports => "report_count",
+    };
+    let mut sql = QueryBuilder::new(match listed {
+        Listed::Groups => format!("SELECT {key} AS key, id{columns} FROM groups WHERE report_count > 0"),
+        Listed::Reports => {
+            format!("SELECT position AS key, min(rank)::bigint AS id{columns} FROM listings WHERE true")
+        }
+    });
+    push_conditions(&selection.search, &mut sql, listed, span);
+    match (selection.cursor, listed) {
+        (Some(Cursor { key: last, id }), Listed::Groups) => {
+            sql.push(format!(" AND ({key}, id) {beyond} ("))
+                .push_bind(last)
+                .push(", ")
+                .push_bind(id)
+                .push(")");
+        }
+        (Some(Cursor { key: last, .. }), Listed::Reports) => {
+            sql.push(format!(" AND position {beyond} ")).push_bind(last);
+        }
+        (None, _) => {}
+    }
+    sql.push(match listed {
+        Listed::Groups => format!(" ORDER BY {key} {order}, id {order} LIMIT {limit}"),
+        // For DISTINCT ON, Postgres 15 would sort all rows.
+        Listed::Reports => format!(" GROUP BY position ORDER BY position {order} LIMIT {limit}"),
+    });
+    sql
 }
 
 impl Database {
@@ -91,7 +88,7 @@ impl Database {
         let (mut rows, mut reports_read, mut reports) = (Vec::new(), 0.0, FIRST_SPAN);
         loop {
             let span = unread.as_mut().map(|unread| unread.take(reports));
-            let mut sql = selection.query(listed, columns, span, most + 1 - rows.len());
+            let mut sql = select(selection, listed, columns, span, most + 1 - rows.len());
             // The best plan depends on how common the values are, so none is kept.
             rows.extend(sql.build_query_as().persistent(false).fetch_all(&self.pool).await?);
             let is_all = rows.len() <= most && unread.as_ref().is_none_or(Unread::is_empty);

@@ -1,6 +1,6 @@
 //! Lists, the search language and its facets.
 
-pub mod facets;
-pub mod lists;
-pub mod matches;
-pub mod query;
+mod conditions;
+mod facets;
+mod lists;
+mod matches;

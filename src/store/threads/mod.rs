@@ -10,7 +10,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
-use super::{Database, GroupId, Lock, ReportId, Transaction, Turn};
+use super::{Database, Lock, Transaction, Turn};
+use crate::domain::{GroupId, ReportId};
 use repositories::RepositoryName;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -7,7 +7,8 @@ use sqlx::types::Json;
 
 use super::Thread;
 use super::repositories::RepositoryName;
-use crate::store::{Database, ReportId, Transaction};
+use crate::domain::ReportId;
+use crate::store::{Database, Transaction};
 
 /// Makes threads due for upkeep. One that waits for a whole visit, or has failed at one, gets that instead.
 async fn request(executor: impl PgExecutor<'_>, repository: &str, numbers: &[i64]) -> sqlx::Result<()> {

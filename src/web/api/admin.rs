@@ -8,10 +8,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
 use super::lists::List;
+use crate::domain::access::{Credential, Maintainer, Purpose, Role};
+use crate::domain::access_log::{About, LogEntry};
+use crate::domain::changelogs::Changelog;
 use crate::service::access::admin::MAX_CHANGELOG_BYTES;
-use crate::store::access::credentials::{Credential, Maintainer, Purpose, Role};
-use crate::store::access::log::{About, LogEntry};
-use crate::store::groups::fixes::Changelog;
 use crate::web::caller::{BaseUrl, Id};
 use crate::web::{App, Problem};
 
@@ -109,7 +109,7 @@ pub async fn access_log(
     State(app): State<App>,
     Query(query): Query<LogQuery>,
 ) -> Result<Json<List<LogEntry>>, Problem> {
-    let entries = app.service.database.log_entries(About::StorageArgs, query.cursor).await?;
+    let entries = app.service.database.log_entries(About::Site, query.cursor).await?;
     let next = LogEntry::cursor_after(&entries);
     Ok(List::with_next(entries, next))
 }

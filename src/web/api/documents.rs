@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use tftriage_engine::{Analysis, Verdict};
 use utoipa::ToSchema;
 
+use crate::domain::reports::Status;
+use crate::domain::search::ListedReport;
+use crate::domain::{GroupId, PartNumber, ReportId};
 use crate::service::{KnownBug, ReportView};
-use crate::store::reports::Status;
-use crate::store::search::lists::ListedReport;
-use crate::store::{GroupId, PartNumber, ReportId};
 use crate::web::caller::BaseUrl;
 
 #[derive(Serialize, ToSchema)]

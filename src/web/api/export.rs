@@ -10,10 +10,9 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::documents::ReportDocument;
-use crate::store::access::credentials::Maintainer;
-use crate::store::access::log::{About, Action};
-use crate::store::search::lists::{Cursor, Selection};
-use crate::store::search::query::Listed;
+use crate::domain::access::Maintainer;
+use crate::domain::access_log::{About, Action};
+use crate::domain::search::{Cursor, Listed, Selection};
 use crate::web::caller::{BaseUrl, Id};
 use crate::web::list_query::{ListQuery, MAX_LIMIT};
 use crate::web::{App, Problem};
@@ -43,10 +42,7 @@ pub async fn export(
     query: ListQuery,
 ) -> Result<Response, Problem> {
     let selection = Selection { cursor: None, limit: MAX_LIMIT, ..query.selection()? };
-    app.service
-        .database
-        .log(&maintainer.name, Action::Exported, About::StorageArgs, &listed.to_string())
-        .await?;
+    app.service.database.log(&maintainer.name, Action::Exported, About::Site, &listed.to_string()).await?;
     let columns = if listed == Listed::Groups { GROUP_COLUMNS } else { REPORT_COLUMNS };
     let pages = stream::try_unfold(Some(selection), move |selection| {
         let (app, base) = (app.clone(), BaseUrl(base.clone()));

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
+use crate::domain::access::Maintainer;
+use crate::domain::access_log::{About, LogEntry};
+use crate::domain::groups::{Group, Issue};
+use crate::domain::{GroupId, ReportId};
 use crate::service::groups::decide::{Change, Edit};
-use crate::store::access::credentials::Maintainer;
-use crate::store::access::log::{About, LogEntry};
-use crate::store::groups::{Group, Issue};
-use crate::store::{GroupId, ReportId};
 use crate::web::caller::Id;
 use crate::web::{App, Problem};
 

@@ -7,10 +7,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::documents::ReportDocument;
-use crate::store::groups::Group;
-use crate::store::search::facets::Facets;
-use crate::store::search::lists::Page;
-use crate::store::search::query::Listed;
+use crate::domain::groups::Group;
+use crate::domain::search::{Facets, Listed, Page};
 use crate::web::caller::{BaseUrl, Id};
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};

@@ -5,8 +5,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 
 use super::lists::List;
-use crate::store::access::credentials::{Credential, Maintainer, Purpose};
-use crate::store::access::people::Person;
+use crate::domain::access::{Credential, Maintainer, Person, Purpose};
 use crate::web::caller::Id;
 use crate::web::{App, Problem};
 

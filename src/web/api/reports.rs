@@ -11,10 +11,9 @@ use tokio_util::io::{ReaderStream, SyncIoBridge};
 
 use super::documents::ReportDocument;
 use super::lists::List;
-use crate::service::Caller;
-use crate::store::access::credentials::Maintainer;
-use crate::store::reports::Status;
-use crate::store::{ReportId, UploadId};
+use crate::domain::access::{Caller, Maintainer};
+use crate::domain::reports::Status;
+use crate::domain::{ReportId, UploadId};
 use crate::web::caller::{BaseUrl, Id};
 use crate::web::submission::{JsonBody, Received};
 use crate::web::{App, Problem};

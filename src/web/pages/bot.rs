@@ -4,15 +4,15 @@ use askama::Template;
 use askama_web::WebTemplate;
 use axum::Form;
 use axum::extract::{Query, State};
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 use strum::IntoEnumIterator;
 
 use super::markup;
+use crate::domain::access::Maintainer;
+use crate::domain::access_log::{About, Action};
 use crate::forge::app;
-use crate::store::access::credentials::Maintainer;
-use crate::store::access::log::{About, Action};
 use crate::store::threads::repositories::{Delivery, Mode, Repository, RepositoryName};
 use crate::store::threads::{Thread, ThreadFilter};
 use crate::web::caller::{BaseUrl, Visitor, is_same_secret};
@@ -106,7 +106,7 @@ pub async fn configure(
         .log(
             &maintainer.name,
             Action::ConfiguredBot,
-            About::StorageArgs,
+            About::Site,
             &format!("{}: {}", form.repository, form.mode),
         )
         .await?;
@@ -122,7 +122,7 @@ pub async fn retry(
     database.repositories(Some(&form.repository)).await?.pop().ok_or_else(Problem::not_found)?;
     if form.is_rotated && database.flag_credential(&form.repository, form.number.into(), false).await? {
         let issue = format!("the credential in {}#{}", form.repository, form.number);
-        database.log(&maintainer.name, Action::MarkedRotated, About::StorageArgs, &issue).await?;
+        database.log(&maintainer.name, Action::MarkedRotated, About::Site, &issue).await?;
     }
     app.bot.summon(&form.repository, form.number.into()).await?;
     Ok(Redirect::to("/bot"))
@@ -161,11 +161,7 @@ pub async fn created(
     Query(created): Query<Created>,
 ) -> Result<Redirect, Problem> {
     if !is_same_secret(&created.state, &visitor.state()) {
-        return Err(Problem::new(
-            StatusCode::FORBIDDEN,
-            "forbidden",
-            "This App was not created from this browser's settings page.",
-        ));
+        return Err(Problem::forbidden("This App was not created from this browser's settings page."));
     }
     let adopted = app.bot.adopt_app(&created.code).await.map_err(|error| {
         tracing::warn!("an App could not be adopted: {error:#}");
@@ -178,7 +174,7 @@ pub async fn created(
         .log(
             &admin.name,
             Action::ConfiguredBot,
-            About::StorageArgs,
+            About::Site,
             &format!("the App {}", adopted.slug.escape_debug()),
         )
         .await?;

@@ -1,7 +1,7 @@
 //! The geometry of the charts. `templates/charts.html` draws them.
 
-use crate::store::groups::Tally;
-use crate::store::search::facets::Facets;
+use crate::domain::groups::Tally;
+use crate::domain::search::Facets;
 
 const MAP_PROVIDERS: usize = 8;
 const MAP_CAUSES: usize = 8;

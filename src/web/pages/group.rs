@@ -11,12 +11,13 @@ use strum::IntoEnumIterator;
 use tftriage_engine::{Cause, Finding, Owner};
 
 use super::{charts, markup};
+use crate::domain::GroupId;
+use crate::domain::access::Maintainer;
+use crate::domain::access_log::{About, LogEntry};
+use crate::domain::changelogs::Fix;
+use crate::domain::groups::{Group, GroupStatus, Issue};
+use crate::domain::search::{ListedReport, Page, Selection};
 use crate::service::groups::decide::{Change, Edit};
-use crate::store::GroupId;
-use crate::store::access::credentials::Maintainer;
-use crate::store::access::log::{About, LogEntry};
-use crate::store::groups::{Group, GroupStatus, Issue, fixes};
-use crate::store::search::lists::{ListedReport, Page, Selection};
 use crate::web::caller::{Id, Visitor};
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
@@ -29,7 +30,7 @@ struct GroupPage {
     merged: Vec<Group>,
     similar: Vec<Group>,
     issues: Vec<Issue>,
-    fixes: Vec<fixes::Fix>,
+    fixes: Vec<Fix>,
     reports: Page<ListedReport>,
     history: Vec<LogEntry>,
     error: Option<String>,

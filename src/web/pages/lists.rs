@@ -7,10 +7,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use super::{charts, markup};
-use crate::store::groups::{Group, Tally};
-use crate::store::search::facets::Facets;
-use crate::store::search::lists::{Cursor, ListedReport, Sort};
-use crate::store::search::query::Listed;
+use crate::domain::groups::{Group, Tally};
+use crate::domain::search::{Cursor, Facets, Listed, ListedReport, Sort};
 use crate::web::caller::Visitor;
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};

@@ -7,11 +7,9 @@ use axum::response::{IntoResponse, Response};
 
 use super::charts::{self, HeatMap};
 use super::{lists, markup};
-use crate::store::groups::Group;
-use crate::store::groups::summaries::DayCount;
-use crate::store::search::facets::Facets;
-use crate::store::search::lists::{ListedReport, Selection, Sort};
-use crate::store::search::query::Listed;
+use crate::domain::groups::Group;
+use crate::domain::reports::DayCount;
+use crate::domain::search::{Facets, Listed, ListedReport, Selection, Sort};
 use crate::store::threads::ThreadFilter;
 use crate::web::caller::Visitor;
 use crate::web::list_query::ListQuery;

@@ -8,8 +8,7 @@ use axum::response::Redirect;
 use serde::Deserialize;
 
 use super::markup;
-use crate::store::access::credentials::{Credential, Maintainer, Purpose};
-use crate::store::access::people::Person;
+use crate::domain::access::{Credential, Maintainer, Person, Purpose};
 use crate::web::caller::{Id, Visitor};
 use crate::web::{App, Problem};
 

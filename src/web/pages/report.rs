@@ -8,12 +8,12 @@ use tftriage_engine::{Analysis, Finding, MissingInfo, Verdict};
 use tftriage_intake::ReceiptKey;
 
 use super::{Message, charts, markup};
-use crate::service::{Caller, KnownBug, ReportView};
-use crate::store::ReportId;
-use crate::store::access::log::{About, LogEntry};
-use crate::store::groups::Group;
-use crate::store::reports::Status;
-use crate::store::reports::parts::Audience;
+use crate::domain::ReportId;
+use crate::domain::access::Caller;
+use crate::domain::access_log::{About, LogEntry};
+use crate::domain::groups::Group;
+use crate::domain::reports::{Audience, Status};
+use crate::service::{KnownBug, ReportView};
 use crate::store::reports::uploads::Upload;
 use crate::store::threads::Thread;
 use crate::web::caller::{BaseUrl, Id, Visitor};

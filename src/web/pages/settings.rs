@@ -8,10 +8,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use super::markup;
+use crate::domain::access::{Credential, Maintainer, Purpose, Role};
+use crate::domain::access_log::{About, LogEntry};
+use crate::domain::changelogs::Changelog;
 use crate::service::ServiceError;
-use crate::store::access::credentials::{Credential, Maintainer, Purpose, Role};
-use crate::store::access::log::{About, LogEntry};
-use crate::store::groups::fixes::Changelog;
 use crate::web::caller::{BaseUrl, Id, Visitor};
 use crate::web::{App, Problem};
 
@@ -121,8 +121,5 @@ pub async fn log(
     visitor: Visitor,
     Query(query): Query<LogQuery>,
 ) -> Result<LogPage, Problem> {
-    Ok(LogPage {
-        visitor,
-        entries: app.service.database.log_entries(About::StorageArgs, query.cursor).await?,
-    })
+    Ok(LogPage { visitor, entries: app.service.database.log_entries(About::Site, query.cursor).await? })
 }

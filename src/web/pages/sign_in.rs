@@ -5,14 +5,13 @@ use std::time::Duration;
 use askama::Template;
 use askama_web::WebTemplate;
 use axum::extract::{Query, State};
-use axum::http::StatusCode;
 use axum::response::Redirect;
 use axum_extra::extract::CookieJar;
 use axum_extra::extract::cookie::{Cookie, SameSite};
 use serde::Deserialize;
 
-use crate::store::access::credentials::{Maintainer, Purpose};
-use crate::store::access::log::{About, Action};
+use crate::domain::access::{Maintainer, Purpose};
+use crate::domain::access_log::{About, Action};
 use crate::web::caller::{BaseUrl, Id, SESSION_COOKIE, Visitor, is_same_secret};
 use crate::web::{App, Problem};
 
@@ -66,7 +65,8 @@ pub async fn use_link(
     base: BaseUrl,
     cookies: CookieJar,
 ) -> Onward {
-    let holder = app.service.database.use_up(Purpose::SignInLink, &token).await?.ok_or_else(spent_link)?;
+    let holder =
+        app.service.database.consume_token(Purpose::SignInLink, &token).await?.ok_or_else(spent_link)?;
     open_session(&app, &holder, None, &base, cookies).await
 }
 
@@ -105,16 +105,10 @@ pub async fn finish(
             tracing::warn!("a sign-in with GitHub failed: {error:#}");
             refused("GitHub did not confirm this sign-in. Try again.")
         })?;
-    let outsider = || {
-        Problem::new(
-            StatusCode::FORBIDDEN,
-            "forbidden",
-            "Your GitHub account is not among this site's maintainers.",
-        )
-    };
+    let outsider = || Problem::forbidden("Your GitHub account is not among this site's maintainers.");
     let account = identified.ok_or_else(outsider)?;
     if app.service.database.is_barred(account.id).await? {
-        return Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", "An admin has revoked your access."));
+        return Err(Problem::forbidden("An admin has revoked your access."));
     }
     let cookies = cookies.remove(Cookie::build(ATTEMPT_COOKIE).path("/"));
     open_session(&app, &account.maintainer, Some(account.id), &base, cookies).await
@@ -123,9 +117,9 @@ pub async fn finish(
 pub async fn sign_out(State(app): State<App>, cookies: CookieJar) -> Onward {
     let database = &app.service.database;
     if let Some(session) = cookies.get(SESSION_COOKIE)
-        && let Some(holder) = database.use_up(Purpose::Session, session.value()).await?
+        && let Some(holder) = database.consume_token(Purpose::Session, session.value()).await?
     {
-        database.log(&holder.name, Action::SignedOut, About::StorageArgs, "").await?;
+        database.log(&holder.name, Action::SignedOut, About::Site, "").await?;
     }
     Ok((cookies.remove(Cookie::build(SESSION_COOKIE).path("/")), Redirect::to("/")))
 }
@@ -140,7 +134,7 @@ async fn open_session(
     let database = &app.service.database;
     let lifetime = if github_id.is_some() { GITHUB_SESSION } else { LINK_SESSION };
     let session = database.new_session(holder, lifetime, github_id).await?;
-    database.log(&holder.name, Action::SignedIn, About::StorageArgs, &format!("as {}", holder.role)).await?;
+    database.log(&holder.name, Action::SignedIn, About::Site, &format!("as {}", holder.role)).await?;
     Ok((cookies.add(cookie(SESSION_COOKIE, session, lifetime, base)), Redirect::to("/dashboard")))
 }
 
@@ -154,5 +148,5 @@ fn spent_link() -> Problem {
 }
 
 fn refused(detail: &str) -> Problem {
-    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
+    Problem::unauthorized(detail)
 }

@@ -7,9 +7,10 @@ use serde::Deserialize;
 use tftriage_intake::ReceiptKey;
 
 use super::report::receipt_path;
-use crate::service::{Caller, TextPage};
-use crate::store::reports::parts::Audience;
-use crate::store::{PartNumber, ReportId};
+use crate::domain::access::Caller;
+use crate::domain::reports::Audience;
+use crate::domain::{PartNumber, ReportId};
+use crate::service::TextPage;
 use crate::web::caller::{Id, Visitor};
 use crate::web::{App, Problem};
 

@@ -55,7 +55,7 @@ impl PartNumber {
         self.0 / PARTS_PER_CIPHERTEXT
     }
 
-    pub fn next_of(ciphertext: i32, taken: impl Iterator<Item = Self>) -> Self {
+    pub fn next_in(ciphertext: i32, taken: impl Iterator<Item = Self>) -> Self {
         let last = taken.filter(|number| number.ciphertext() == ciphertext).max();
         Self(last.map_or(ciphertext * PARTS_PER_CIPHERTEXT, |last| last.0 + 1))
     }

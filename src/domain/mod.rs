@@ -1,0 +1,13 @@
+//! The types that the store, the use cases and the pages share. Nothing here does I/O.
+
+pub mod access;
+pub mod access_log;
+pub mod changelogs;
+pub mod groups;
+mod ids;
+pub mod reports;
+mod sealed;
+pub mod search;
+
+pub use ids::{GroupId, PartNumber, ReportId, UploadId};
+pub use sealed::Sealed;
