@@ -5,10 +5,9 @@ use tftriage_engine::{Cause, Version};
 use super::Bot;
 use super::diagnosis::Diagnosis;
 use crate::domain::GroupId;
-use crate::domain::groups::GroupStatus;
+use crate::domain::groups::{Change, Edit, GroupStatus};
 use crate::forge::{Comment, Repo, User};
 use crate::service::ServiceError;
-use crate::service::groups::decide::{Change, Edit};
 use crate::store::threads::Thread;
 use crate::store::threads::repositories::{Mode, Repository};
 

@@ -4,8 +4,8 @@ use askama::Template;
 use tftriage_engine::{Cause, Confidence, ErrorKind, Finding, MissingInfo, VerdictFinding};
 
 use super::diagnosis::Diagnosis;
+use crate::domain::groups::KnownBug;
 use crate::markdown::{cell, code};
-use crate::service::KnownBug;
 use crate::store::threads::Thread;
 
 pub const MARKER: &str = "<!-- tftriage -->";

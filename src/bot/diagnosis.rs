@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use tftriage_engine::{Analysis, Cause, ErrorKind, Finding, MissingInfo, Verdict, VerdictFinding};
 
+use crate::domain::groups::KnownBug;
 use crate::domain::{GroupId, ReportId};
-use crate::service::{KnownBug, ReportView};
+use crate::service::reports::view::ReportView;
 
 /// What the names of the parts start with that are not by the author.
 pub const BY_OTHERS: &str = "comment by someone else";

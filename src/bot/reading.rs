@@ -10,7 +10,8 @@ use super::links::{self, FetchError};
 use crate::domain::ReportId;
 use crate::domain::access::Caller;
 use crate::forge::{Comment, ForgeError, Issue, Repo};
-use crate::service::{Mirrored, ReportView};
+use crate::service::Mirrored;
+use crate::service::reports::view::ReportView;
 use crate::store::threads::Thread;
 
 const MAX_LINKS: usize = 10;
@@ -152,6 +153,6 @@ impl Bot {
     /// What a stranger sees of a report. An older one is cleaned first, since the bot may quote it in public.
     async fn public_view(&self, id: ReportId) -> anyhow::Result<Option<ReportView>> {
         self.service.reanalyse(id).await?;
-        Ok(self.service.view(id, &Caller::Stranger).await?)
+        self.service.view(id, &Caller::Stranger).await
     }
 }

@@ -1,4 +1,4 @@
-//! `tftriage analyze`
+//! `tftriage analyze` diagnoses files without a server.
 
 use std::io::{self, Write};
 use std::path::PathBuf;

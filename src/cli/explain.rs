@@ -1,4 +1,4 @@
-//! `tftriage explain`
+//! `tftriage explain` prints the help for a cause.
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -7,28 +7,27 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use crate::domain::access::{Maintainer, Role};
-use crate::store::Database;
+use crate::service::Service;
 
 const FILE_NAME: &str = "sign-in-link.txt";
 
-/// Makes a link if one is needed, and gives the line that says how to sign in.
+/// Creates a link if one is needed, and returns the line that says how to sign in.
 ///
-/// `is_new` is for an installation that nobody can have a way into yet. Otherwise a link is made only
-/// on a terminal, and only until someone has signed in.
+/// `is_new` is for an installation that nobody can have a way into yet. Otherwise a link is made only on a
+/// terminal, and only until someone has signed in.
 pub async fn offer(
-    database: &Database,
+    service: &Service,
     data_dir: &Path,
     base_url: &str,
     is_new: bool,
 ) -> anyhow::Result<String> {
     let is_terminal = std::io::stdout().is_terminal();
-    let is_needed = is_new || is_terminal && !database.has_any_session().await?;
+    let is_needed = is_new || is_terminal && !service.is_anyone_signed_in().await?;
     if !is_needed {
         return Ok("For a sign-in link, run: tftriage sign-in-link".to_owned());
     }
-    let admin = Maintainer { name: "admin".to_owned(), role: Role::Admin };
-    let link = format!("{base_url}{}", database.new_sign_in_link(&admin).await?);
+
+    let link = format!("{base_url}{}", service.create_first_sign_in_link().await?);
     if is_terminal {
         return Ok(format!("Sign in to the dashboard with this one-time link: {link}"));
     }

@@ -49,6 +49,7 @@ impl InputArgs {
     }
 }
 
+/// Loads the private keys in these files.
 pub fn keyring(files: &[PathBuf]) -> anyhow::Result<Keyring> {
     let passphrase = std::env::var("TFTRIAGE_KEY_PASSPHRASE").ok();
     let mut keyring = Keyring::default();
@@ -61,7 +62,8 @@ pub fn keyring(files: &[PathBuf]) -> anyhow::Result<Keyring> {
     Ok(keyring)
 }
 
-/// `-` is standard input. A pipe can be read only once, so it is sealed into a temporary file.
+/// Opens a file, or standard input for `-`. A pipe can be read only once, so it is sealed into a temporary
+/// file.
 pub fn open(path: &Path) -> io::Result<Box<dyn Source>> {
     let spool = |input: &mut dyn Read| Spool::from_reader(&mut input.take(MAX_UNPACKED_BYTES + 1));
     if path == Path::new("-") {
@@ -75,6 +77,7 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Source>> {
     Ok(if metadata.is_file() { Box::new((file, metadata.len())) } else { Box::new(spool(&mut file)?) })
 }
 
+/// Returns a path as messages name it.
 pub fn display(path: &Path) -> String {
     if path == Path::new("-") {
         "standard input".to_owned()

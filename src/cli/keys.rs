@@ -1,4 +1,4 @@
-//! `tftriage keys`
+//! `tftriage keys` lists, rotates, imports and exports the service's keys.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

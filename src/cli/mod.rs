@@ -1,10 +1,11 @@
 //! The subcommands, their settings, and the wiring between the modules.
 
-mod admin;
+mod access;
 mod analyze;
 mod audit;
 mod explain;
 mod first_link;
+mod import;
 mod input;
 mod keys;
 mod lifecycle;
@@ -45,7 +46,9 @@ enum Command {
     /// List, rotate or import the service's keys
     Keys(keys::Arguments),
     #[command(flatten)]
-    Admin(admin::Command),
+    Access(access::Command),
+    /// Read outside data into the service
+    Import(import::Arguments),
     #[command(flatten)]
     Lifecycle(lifecycle::Command),
     /// List the service's routes, and who may use each
@@ -59,13 +62,10 @@ pub fn run() -> ExitCode {
         Command::Submit(arguments) => submit::run(&arguments),
         Command::Audit(arguments) => audit::run(arguments),
         Command::Keys(arguments) => keys::run(arguments),
-        Command::Admin(command) => admin::run(command),
+        Command::Access(command) => access::run(command),
+        Command::Import(arguments) => import::run(arguments),
         Command::Lifecycle(command) => lifecycle::run(command),
-        Command::Routes => {
-            let listed =
-                crate::web::routes().list.iter().try_for_each(|route| writeln!(std::io::stdout(), "{route}"));
-            listed.map(|()| ExitCode::SUCCESS).map_err(Into::into)
-        }
+        Command::Routes => print_routes(),
         Command::Analyze(arguments) => analyze::run(&arguments),
         Command::Redact(arguments) => redact::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
@@ -78,6 +78,13 @@ pub fn run() -> ExitCode {
         eprintln!("tftriage: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+fn print_routes() -> anyhow::Result<ExitCode> {
+    for route in crate::web::routes().list {
+        writeln!(std::io::stdout(), "{route}")?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {

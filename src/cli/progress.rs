@@ -10,7 +10,7 @@ pub fn spinner(message: String) -> ProgressBar {
     bar
 }
 
-/// Where there is no terminal, as in CI, it prints a line now and then.
+/// Updates the spinner's message. Where there is no terminal, as in CI, it prints a line now and then.
 pub fn count(bar: &ProgressBar, count: u64, message: String) {
     if bar.is_hidden() && count.is_multiple_of(50) {
         eprintln!("{message}");

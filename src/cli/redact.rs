@@ -1,4 +1,4 @@
-//! `tftriage redact`
+//! `tftriage redact` prints a file without its secrets.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;

@@ -140,8 +140,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     let stop = stop_on_signal()?;
     let address = format!("http://{}", listener.local_addr()?);
     let base_url = site.public_url.clone().unwrap_or_else(|| address.clone());
-    let way_in =
-        first_link::offer(&service.database, &site.data_dir.path, &base_url, is_first_start || demo).await?;
+    let way_in = first_link::offer(&service, &site.data_dir.path, &base_url, is_first_start || demo).await?;
     println!("tftriage is listening on {address}\n{way_in}");
 
     let bot = Arc::new(Bot::new(Arc::clone(&service), forge, webhook_secret, base_url));

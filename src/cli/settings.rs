@@ -42,7 +42,7 @@ impl DataDir {
             .with_context(|| format!("cannot create {}", self.path.display()))
     }
 
-    /// An administrative command in the wrong folder must not quietly start a new installation.
+    /// Fails unless this is a data folder, so that a command in the wrong place starts no new installation.
     pub fn require(&self) -> anyhow::Result<()> {
         anyhow::ensure!(
             self.path.join("keys").is_dir() || self.keys.is_some(),
@@ -56,7 +56,7 @@ impl DataDir {
         self.keys.as_deref().map_or_else(|| KeyFolder::open(&self.path.join("keys")), KeyFolder::from_bundle)
     }
 
-    /// Keys that were there are moved aside, never deleted.
+    /// Installs the keys of a backup. Those that were there are moved aside, never deleted.
     pub fn replace_keys(&self, bundle: &str) -> anyhow::Result<()> {
         let (keys, folder) = (KeyFolder::from_bundle(bundle)?, self.path.join("keys"));
         if folder.exists() {
@@ -106,14 +106,11 @@ impl StorageArgs {
             .map_or_else(|| Blobs::in_folder(&self.data_dir.path.join("blobs")), Blobs::in_bucket)
     }
 
+    /// Builds the service on a database, and checks that the keys belong to it.
     pub async fn service(&self, database: Database) -> anyhow::Result<Arc<Service>> {
         let retention = Duration::from_hours(24 * u64::from(self.retention_days));
-        let capacity = Capacity {
-            max_queue: self.max_queue.into(),
-            quota_bytes: (self.quota_mib > 0).then(|| i64::from(self.quota_mib) << 20),
-            folders: [self.data_dir.path.clone(), std::env::temp_dir()],
-            usage: Default::default(),
-        };
+        let quota_bytes = (self.quota_mib > 0).then(|| i64::from(self.quota_mib) << 20);
+        let capacity = Capacity::new(self.max_queue.into(), quota_bytes, self.data_dir.path.clone());
         let service = Service::new(
             database,
             self.blobs()?,
@@ -126,13 +123,14 @@ impl StorageArgs {
         Ok(Arc::new(service))
     }
 
-    /// Migrated. The embedded Postgres, if there is one, stops when it is dropped.
+    /// Connects and migrates. The embedded Postgres, if there is one, stops when it is dropped.
     pub async fn database(&self, if_running: IfRunning) -> anyhow::Result<(Database, Option<Embedded>)> {
         let (database, embedded) = self.connect(if_running).await?;
         database.migrate().await?;
         Ok((database, embedded))
     }
 
+    /// Connects to the given Postgres, or else to the embedded one.
     pub async fn connect(&self, if_running: IfRunning) -> anyhow::Result<(Database, Option<Embedded>)> {
         if let Some(url) = self.database_url.as_deref().filter(|url| !url.is_empty()) {
             let options: ConnectOptions = url

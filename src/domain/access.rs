@@ -6,6 +6,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 use tftriage_intake::ReceiptKey;
 use utoipa::ToSchema;
 
+/// Whoever makes a request, as far as they have proved it.
 #[derive(Clone)]
 pub enum Caller {
     Stranger,
@@ -15,7 +16,7 @@ pub enum Caller {
 }
 
 impl Caller {
-    /// For the access log.
+    /// Returns the name that the access log shows.
     pub fn name(&self) -> &str {
         match self {
             Self::Stranger | Self::Holder(_) => "receipt",
@@ -24,12 +25,13 @@ impl Caller {
     }
 }
 
+/// The rights of someone who has signed in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
     Maintainer,
-    /// May also change settings and give access.
+    /// An admin may also change settings and give access.
     Admin,
 }
 
@@ -43,13 +45,17 @@ impl Role {
     }
 }
 
+/// Someone who has signed in or shown an API token.
+///
+/// The use cases that are for maintainers ask for one, even where they need nothing from it.
 #[derive(Debug, Clone)]
 pub struct Maintainer {
-    /// For the access log.
+    /// The name that the access log shows.
     pub name: String,
     pub role: Role,
 }
 
+/// The kind of a credential.
 #[derive(Debug, Clone, Copy, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Purpose {
@@ -65,10 +71,11 @@ pub struct Credential {
     pub name: String,
     pub role: Role,
     pub created_at: DateTime<Utc>,
-    /// Null for an API token, which lasts until it is revoked.
+    /// The end of its validity. It is null for an API token, which lasts until it is revoked.
     pub expires_at: Option<DateTime<Utc>>,
 }
 
+/// Everything that gives access under one name.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Person {
     pub name: String,
@@ -82,4 +89,11 @@ pub struct Person {
     pub signed_in_at: Option<DateTime<Utc>>,
     /// Whether they are kept from signing in with GitHub.
     pub is_barred: bool,
+}
+
+/// What a client has used of its rate limit in the current minute.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub used: i32,
+    pub seconds_left: i32,
 }

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::{GroupId, ReportId};
 
+/// What was done. The names are stored, so none is ever changed.
 #[derive(Debug, Clone, Copy, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Action {
@@ -34,6 +35,7 @@ pub enum Action {
     MarkedRotated,
 }
 
+/// What an entry is about.
 #[derive(Clone, Copy)]
 pub enum About {
     Site,
@@ -41,6 +43,7 @@ pub enum About {
     Group(GroupId),
 }
 
+/// One download or change.
 #[derive(Serialize, ToSchema)]
 pub struct LogEntry {
     pub id: i64,
@@ -53,8 +56,27 @@ pub struct LogEntry {
 }
 
 impl LogEntry {
-    /// `None` if the page is not full, and so the last.
+    /// Returns the cursor of the next page, or `None` if this page is not full.
     pub fn cursor_after(page: &[Self]) -> Option<i64> {
         page.get(99).map(|last| last.id)
+    }
+}
+
+/// Who changes a group.
+#[derive(Clone, Copy)]
+pub enum Actor<'a> {
+    /// A maintainer, by the name that the log shows.
+    Person(&'a str),
+    /// The service, when a newer analyser gives a bug another fingerprint.
+    Reanalysis,
+}
+
+impl<'a> Actor<'a> {
+    /// Returns the name that the log shows.
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Person(name) => name,
+            Self::Reanalysis => "reanalysis",
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! Groups of findings that are one bug, and maintainers' decisions about them.
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumIter, EnumString};
 use tftriage_engine::{Cause, ErrorKind, Owner};
 use utoipa::ToSchema;
 
+use super::changelogs::Fix;
 use super::{GroupId, ReportId};
 
+/// How far maintainers have got with a bug.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, EnumIter, ToSchema,
 )]
@@ -16,7 +18,7 @@ use super::{GroupId, ReportId};
 pub enum GroupStatus {
     New,
     Confirmed,
-    /// For information from a reporter.
+    /// Maintainers are waiting for information from a reporter.
     Waiting,
     Fixed,
     Ignored,
@@ -26,37 +28,37 @@ pub enum GroupStatus {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Group {
     pub id: GroupId,
-    /// Null for a group that was split off by hand.
+    /// The fingerprint of its findings. It is null for a group that was split off by hand.
     pub fingerprint: Option<String>,
     pub fingerprint_parts: Vec<String>,
     pub merged_into: Option<GroupId>,
-    /// Null, like the owner, while the group has no reports.
+    /// The kind of its latest finding. Like the owner, it is null while the group has no reports.
     pub kind: Option<ErrorKind>,
     pub cause: Cause,
     pub owner: Option<Owner>,
-    /// Null where the bug spans several.
+    /// The provider, or null where the bug spans several.
     pub provider: Option<String>,
     pub resource_type: Option<String>,
     pub providers: Vec<String>,
     pub resource_types: Vec<String>,
     #[serde(flatten)]
     pub decisions: Decisions,
-    /// Since it was marked as fixed, it has been reported from that version or a later one.
+    /// Whether it has been reported from the fixed version or a later one since it was marked as fixed.
     pub is_regressed: bool,
-    /// At least three reports in seven days, and twice as many as in the seven before.
+    /// Whether it had at least three reports in seven days, and twice as many as in the seven before.
     pub is_growing: bool,
     pub report_count: i64,
     pub first_seen: Option<DateTime<Utc>>,
     pub last_seen: Option<DateTime<Utc>>,
-    /// Reports on each of the last 14 days, the oldest first.
+    /// The number of reports on each of the last 14 days, the oldest first.
     pub daily: Vec<i64>,
-    /// The 30 highest.
+    /// The 30 highest versions that it was reported from.
     pub provider_versions: Vec<Tally>,
     pub terraform_versions: Vec<Tally>,
 }
 
 impl Group {
-    /// The bug in a few words, none of which is a reporter's name for anything.
+    /// Returns the bug in a few words, none of which is a reporter's name for anything.
     pub fn title(&self) -> String {
         let part = |name: &str| {
             self.fingerprint_parts.iter().find_map(|part| part.strip_prefix(name)?.strip_prefix(": "))
@@ -72,28 +74,31 @@ impl Group {
     }
 }
 
+/// What maintainers have decided about a group.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Decisions {
     pub status: GroupStatus,
-    /// Reporters see this, and the workaround.
+    /// The version with the fix. Reporters see this, and the workaround.
     pub fixed_in: Option<String>,
     pub workaround: Option<String>,
     pub corrected_cause: Option<Cause>,
     pub corrected_owner: Option<Owner>,
 }
 
+/// A value, and how often it occurs.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Tally {
     pub value: String,
     pub count: i64,
 }
 
+/// An issue in a tracker that is linked to a group.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Issue {
     pub url: String,
-    /// Reporters of this bug are sent to a public issue.
+    /// Whether reporters of this bug are sent to the issue.
     pub is_public: bool,
-    /// Known where the bot reads the issue.
+    /// Whether it is open. This is known only where the bot reads the issue.
     #[serde(default)]
     pub is_open: Option<bool>,
 }
@@ -104,6 +109,63 @@ pub struct Membership {
     pub fingerprint: String,
     pub group: GroupId,
     pub decisions: Decisions,
-    /// Those that a maintainer linked, and then the oldest.
+    /// The first three public issues: those that a maintainer linked, and then the oldest.
     pub public_issues: Vec<String>,
+}
+
+/// One thing that a maintainer does to a group.
+pub enum Edit {
+    Change(Change),
+    Note(String),
+    MergeInto(GroupId),
+    Unmerge,
+    Split(Vec<ReportId>),
+    Link(Issue),
+    Unlink(String),
+}
+
+/// A change to a group's decisions. A field that is left out stays as it is, and null clears it.
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Change {
+    pub status: Option<GroupStatus>,
+    /// The version with the fix, which needs the status `fixed`. Reporters see it.
+    #[serde(deserialize_with = "present")]
+    pub fixed_in: Option<Option<String>>,
+    /// What reporters are told to do until then.
+    #[serde(deserialize_with = "present")]
+    pub workaround: Option<Option<String>>,
+    #[serde(deserialize_with = "present")]
+    pub corrected_cause: Option<Option<Cause>>,
+    #[serde(deserialize_with = "present")]
+    pub corrected_owner: Option<Option<Owner>>,
+}
+
+/// Tells a field that is null from one that is left out.
+fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
+}
+
+/// What is known about a finding's bug, as far as its reporter may see it.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct KnownBug {
+    /// The fingerprint of the findings that this is about.
+    pub fingerprint: String,
+    pub group_id: GroupId,
+    /// Whether a maintainer has set their cause or owner.
+    pub is_corrected: bool,
+    pub fixed_in: Option<String>,
+    /// Whether the report's version is before the fix. Null if either is not known.
+    pub should_upgrade: Option<bool>,
+    pub workaround: Option<String>,
+    pub issues: Vec<String>,
+    /// Later changelog entries that name the resource type and the attribute.
+    pub may_be_fixed_in: Vec<Fix>,
+}
+
+impl KnownBug {
+    /// Returns the best of the changelog entries, if that is a bug fix.
+    pub fn likely_fix(&self) -> Option<&Fix> {
+        self.may_be_fixed_in.first().filter(|fix| fix.is_bug_fix)
+    }
 }

@@ -22,12 +22,20 @@ macro_rules! id {
 }
 
 id! {
-    /// Random, since knowing it is the permission to read the report.
+    /// The id of a report. It is random, since knowing it is the permission to read the report.
     ReportId(Uuid)
 }
-id! { UploadId(Uuid) }
-id! { GroupId(i64) }
 id! {
+    /// The id of an upload, which also names its blob.
+    UploadId(Uuid)
+}
+id! {
+    /// The number of a group.
+    GroupId(i64)
+}
+id! {
+    /// The number of a part within its report.
+    ///
     /// Parts in clear count from 0, and those of each ciphertext from the next thousand, so that
     /// one's number tells nothing about what another ciphertext holds.
     PartNumber(i32)
@@ -44,22 +52,25 @@ impl std::str::FromStr for ReportId {
 }
 
 impl ReportId {
+    /// Returns a new id that cannot be guessed.
     pub fn random() -> Self {
         Self(Uuid::new_v4())
     }
 }
 
 impl PartNumber {
-    /// The ciphertext that the part came from, counted from 1; 0 for a part in clear.
+    /// Returns the ciphertext that the part came from, counted from 1, or 0 for a part in clear.
     pub fn ciphertext(self) -> i32 {
         self.0 / PARTS_PER_CIPHERTEXT
     }
 
+    /// Returns the first free number among the parts of a ciphertext.
     pub fn next_in(ciphertext: i32, taken: impl Iterator<Item = Self>) -> Self {
         let last = taken.filter(|number| number.ciphertext() == ciphertext).max();
         Self(last.map_or(ciphertext * PARTS_PER_CIPHERTEXT, |last| last.0 + 1))
     }
 
+    /// Returns the number by which evidence refers to the part.
     pub fn index(self) -> usize {
         self.0.unsigned_abs() as usize
     }

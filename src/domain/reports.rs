@@ -7,6 +7,7 @@ use tftriage_engine::{Analysis, Verdict};
 
 use super::PartNumber;
 
+/// How far the analysis of a report has got.
 #[derive(
     Debug,
     Clone,
@@ -28,11 +29,12 @@ pub enum Status {
     Failed,
 }
 
-/// The widest circle that may read a part; also who is asking.
+/// Who someone is to a report. For a part, it is the widest audience that may read it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Audience {
     Anyone,
+    /// The holder of the report's receipt.
     Author,
     Maintainers,
 }
@@ -53,25 +55,27 @@ impl Audience {
     }
 }
 
+/// One text of a report: the paste, a file, or a comment.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Part {
     pub number: PartNumber,
     pub name: Option<String>,
     pub readers: Audience,
     pub line_count: u64,
-    /// Of its redacted text, in bytes.
+    /// The size of its redacted text, in bytes.
     pub size: u64,
 }
 
-/// What someone who may not read every part gets.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// The diagnosis as one audience may see it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct View {
-    /// Of the parts that they may read, if there are any.
+    /// The analysis of the parts that they may read, if there are any.
     pub analysis: Option<Analysis>,
-    /// One for each other ciphertext, made from that ciphertext alone.
+    /// A verdict for each other ciphertext, made from that ciphertext alone.
     pub verdicts: Vec<Verdict>,
 }
 
+/// The number of reports on one day.
 pub struct DayCount {
     pub day: NaiveDate,
     pub report_count: i64,

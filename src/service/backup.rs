@@ -1,4 +1,5 @@
-//! A backup is a tar file in zstd: `contents.json`, `tables/NAME`, `blobs/ID`, and last `keys`.
+//! Makes and restores backups. One is a tar file in zstd: `contents.json`, `tables/NAME`, `blobs/ID`, and
+//! last `keys`.
 
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 
@@ -12,6 +13,7 @@ use crate::store::{Blobs, Database};
 const DAMAGED: &str = "this is no whole backup of tftriage";
 
 impl Service {
+    /// Writes the database as it is at one moment, with its blobs and the private keys.
     pub async fn back_up(&self, out: impl Write) -> anyhow::Result<()> {
         let mut encoder = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
         encoder.include_checksum(true)?;
@@ -49,7 +51,7 @@ fn append(
     archive.append_data(&mut header, name, content)
 }
 
-/// The checksum is checked first, and the rows are committed last.
+/// Reads a backup in, and migrates it. The checksum is checked first, and the rows are committed last.
 pub async fn restore(
     mut file: impl Read + Seek,
     database: &Database,

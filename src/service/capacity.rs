@@ -7,20 +7,27 @@ use tokio::sync::Mutex;
 
 use super::{Service, ServiceError};
 
-/// Postgres needs this much to keep running, and to finish what has been accepted.
+/// The free space that Postgres needs to keep running, and to finish what has been accepted.
 const RESERVE_BYTES: u64 = 64 << 20;
-/// The sums are too costly for each submission.
+/// How long a measurement is reused, since the sums are too costly for each submission.
 const USAGE_LIFETIME: Duration = Duration::from_secs(1);
 
+/// The limits on what the service takes in.
 pub struct Capacity {
-    pub max_queue: i64,
-    pub quota_bytes: Option<i64>,
-    /// Where this process writes.
-    pub folders: [PathBuf; 2],
-    pub usage: Mutex<Option<(Instant, i64)>>,
+    max_queue: i64,
+    quota_bytes: Option<i64>,
+    /// The folders that this process writes to.
+    folders: [PathBuf; 2],
+    /// The stored bytes at the last measurement, and the time of that.
+    usage: Mutex<Option<(Instant, i64)>>,
 }
 
 impl Capacity {
+    /// Limits the waiting reports and the stored bytes, and watches the disks of the data and temporary folders.
+    pub fn new(max_queue: i64, quota_bytes: Option<i64>, data_dir: PathBuf) -> Self {
+        Self { max_queue, quota_bytes, folders: [data_dir, std::env::temp_dir()], usage: Mutex::default() }
+    }
+
     pub(crate) fn is_disk_full(&self) -> bool {
         self.folders.iter().any(|folder| {
             nix::sys::statvfs::statvfs(folder).is_ok_and(|disk| {
@@ -44,7 +51,7 @@ impl Service {
         Ok(())
     }
 
-    /// How much is stored. While one caller measures it again, the others get the last figure.
+    /// Returns how much is stored. While one caller measures it again, the others get the last figure.
     async fn stored_bytes(&self) -> sqlx::Result<i64> {
         if let Some((measured, bytes)) = &mut *self.capacity.usage.lock().await {
             if measured.elapsed() < USAGE_LIFETIME {
@@ -57,6 +64,7 @@ impl Service {
         Ok(bytes)
     }
 
+    /// Refuses if too many reports wait for a worker.
     pub(crate) async fn require_queue_room(&self) -> Result<(), ServiceError> {
         let depth: i64 = self
             .database
@@ -66,8 +74,9 @@ impl Service {
             .filter(|queue| queue.name != "bot")
             .map(|queue| queue.depth)
             .sum();
-        (depth < self.capacity.max_queue)
-            .then_some(())
-            .ok_or(ServiceError::Full("Too many large reports are waiting."))
+        if depth >= self.capacity.max_queue {
+            return Err(ServiceError::Full("Too many large reports are waiting."));
+        }
+        Ok(())
     }
 }

@@ -2,19 +2,35 @@
 
 use tftriage_intake::IntakeError;
 
+/// The reason for a refusal or a failure. Only `Internal` is the service's own fault.
 #[derive(Debug, thiserror::Error)]
 pub enum ServiceError {
-    /// The message is for the submitter, and may name a redacted file name.
+    /// What was sent cannot be read. The message is for the submitter, and may name a redacted file name.
     #[error("{message}")]
     Unreadable { code: ErrorCode, message: String },
+    /// The request makes no sense as it is. The text says what to change.
     #[error("{0}")]
     Invalid(&'static str),
+    /// A queue, the disk or the quota is full for now.
     #[error("{0}")]
     Full(&'static str),
     #[error("there is no such thing")]
     NotFound,
+    /// The caller has not shown the report's receipt.
+    #[error("this needs the report's receipt")]
+    NeedsReceipt,
+    /// The caller is a maintainer, but no admin.
+    #[error("this is for admins")]
+    NeedsAdmin,
     #[error(transparent)]
     Internal(#[from] anyhow::Error),
+}
+
+impl ServiceError {
+    /// Returns whether the storage may be away or full for now, so that a later try can succeed.
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::Internal(error) if crate::store::is_outage(error))
+    }
 }
 
 impl From<sqlx::Error> for ServiceError {

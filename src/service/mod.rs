@@ -1,10 +1,15 @@
-//! The use cases that the command line, the API and the pages share, and the job runner.
+//! The use cases, in folders by subject. The pages, the API, the bot and the commands reach the store only
+//! through these.
 
 pub mod access;
 pub mod backup;
 pub mod capacity;
+pub mod changelogs;
 pub mod error;
 pub mod groups;
+pub mod health;
+pub mod keys;
+pub mod lists;
 pub mod reports;
 pub mod threads;
 
@@ -15,19 +20,15 @@ use tftriage_engine::redact::CustomRules;
 use tftriage_intake::KeyFolder;
 use tokio::sync::{Notify, Semaphore};
 
-use crate::domain::Sealed;
 use crate::store::{Blobs, Database};
 use access::rate_limit_batcher;
 use reports::commit_batcher;
 
 pub use capacity::Capacity;
 pub use error::{ErrorCode, ServiceError};
-pub use reports::known::KnownBug;
-pub use reports::submit::{Attachment, Submission};
-pub use reports::view::{ReportView, TextPage};
 pub use threads::mirror::Mirrored;
 
-/// What the use cases work with.
+/// What the use cases work with. Each file of this module adds the methods of its subject.
 pub struct Service {
     pub database: Database,
     pub(crate) blobs: Blobs,
@@ -39,7 +40,7 @@ pub struct Service {
     pub(crate) capacity: Capacity,
     /// Spares this process's workers the wait for their next look at the queue.
     pub(crate) new_job: Notify,
-    /// Bounds the analyses that run within requests.
+    /// The permits that bound the analyses which run within requests.
     request_slots: Arc<Semaphore>,
     commits: commit_batcher::CommitBatcher,
     rates: rate_limit_batcher::RateLimitBatcher,
@@ -69,7 +70,7 @@ impl Service {
         }
     }
 
-    /// For work that would hold up other requests.
+    /// Runs work on another thread, so that it holds up no other request.
     async fn run_blocking<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> T + Send + 'static,
@@ -79,16 +80,5 @@ impl Service {
         tokio::task::spawn_blocking(move || work(&service))
             .await
             .map_err(|_| anyhow::anyhow!("the analysis crashed"))
-    }
-
-    /// A process with other keys would store what the others cannot open.
-    pub async fn check_keys(&self) -> anyhow::Result<()> {
-        let first =
-            self.database.first_sealed_secret("key_check", &Sealed::seal(b"", &self.keys.sealing)?).await?;
-        anyhow::ensure!(
-            first.open(&self.keys.sealing).is_ok(),
-            "this database was set up with other keys; give every process the same ones, from `tftriage keys export`"
-        );
-        Ok(())
     }
 }

@@ -11,18 +11,20 @@ use sqlx::AssertSqlSafe;
 use super::{Database, Transaction};
 use crate::domain::UploadId;
 
+/// The table of contents of a backup.
 #[derive(Serialize, Deserialize)]
 pub struct Contents {
     /// The last migration that had been run.
     schema_version: i64,
-    /// Each comes after those that it refers to.
+    /// The names of the tables, each after those that it refers to.
     pub tables: Vec<String>,
     sequences: BTreeMap<String, i64>,
 }
 
-/// Sees the database as it was at one moment.
+/// A view of the database as it was at one moment.
 pub struct Snapshot(Transaction);
 
+/// A backup that is being read in. Nothing is kept until it is finished.
 pub struct Restoration {
     transaction: Transaction,
     contents: Contents,
@@ -56,7 +58,7 @@ impl Database {
         self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await.map(Snapshot)
     }
 
-    /// For a database that has not been migrated, or holds no reports. Nothing is kept until it is finished.
+    /// Migrates a database that holds no reports to the backup's schema, and empties it.
     pub async fn restoration(&self, contents: Contents) -> anyhow::Result<Restoration> {
         ensure!(
             super::MIGRATOR.version_exists(contents.schema_version),
@@ -98,7 +100,7 @@ impl Snapshot {
         })
     }
 
-    /// Takes one of the names in [`Contents`].
+    /// Writes the rows of one of the tables that [`Contents`] names.
     pub async fn copy_table(&mut self, table: &str, out: &mut impl Write) -> sqlx::Result<()> {
         let mut rows = self.0.copy_out_raw(&format!("COPY {table} TO STDOUT")).await?;
         while let Some(row) = rows.try_next().await? {
@@ -107,6 +109,7 @@ impl Snapshot {
         Ok(())
     }
 
+    /// Lists the uploads whose blobs belong in the backup.
     pub async fn uploads(&mut self) -> sqlx::Result<Vec<UploadId>> {
         sqlx::query_scalar!(r#"SELECT id AS "id: UploadId" FROM uploads WHERE report_id IS NOT NULL AND (is_waiting OR expires_at > now())"#)
             .fetch_all(&mut *self.0)
@@ -128,6 +131,7 @@ impl Restoration {
         Ok(copy.finish().await.map(drop)?)
     }
 
+    /// Sets the sequences, and commits.
     pub async fn finish(mut self) -> sqlx::Result<()> {
         for (name, value) in &self.contents.sequences {
             sqlx::query!("SELECT setval($1::text::regclass, $2)", name, value)

@@ -26,16 +26,19 @@ pub use outage::{is_certain_outage, is_outage};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 
+/// A transaction, which is rolled back unless it is committed.
 pub type Transaction = sqlx::PgTransaction<'static>;
 
+/// The connections to Postgres. Each file of the store adds the queries of its subject.
 #[derive(Clone)]
 pub struct Database {
     pool: PgPool,
-    /// For counting and storing submissions, so that a flood of them leaves `pool` to the rest.
+    /// The connections that count and store submissions, so that a flood of them leaves `pool` to the rest.
     submissions: PgPool,
 }
 
 impl Database {
+    /// Connects, without migrating.
     pub async fn connect(options: ConnectOptions) -> anyhow::Result<Self> {
         // Only a connection that has been idle for a while is asked whether it still works.
         let pool = PgPoolOptions::new().acquire_timeout(Duration::from_secs(10)).test_before_acquire(false);
@@ -67,7 +70,7 @@ impl Database {
         })
     }
 
-    /// Processes that start together take turns.
+    /// Brings the schema up to date. Processes that start together take turns.
     pub async fn migrate(&self) -> anyhow::Result<()> {
         match MIGRATOR.run(&self.pool).await {
             Err(MigrateError::VersionMissing(_)) => anyhow::bail!(
@@ -77,7 +80,7 @@ impl Database {
         }
     }
 
-    /// The database's files and the sealed uploads.
+    /// Returns the size of the database's files and the sealed uploads together.
     pub async fn stored_bytes(&self) -> sqlx::Result<i64> {
         sqlx::query_scalar!(r#"SELECT (pg_database_size(current_database()) + coalesce(sum(size), 0))::bigint AS "bytes!" FROM uploads"#)
             .fetch_one(&self.pool)
@@ -88,6 +91,7 @@ impl Database {
         self.pool.begin().await
     }
 
+    /// Begins a transaction on one of the connections that are kept for submissions.
     pub async fn begin_submission(&self) -> sqlx::Result<Transaction> {
         self.submissions.begin().await
     }
@@ -136,7 +140,7 @@ impl Lock {
     }
 }
 
-/// Reads a column that holds one of an enum's words.
+/// Parses a column that holds the name of an enum's variant.
 fn parse_enum<T: std::str::FromStr<Err = strum::ParseError>>(column: &str) -> sqlx::Result<T> {
     column.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
 }

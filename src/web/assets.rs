@@ -10,6 +10,7 @@ use super::Problem;
 #[folder = "static/"]
 struct Assets;
 
+/// Answers with a file, or with 304 if the client has it already.
 pub async fn serve(Path(path): Path<String>, request: HeaderMap) -> Result<Response, Problem> {
     let file = Assets::get(&path).ok_or_else(Problem::not_found)?;
     let tag = format!("\"{}\"", hex::encode(file.metadata.sha256_hash()));

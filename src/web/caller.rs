@@ -9,39 +9,39 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::{App, Problem};
-use crate::domain::access::{Caller, Maintainer, Purpose, Role};
+use crate::domain::access::{Caller, Maintainer, Role};
 
 pub const SESSION_COOKIE: &str = "tftriage_session";
 
+/// The caller of a request, with the state of their session.
 #[derive(Clone)]
 pub struct Visitor {
     pub caller: Caller,
-    /// What a form of this session must send as `csrf` in its address. Empty without a session.
+    /// The token that a form of this session must send as `csrf` in its address. It is empty without a
+    /// session.
     pub csrf: String,
-    /// A session's cookie came with a change that did not, and so does not count.
+    /// Whether a change came with a session's cookie but without its token, so that the cookie does not
+    /// count.
     pub lacks_csrf_token: bool,
 }
 
-/// In constant time.
+/// Compares two secrets in constant time.
 pub fn is_same_secret(one: &str, other: &str) -> bool {
     Sha256::digest(one)[..].ct_eq(&Sha256::digest(other)[..]).into()
 }
 
 impl Visitor {
+    /// Identifies the caller by a bearer token, or else by a session's cookie.
     pub async fn identify(request: &Parts, app: &App) -> Result<Self, Problem> {
-        let database = &app.service.database;
         let without_session = |caller| Self { caller, csrf: String::new(), lacks_csrf_token: false };
         let authorization =
             request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         if let Some((_, token)) = authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            let maintainer =
-                match app.settings.admin_token.as_ref().is_some_and(|admin| is_same_secret(admin, token)) {
-                    true => Some(Maintainer { name: "admin token".to_owned(), role: Role::Admin }),
-                    false => database.holder(Purpose::ApiToken, token).await?,
-                };
-            return Ok(without_session(
-                maintainer.map_or_else(|| Caller::Holder(token.into()), Caller::Maintainer),
-            ));
+            if app.settings.admin_token.as_ref().is_some_and(|admin| is_same_secret(admin, token)) {
+                let admin = Maintainer { name: "admin token".to_owned(), role: Role::Admin };
+                return Ok(without_session(Caller::Maintainer(admin)));
+            }
+            return Ok(without_session(app.service.identify_bearer(token).await?));
         }
         let cookies = CookieJar::from_headers(&request.headers);
         let Some(session) = cookies.get(SESSION_COOKIE) else { return Ok(without_session(Caller::Stranger)) };
@@ -52,10 +52,7 @@ impl Visitor {
         {
             return Ok(Self { lacks_csrf_token: true, ..without_session(Caller::Stranger) });
         }
-        let caller = database
-            .holder(Purpose::Session, session.value())
-            .await?
-            .map_or(Caller::Stranger, Caller::Maintainer);
+        let caller = app.service.identify_session(session.value()).await?;
         Ok(Self { caller, csrf, lacks_csrf_token: false })
     }
 
@@ -63,7 +60,8 @@ impl Visitor {
         if let Caller::Maintainer(maintainer) = &self.caller { Some(maintainer) } else { None }
     }
 
-    /// Ties a round trip through another site to this session, without showing that site the CSRF token.
+    /// Returns a value that ties a round trip through another site to this session, without showing that site
+    /// the CSRF token.
     pub fn state(&self) -> String {
         hex::encode(&Sha256::digest(&self.csrf)[..16])
     }
@@ -104,7 +102,7 @@ impl FromRequestParts<App> for Maintainer {
     }
 }
 
-/// What links start with.
+/// The scheme and host that links start with.
 pub struct BaseUrl(pub String);
 
 impl FromRequestParts<App> for BaseUrl {
@@ -123,7 +121,7 @@ impl FromRequestParts<App> for BaseUrl {
     }
 }
 
-/// Identifiers in the path. One that is malformed names nothing.
+/// The identifiers in a request's path. A malformed one is answered with 404.
 pub struct Id<T>(pub T);
 
 impl<T: serde::de::DeserializeOwned + Send> FromRequestParts<App> for Id<T> {

@@ -16,15 +16,15 @@ use tokio::time::Instant;
 use super::Problem;
 use crate::service::ErrorCode;
 
-/// A body earns one more second for each of these, so a trickle ends early and a slow line does not.
+/// The bytes for which a body earns one more second, so that a trickle ends early and a slow line does not.
 const MIN_BYTES_PER_SECOND: u64 = 8 << 10;
 
 /// How long the service waits for a client.
 #[derive(Clone, Copy)]
 pub struct Timeouts {
-    /// For a request's head, and for a pause in its body or in reading the answer.
+    /// The limit for a request's head, and for a pause in its body or in reading the answer.
     pub pause: Duration,
-    /// For a whole body, however large it is.
+    /// The limit for a whole body, however large it is.
     pub body: Duration,
 }
 

@@ -6,7 +6,8 @@ use axum::response::Response;
 pub const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
     form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-/// A report's address is its secret, so it must reach no cache, index or other site.
+/// Adds the headers that a handler has not set. A report's address is its secret, so it must reach no cache,
+/// index or other site.
 pub async fn add(mut response: Response) -> Response {
     let defaults = [
         (header::CONTENT_SECURITY_POLICY, POLICY),

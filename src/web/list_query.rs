@@ -11,7 +11,7 @@ use crate::domain::search::{Selection, Sort};
 const DEFAULT_LIMIT: u16 = 50;
 pub const MAX_LIMIT: u16 = 200;
 
-/// A form sends its empty fields too.
+/// The parameters of a list. They are strings, since a form sends its empty fields too.
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
@@ -23,7 +23,7 @@ pub struct ListQuery {
     cause: String,
     #[param(value_type = Option<Sort>, inline)]
     sort: String,
-    /// At most 200.
+    /// The number of items, at most 200.
     #[param(value_type = Option<u16>, minimum = 1)]
     limit: String,
     /// The `next` of the page before.
@@ -39,11 +39,11 @@ impl<S: Sync> FromRequestParts<S> for ListQuery {
 }
 
 impl ListQuery {
-    pub fn of(search: &str) -> Self {
+    pub fn for_search(search: &str) -> Self {
         Self { q: search.to_owned(), ..Self::default() }
     }
 
-    /// The whole search, in the search language.
+    /// Returns the whole search, in the search language.
     pub fn search(&self) -> String {
         let fields = [("provider", &self.provider), ("type", &self.resource_type), ("cause", &self.cause)];
         let terms = fields.into_iter().filter(|(_, value)| !value.trim().is_empty());
@@ -51,6 +51,7 @@ impl ListQuery {
         self.q.split_whitespace().map(str::to_owned).chain(terms).collect::<Vec<_>>().join(" ")
     }
 
+    /// Parses the parameters.
     pub fn selection(&self) -> Result<Selection, Problem> {
         let limit: Option<std::num::NonZeroU64> =
             parse(&self.limit, "`limit` must be a number from 1; at most 200 items are given.")?;
@@ -66,5 +67,8 @@ impl ListQuery {
 }
 
 fn parse<T: std::str::FromStr>(value: &str, complaint: &str) -> Result<Option<T>, Problem> {
-    (!value.is_empty()).then(|| value.parse().map_err(|_| Problem::invalid(complaint))).transpose()
+    if value.is_empty() {
+        return Ok(None);
+    }
+    value.parse().map(Some).map_err(|_| Problem::invalid(complaint))
 }

@@ -1,11 +1,14 @@
-//! The HTTP API and the pages.
+//! The HTTP API and the pages. Handlers parse a request, call a use case of the service, and render the
+//! answer.
 
-mod access;
 mod api;
+mod app;
 mod assets;
 mod caller;
 mod deadline;
+mod error_response;
 mod headers;
+mod keys;
 mod list_query;
 mod observe;
 mod pages;
@@ -14,12 +17,12 @@ mod rate_limit;
 mod routes;
 mod server;
 mod submission;
-mod urlencoded;
+
 mod webhook;
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::{Router, middleware};
@@ -27,55 +30,28 @@ use tokio::sync::Semaphore;
 use tower_http::catch_panic::CatchPanicLayer;
 
 use crate::bot::Bot;
-use crate::forge::oauth::OAuth;
 use crate::service::Service;
+use app::{App, MAX_REQUEST_BYTES};
 use problem::Problem;
 use routes::{Access, Routes};
 
+pub use app::Settings;
 pub use deadline::Timeouts;
 pub use server::serve;
 
-pub const MAX_REQUEST_BYTES: usize = 256 << 20;
-/// A shorter body is read into memory without waiting for a turn.
-const SMALL_BODY_BYTES: usize = 2 << 20;
-
-pub struct Settings {
-    /// Without a trailing slash. If unset, links are made from each request's `Host`.
-    pub public_url: Option<String>,
-    pub admin_token: Option<String>,
-    /// Anonymous submissions a minute per client; 0 for no limit.
-    pub rate_limit: u32,
-    pub oauth: Option<OAuth>,
-    pub trusted_proxies: Vec<ipnet::IpNet>,
-    pub metrics: metrics_exporter_prometheus::PrometheusHandle,
-    pub is_worker_only: bool,
-    pub timeouts: Timeouts,
-}
-
-#[derive(Clone)]
-pub struct App {
-    service: Arc<Service>,
-    bot: Arc<Bot>,
-    settings: Arc<Settings>,
-    /// The API's, in OpenAPI.
-    description: Arc<serde_json::Value>,
-    /// A JSON body is parsed in memory, so large ones take turns.
-    large_json_bodies: Arc<Semaphore>,
-    /// Large deliveries take turns too, apart from reports.
-    large_deliveries: Arc<Semaphore>,
-}
-
+/// Lists every route, with who may use it.
 pub fn routes() -> Routes {
     pages::add(api::add(Routes::default()))
         .post(Access::Signed, "/webhooks/github", webhook::receive)
-        .get(Access::Anyone, "/keys/age", age_key)
-        .get(Access::Anyone, "/keys/pgp", pgp_key)
+        .get(Access::Anyone, "/keys/age", keys::age)
+        .get(Access::Anyone, "/keys/pgp", keys::pgp)
         .get(Access::Anyone, "/static/{*path}", assets::serve)
         .get(Access::Anyone, "/healthz", async || "ok\n")
-        .get(Access::Anyone, "/readyz", ready)
+        .get(Access::Anyone, "/readyz", observe::ready)
         .get(Access::Maintainer, "/metrics", observe::metrics)
 }
 
+/// Builds the router, with the layers that every request passes.
 pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Router {
     let mut routes = routes();
     routes.list.retain(|route| {
@@ -97,21 +73,8 @@ pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Route
             Problem::from_status(StatusCode::INTERNAL_SERVER_ERROR).into_response()
         }))
         .layer(middleware::from_fn_with_state(app.settings.timeouts, deadline::enforce))
-        .layer(middleware::from_fn(problem::present))
+        .layer(middleware::from_fn(error_response::render))
         .layer(middleware::map_response(headers::add))
         .layer(middleware::from_fn(observe::request))
         .with_state(app)
-}
-
-async fn age_key(State(app): State<App>) -> Result<String, Problem> {
-    Ok(format!("{}\n", app.service.keys.keys()?.age_recipient))
-}
-
-async fn pgp_key(State(app): State<App>) -> Result<String, Problem> {
-    Ok(app.service.keys.keys()?.pgp_public_key.clone())
-}
-
-async fn ready(State(app): State<App>) -> Result<&'static str, Problem> {
-    let is_ready = app.service.database.is_reachable().await;
-    is_ready.then_some("ok\n").ok_or_else(|| Problem::from_status(StatusCode::SERVICE_UNAVAILABLE))
 }

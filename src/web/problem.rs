@@ -1,14 +1,12 @@
-//! Errors as RFC 9457 problem documents for programs, and as pages for people.
+//! The error type of handlers, and its form as an RFC 9457 problem document.
 
-use axum::Json;
-use axum::extract::Request;
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::middleware::Next;
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use crate::service::{ErrorCode, ServiceError};
 
-/// Its text names the cause and the way out, and never holds report text or an internal error.
+/// An error for the client. Its text names the cause and the way out, and never holds report text or an
+/// internal error.
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub status: StatusCode,
@@ -18,18 +16,18 @@ pub struct Problem {
 }
 
 #[derive(serde::Serialize, utoipa::ToSchema)]
-struct ProblemDocument {
+pub struct ProblemDocument {
     r#type: &'static str,
     title: &'static str,
     status: u16,
-    /// For programs.
+    /// A stable name for programs.
     code: &'static str,
     /// The cause and the way out.
     detail: String,
 }
 
-/// For the API's description.
-pub fn described() -> utoipa::openapi::Response {
+/// Describes the problem document for OpenAPI.
+pub fn openapi_response() -> utoipa::openapi::Response {
     let schema = utoipa::openapi::Content::new(Some(<ProblemDocument as utoipa::PartialSchema>::schema()));
     utoipa::openapi::ResponseBuilder::new()
         .description("A problem")
@@ -63,6 +61,7 @@ impl Problem {
         Self::from_status(StatusCode::NOT_FOUND)
     }
 
+    /// Returns the general problem for a status.
     pub fn from_status(status: StatusCode) -> Self {
         let (code, detail) = match status {
             StatusCode::NOT_FOUND => (
@@ -96,6 +95,17 @@ impl Problem {
         Self::new(status, code, detail)
     }
 
+    /// Returns the problem in the form that programs get.
+    pub fn document(&self) -> ProblemDocument {
+        ProblemDocument {
+            r#type: "about:blank",
+            title: self.title(),
+            status: self.status.as_u16(),
+            code: self.code.into(),
+            detail: self.detail.clone(),
+        }
+    }
+
     pub fn title(&self) -> &'static str {
         self.status.canonical_reason().unwrap_or("Error")
     }
@@ -103,12 +113,7 @@ impl Problem {
 
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
-        tracing::error!("a request failed: {error:#}");
-        Self::from_status(if crate::store::is_outage(&error) {
-            StatusCode::SERVICE_UNAVAILABLE
-        } else {
-            StatusCode::INTERNAL_SERVER_ERROR
-        })
+        ServiceError::Internal(error).into()
     }
 }
 
@@ -137,53 +142,25 @@ impl From<ServiceError> for Problem {
                 format!("{reason} Send this again later."),
             ),
             ServiceError::NotFound => Self::not_found(),
-            ServiceError::Internal(error) => error.into(),
+            ServiceError::NeedsReceipt => Self::unauthorized(
+                "This needs the report's receipt. Use the receipt link, or send its last segment as `Authorization: Bearer KEY`.",
+            ),
+            ServiceError::NeedsAdmin => Self::forbidden("This is for admins."),
+            ServiceError::Internal(ref cause) => {
+                tracing::error!("a request failed: {cause:#}");
+                Self::from_status(if error.is_outage() {
+                    StatusCode::SERVICE_UNAVAILABLE
+                } else {
+                    StatusCode::INTERNAL_SERVER_ERROR
+                })
+            }
         }
     }
 }
 
-/// The body is left to [`present`], which knows who is asking.
+/// The body is left to `error_response::render`, which knows who is asking.
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         (self.status, axum::Extension(self)).into_response()
     }
-}
-
-/// Also replaces the framework's own error texts, which quote the request.
-pub async fn present(request: Request, next: Next) -> Response {
-    let is_for_programs = ["/api/", "/keys/", "/readyz", "/webhooks/", "/metrics"]
-        .iter()
-        .any(|prefix| request.uri().path().starts_with(prefix));
-    let response = next.run(request).await;
-    let is_page = response
-        .headers()
-        .get(header::CONTENT_TYPE)
-        .is_some_and(|value| value.as_bytes().starts_with(b"text/html"));
-    if response.status().as_u16() < 400 || is_page {
-        return response;
-    }
-    let problem = response
-        .extensions()
-        .get::<Problem>()
-        .cloned()
-        .unwrap_or_else(|| Problem::from_status(response.status()));
-    let mut presented = if is_for_programs {
-        let document = ProblemDocument {
-            r#type: "about:blank",
-            title: problem.title(),
-            status: problem.status.as_u16(),
-            code: problem.code.into(),
-            detail: problem.detail.clone(),
-        };
-        (problem.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(document)).into_response()
-    } else {
-        super::pages::error(&problem)
-    };
-    let headers = presented.headers_mut();
-    headers.extend(response.headers().get(header::ALLOW).map(|allow| (header::ALLOW, allow.clone())));
-    headers.extend(problem.retry_after.map(|seconds| (header::RETRY_AFTER, seconds.into())));
-    if problem.status == StatusCode::UNAUTHORIZED {
-        headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-    }
-    presented
 }

@@ -7,31 +7,35 @@ use axum::http::{HeaderMap, StatusCode};
 use ipnet::IpNet;
 
 use super::{App, Problem};
-use crate::domain::access::Caller;
+use crate::domain::access::{Caller, Usage};
 use crate::service::ErrorCode;
-use crate::store::access::rates::{Charge, Usage};
 
-/// A submission counts once more for each of these.
+/// The bytes for which a submission counts once more.
 const BYTES_PER_UNIT: u64 = 16 << 20;
 
-/// The client, as the limit knows it.
+/// The address that a request's submissions count against, or none if it has no limit.
 #[derive(Clone, Copy)]
 pub struct Allowance(Option<IpAddr>);
 
 impl Allowance {
-    pub fn of(app: &App, caller: &Caller, request: &Request) -> Self {
-        let is_limited = app.settings.rate_limit > 0 && !matches!(caller, Caller::Maintainer(_));
-        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().filter(|_| is_limited);
-        Self(peer.map(|peer| match client(peer.ip(), request.headers(), &app.settings.trusted_proxies) {
-            // One subscriber has a whole /64.
-            IpAddr::V6(ip) => Ipv6Addr::from(ip.to_bits() >> 64 << 64).into(),
-            ip => ip,
+    pub fn for_request(app: &App, caller: &Caller, request: &Request) -> Self {
+        if app.settings.rate_limit == 0 || matches!(caller, Caller::Maintainer(_)) {
+            return Self(None);
+        }
+        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
+        Self(peer.map(|peer| {
+            match client_address(peer.ip(), request.headers(), &app.settings.trusted_proxies) {
+                // One subscriber has a whole /64.
+                IpAddr::V6(ip) => Ipv6Addr::from(ip.to_bits() >> 64 << 64).into(),
+                ip => ip,
+            }
         }))
     }
 
+    /// Counts one submission, and refuses it if the client has used up its minute.
     pub async fn take_one(self, app: &App) -> Result<(), Problem> {
         let Some(client) = self.0 else { return Ok(()) };
-        let Usage { used, seconds_left } = charge(app, client, 1).await?;
+        let Usage { used, seconds_left } = app.service.count_submission(client, 1).await?;
         if used.unsigned_abs() < app.settings.rate_limit {
             return Ok(());
         }
@@ -45,17 +49,19 @@ impl Allowance {
         })
     }
 
-    /// The size is known only once the body has arrived, so it counts against the next submission.
+    /// Counts a body's size. That is known only once it has arrived, so it counts against the next
+    /// submission.
     pub async fn charge_for(self, app: &App, bytes: u64) -> Result<(), Problem> {
         if let (Some(client), Ok(units @ 1..)) = (self.0, i32::try_from(bytes / BYTES_PER_UNIT)) {
-            charge(app, client, units).await?;
+            app.service.count_submission(client, units).await?;
         }
         Ok(())
     }
 }
 
-/// Each proxy appends the address that it saw, so all before the last untrusted one may be made up.
-fn client(peer: IpAddr, headers: &HeaderMap, trusted: &[IpNet]) -> IpAddr {
+/// Returns the client's address. Each proxy appends the one that it saw, so all before the last untrusted one
+/// may be made up.
+fn client_address(peer: IpAddr, headers: &HeaderMap, trusted: &[IpNet]) -> IpAddr {
     let hops = headers
         .get_all("x-forwarded-for")
         .iter()
@@ -70,9 +76,4 @@ fn client(peer: IpAddr, headers: &HeaderMap, trusted: &[IpNet]) -> IpAddr {
         client = hop.to_canonical();
     }
     client
-}
-
-async fn charge(app: &App, client: IpAddr, cost: i32) -> anyhow::Result<Usage> {
-    let client = app.service.keys.sealing.keyed_hash(client.to_string().as_bytes());
-    app.service.count_submission(Charge { client, cost }).await
 }

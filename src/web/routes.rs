@@ -16,7 +16,9 @@ use utoipa_axum::router::UtoipaMethodRouter;
 use super::caller::Visitor;
 use super::{App, Problem};
 use crate::domain::access::{Caller, Role};
+use crate::service::ServiceError;
 
+/// Who may use a route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum Access {
@@ -38,6 +40,7 @@ pub struct Route {
     handler: MethodRouter<App>,
 }
 
+/// The table of routes, and the OpenAPI description of those in the API.
 #[derive(Default)]
 pub struct Routes {
     pub list: Vec<Route>,
@@ -53,7 +56,7 @@ impl Routes {
         self.add(Route { method: Method::POST, path: path.to_owned(), access, handler: post(handler) })
     }
 
-    /// Takes `utoipa_axum::routes!` of one handler.
+    /// Adds an operation of the API. It takes `utoipa_axum::routes!` of one handler.
     pub(super) fn api(mut self, access: Access, (schemas, paths, handler): UtoipaMethodRouter<App>) -> Self {
         self.description.components.get_or_insert_with(Components::new).schemas.extend(schemas);
         for (path, mut item) in paths.paths {
@@ -76,7 +79,7 @@ impl Routes {
                 operation
                     .responses
                     .responses
-                    .insert("default".to_owned(), super::problem::described().into());
+                    .insert("default".to_owned(), super::problem::openapi_response().into());
                 self.list.push(Route { method, path: path.clone(), access, handler: handler.clone() });
             }
             let described = self.description.paths.paths.entry(path).or_default();
@@ -94,7 +97,7 @@ impl Routes {
         self.list.into_iter().fold(Router::new(), |router, route| {
             router.route(
                 &route.path,
-                route.handler.route_layer(from_fn_with_state((app.clone(), route.access), admit)),
+                route.handler.route_layer(from_fn_with_state((app.clone(), route.access), enforce_access)),
             )
         })
     }
@@ -106,7 +109,8 @@ impl fmt::Display for Route {
     }
 }
 
-async fn admit(
+/// Identifies the caller, and refuses one who lacks the role that the route needs.
+async fn enforce_access(
     State((app, access)): State<(App, Access)>,
     request: Request,
     next: Next,
@@ -122,7 +126,7 @@ async fn admit(
         (_, None) => {}
         (Caller::Maintainer(maintainer), Some(role)) if maintainer.role.includes(role) => {}
         (Caller::Maintainer(_), _) => {
-            return Err(Problem::forbidden("This is for admins."));
+            return Err(ServiceError::NeedsAdmin.into());
         }
         _ if visitor.lacks_csrf_token => {
             return Err(Problem::forbidden(

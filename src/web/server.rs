@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tower::Layer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 
-/// Returns once told to stop, when the requests in progress have been answered.
+/// Serves until told to stop, and returns when the requests in progress have been answered.
 pub async fn serve(
     mut listener: TcpListener,
     router: Router,

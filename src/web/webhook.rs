@@ -5,7 +5,8 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use futures_util::TryStreamExt;
 
-use super::{App, Problem, SMALL_BODY_BYTES};
+use super::app::SMALL_BODY_BYTES;
+use super::{App, Problem};
 use crate::service::ErrorCode;
 
 /// GitHub sends nothing larger.

@@ -65,7 +65,7 @@ fn everything(server: &Server) -> Value {
 }
 
 /// Its workers are not running yet.
-fn restored(backup: &Path, data: &Path, database_url: &str) -> Server {
+pub fn restored(backup: &Path, data: &Path, database_url: &str) -> Server {
     output(
         tftriage().arg("restore").arg(backup).arg("--data-dir").arg(data).env("DATABASE_URL", database_url),
         b"",
@@ -145,8 +145,9 @@ fn a_backup_moves_everything_from_the_embedded_postgres_to_another() {
     assert_uploads_open(moved);
 }
 
+/// Asserts that an answer still has all that it had, apart from the figures that change with the date.
 #[track_caller]
-fn assert_holds(now: &Value, then: &Value) {
+pub fn assert_holds(now: &Value, then: &Value) {
     match then {
         Value::Object(fields) => {
             let lasting = fields.iter().filter(|(name, _)| !["daily", "is_growing"].contains(&name.as_str()));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use age::secrecy::ExposeSecret;
 use reqwest::blocking::multipart::Form;
 use serde_json::{Value, json};
 
@@ -227,7 +228,46 @@ fn lists_are_for_maintainers_and_tokens_rest_hashed() {
     for token in [key, ADMIN, session, link.rsplit('/').next().unwrap()] {
         assert!(!at_rest.contains(token));
     }
-    assert!(!server.sql("SELECT string_agg(row::text, '') FROM reports AS row")[0].contains("AGE-SECRET"));
+}
+
+#[test]
+fn private_keys_rest_in_their_folder_and_nowhere_else() {
+    let server = Server::start();
+    server.send(packing::age(&server.recipient(), "Some text")).expect(201);
+    // A reporter may paste their own key by mistake.
+    let reporters_key = age::x25519::Identity::generate().to_string();
+    server.paste(&format!("I ran age with {}", reporters_key.expose_secret()));
+
+    let folder = server.data.join("keys");
+    let files = std::fs::read_dir(&folder).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    let in_folder: String = files.map(|bytes| text(&bytes) + "\n").collect();
+    std::fs::remove_dir_all(folder).unwrap();
+    let elsewhere = server.at_rest();
+    assert!(elsewhere.contains("I ran age with"));
+    let own_keys = in_folder.lines().filter(|line| line.starts_with("AGE-SECRET-KEY-"));
+    let own_keys: Vec<_> = own_keys.collect();
+    assert!(!own_keys.is_empty() && in_folder.contains("PGP PRIVATE KEY"));
+    for secret in own_keys.into_iter().chain(["PGP PRIVATE KEY", reporters_key.expose_secret()]) {
+        assert!(!elsewhere.contains(secret));
+    }
+}
+
+#[test]
+fn a_report_whose_stored_views_are_missing_shows_nothing_of_its_ciphertext() {
+    let server = Server::start();
+    let encrypted = packing::age(&server.recipient(), error_with_account(&Fakes::new(8).account_id()));
+    let form = Form::new().text("receipt_hash", receipt_hash("senders-key")).text("text", "See the file");
+    let report =
+        server.send_form("/api/v1/reports", form.part("file", file("a", encrypted))).expect(201).json();
+    server.sql("UPDATE reports SET public_view = NULL, author_view = NULL");
+    for key in ["senders-key", "strangers-key"] {
+        let seen = all_routes(&server, &server.finished(&report, key), key);
+        assert!(seen.contains("See the file"));
+        for word in CONFIDENTIAL {
+            assert!(!seen.contains(word), "{key} sees {word}");
+        }
+    }
+    assert!(all_routes(&server, &report, ADMIN).contains("payroll"));
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! For an issue or a CI summary. Report text stands only in code spans, where it cannot link or ping.
+//! Renders an analysis for an issue or a CI summary. Report text stands only in code spans, where it cannot
+//! link or ping.
 
 use askama::Template;
 use tftriage_engine::{Analysis, Evidence};

@@ -1,4 +1,4 @@
-//! For a terminal.
+//! Renders an analysis, or the help for a cause, for a terminal.
 
 use tftriage_engine::causes::Rule;
 use tftriage_engine::{Advice, Analysis, Finding, MissingInfo};
@@ -17,7 +17,7 @@ impl Page {
         self.wrapped("", "", text);
     }
 
-    /// The label stands before the first of the values.
+    /// Writes a row for each value, with the label before the first.
     fn rows(&mut self, label: &str, values: impl IntoIterator<Item = impl AsRef<str>>) {
         let indent = " ".repeat(LABEL_WIDTH + 2);
         for (index, value) in values.into_iter().enumerate() {
@@ -84,18 +84,30 @@ fn describe(page: &mut Page, finding: &Finding, analysed: &Analysed) {
     page.rows("Next step", [finding.next_step.sentence()]);
     page.rows("Cause", [format!("{}, {} confidence", finding.cause, finding.confidence)]);
     let alternatives: Vec<_> = finding.alternatives.iter().map(ToString::to_string).collect();
-    page.rows(
-        "Or else",
-        finding
-            .how_to_confirm
-            .iter()
-            .filter(|_| !alternatives.is_empty())
-            .map(|test| format!("{}. {test}", alternatives.join(", "))),
-    );
+    if !alternatives.is_empty() {
+        let tests = finding.how_to_confirm.iter();
+        page.rows("Or else", tests.map(|test| format!("{}. {test}", alternatives.join(", "))));
+    }
     page.rows("Owner", [format!("{}. {}", finding.owner, finding.owner.sentence())]);
     page.rows("Culprit", finding.culprit.iter().map(ToString::to_string));
     page.rows("Chain", (finding.chain.len() > 2).then(|| finding.chain.join(" -> ")));
 
+    describe_differences(page, finding);
+    page.rows("Error", finding.error.iter().map(ToString::to_string));
+    page.rows("Stack", finding.stack.iter().flat_map(|stack| &stack.frames).map(ToString::to_string));
+    let evidence = finding.evidence.iter().take(SHOWN_EVIDENCE);
+    page.rows(
+        "Evidence",
+        evidence.map(|evidence| format!("{}: {}", super::place(evidence, analysed), evidence.text)),
+    );
+    page.advice(&finding.advice);
+    page.rows(
+        "Fingerprint",
+        [format!("{} ({})", finding.fingerprint.as_str(), finding.fingerprint_parts.join(", "))],
+    );
+}
+
+fn describe_differences(page: &mut Page, finding: &Finding) {
     let (planned, actual) = finding.kind.sides();
     for difference in finding.differences.iter().take(SHOWN_DIFFERENCES) {
         let note = difference.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
@@ -109,26 +121,9 @@ fn describe(page: &mut Page, finding: &Finding, analysed: &Analysed) {
             ));
         }
     }
-    page.rows(
-        "",
-        finding
-            .differences
-            .len()
-            .checked_sub(SHOWN_DIFFERENCES + 1)
-            .map(|more| format!("and {} more; --format json lists them", more + 1)),
-    );
-    page.rows("Error", finding.error.iter().map(ToString::to_string));
-    page.rows("Stack", finding.stack.iter().flat_map(|stack| &stack.frames).map(ToString::to_string));
-    let evidence = finding.evidence.iter().take(SHOWN_EVIDENCE);
-    page.rows(
-        "Evidence",
-        evidence.map(|evidence| format!("{}: {}", super::place(evidence, analysed), evidence.text)),
-    );
-    page.advice(&finding.advice);
-    page.rows(
-        "Fingerprint",
-        [format!("{} ({})", finding.fingerprint.as_str(), finding.fingerprint_parts.join(", "))],
-    );
+    if let more @ 1.. = finding.differences.len().saturating_sub(SHOWN_DIFFERENCES) {
+        page.rows("", [format!("and {more} more; --format json lists them")]);
+    }
 }
 
 pub fn help(rule: &Rule) -> String {

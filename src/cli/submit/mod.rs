@@ -1,7 +1,8 @@
-//! `tftriage submit`
+//! `tftriage submit` redacts and encrypts files, and sends them to a service as one report.
 
 mod encrypt;
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -71,26 +72,63 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         input::print_notices(path, &scanned.notices);
         files.push((path, scanned));
     }
-    let mut redaction = RedactPass::after(scan);
+    let redaction = RedactPass::after(scan);
     let title = arguments.title.as_ref().map(|title| redaction.redact_line(title, Scope::Clear));
-    let Some(server) = arguments.server.as_deref().filter(|_| !arguments.dry_run) else {
-        return dry_run(redaction, title.as_ref(), files);
+    let server = match &arguments.server {
+        Some(server) if !arguments.dry_run => server,
+        _ => return dry_run(redaction, title.as_ref(), files),
     };
 
     let client = Client::builder().timeout(None).connect_timeout(Duration::from_secs(30)).build()?;
     let recipient = send(client.get(format!("{server}/keys/age")))?.text()?;
     let key = ReceiptKey::random();
+    let sealed = encrypt_files(redaction, files, recipient.trim(), &key)?;
+    let id = upload(&client, server, &key, title, sealed)?;
+    // The links come first, so that an interrupted wait does not lose them.
+    println!("Link to share:  {server}/reports/{id}");
+    println!("Your receipt:   {server}/reports/{id}/receipt/{}", key.as_str());
+    println!(
+        "Keep the receipt to yourself: it shows the whole diagnosis, and can add to the report or delete it.\n"
+    );
+
+    let report = wait_for_analysis(&client, server, id, &key)?;
+    let Some(analysis) = report.analysis else { bail!("{}", printable(&report.error.unwrap_or_default())) };
+    let analysis: Analysis = serde_json::from_value(analysis)
+        .context("the server's answer is of a newer kind; open the receipt")?;
+    print!(
+        "{}",
+        render::text::report(&Analysed { analysis, part_names: Vec::new(), notices: Vec::new() }, None)
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Redacts each file, and returns a ciphertext of each of its parts, with that one's length.
+fn encrypt_files(
+    mut redaction: RedactPass<'_>,
+    files: Vec<(&PathBuf, ScannedSource<'_>)>,
+    recipient: &str,
+    key: &ReceiptKey,
+) -> anyhow::Result<Vec<(File, u64)>> {
     let mut sealed = Vec::new();
     for (path, scanned) in files {
         let bar = spinner(format!("Redacting and encrypting {}", input::display(path)));
         let encrypted = redaction.redact(scanned, |part| {
-            sealed.push(encrypt::encrypt_part(part, recipient.trim(), &key)?);
+            sealed.push(encrypt::encrypt_part(part, recipient, key)?);
             Ok(())
         });
         encrypted.with_context(|| input::display(path))?;
         bar.finish_and_clear();
     }
+    Ok(sealed)
+}
 
+fn upload(
+    client: &Client,
+    server: &str,
+    key: &ReceiptKey,
+    title: Option<Redacted>,
+    sealed: Vec<(File, u64)>,
+) -> anyhow::Result<ReportId> {
     let bar = ProgressBar::new(sealed.iter().map(|(_, length)| length).sum());
     bar.set_style(ProgressStyle::with_template("Uploading {wide_bar} {bytes}/{total_bytes}")?);
     let mut form = Form::new()
@@ -104,13 +142,15 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }
     let id = send(client.post(format!("{server}/api/v1/reports")).multipart(form))?.json::<Report>()?.id;
     bar.finish_and_clear();
-    // The links come first, so that an interrupted wait does not lose them.
-    println!("Link to share:  {server}/reports/{id}");
-    println!("Your receipt:   {server}/reports/{id}/receipt/{}", key.as_str());
-    println!(
-        "Keep the receipt to yourself: it shows the whole diagnosis, and can add to the report or delete it.\n"
-    );
+    Ok(id)
+}
 
+fn wait_for_analysis(
+    client: &Client,
+    server: &str,
+    id: ReportId,
+    key: &ReceiptKey,
+) -> anyhow::Result<Report> {
     let bar = spinner("Waiting for the analysis".to_owned());
     let report = loop {
         let report: Report =
@@ -121,14 +161,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         std::thread::sleep(POLL);
     };
     bar.finish_and_clear();
-    let Some(analysis) = report.analysis else { bail!("{}", printable(&report.error.unwrap_or_default())) };
-    let analysis: Analysis = serde_json::from_value(analysis)
-        .context("the server's answer is of a newer kind; open the receipt")?;
-    print!(
-        "{}",
-        render::text::report(&Analysed { analysis, part_names: Vec::new(), notices: Vec::new() }, None)
-    );
-    Ok(ExitCode::SUCCESS)
+    Ok(report)
 }
 
 fn dry_run(

@@ -16,7 +16,7 @@ use super::reports::Status;
 use super::{GroupId, ReportId};
 use query::Search;
 
-/// Which list is searched. Its rows are `groups` or `listings`.
+/// One of the two lists.
 #[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize, strum::Display, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -25,24 +25,25 @@ pub enum Listed {
     Reports,
 }
 
+/// The order of a list.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, ToSchema)]
 #[strum(serialize_all = "snake_case")]
 #[schema(rename_all = "snake_case")]
 pub enum Sort {
-    /// By the latest report.
+    /// The group with the latest report comes first.
     #[default]
     Latest,
-    /// By the first report.
+    /// The group whose first report is the newest comes first.
     Newest,
     Oldest,
-    /// For groups.
+    /// The largest group comes first. Reports have no such order.
     MostReports,
 }
 
 /// A row's place in a list.
 #[derive(Debug, Clone, Copy, sqlx::FromRow)]
 pub struct Cursor {
-    /// What the list is sorted by.
+    /// The value that the list is sorted by.
     pub key: i64,
     pub id: i64,
 }
@@ -62,6 +63,7 @@ impl FromStr for Cursor {
     }
 }
 
+/// A request for one page of a list.
 #[derive(Debug, Clone)]
 pub struct Selection {
     pub search: Search,
@@ -70,18 +72,20 @@ pub struct Selection {
     pub limit: u16,
 }
 
+/// One page of a list, and the cursor of the next if there is one.
 pub struct Page<T> {
     pub items: Vec<T>,
     pub next: Option<Cursor>,
 }
 
+/// A report as maintainers' lists show it.
 pub struct ListedReport {
     pub id: ReportId,
     pub created_at: DateTime<Utc>,
     pub status: Status,
     pub error: Option<String>,
     pub title: Option<String>,
-    /// With maintainers' corrections.
+    /// The analysis of all parts, with maintainers' corrections.
     pub analysis: Option<Analysis>,
     pub group_ids: Vec<GroupId>,
     /// The place of the first finding that the search matched.
@@ -89,23 +93,24 @@ pub struct ListedReport {
 }
 
 impl ListedReport {
+    /// Returns the first finding that the search matched.
     pub fn matched(&self) -> Option<&Finding> {
         self.analysis.as_ref()?.findings.get(self.rank)
     }
 }
 
-/// Each list has the most frequent first.
+/// The counts of a list's first rows. Each has its most frequent value first.
 #[derive(Serialize, ToSchema)]
 pub struct Facets {
     /// How many rows were counted: at most 1,000, or 200 in a search among reports.
     pub counted: usize,
-    /// The list goes on past them.
+    /// Whether the list goes on past the counted rows.
     pub is_partial: bool,
     pub providers: Vec<Tally>,
     pub resource_types: Vec<Tally>,
     pub causes: Vec<Tally>,
-    /// Empty for reports.
+    /// The statuses of groups. It is empty for reports.
     pub statuses: Vec<Tally>,
-    /// Each value is `PROVIDER CAUSE`.
+    /// The counts of pairs, each written as `PROVIDER CAUSE`.
     pub provider_causes: Vec<Tally>,
 }

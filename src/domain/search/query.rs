@@ -7,22 +7,25 @@ use chrono::{Datelike, NaiveDate};
 use strum::EnumString;
 use tftriage_engine::{Cause, ErrorKind, Owner, Version};
 
+use crate::domain::GroupId;
 use crate::domain::groups::GroupStatus;
 
 const MAX_TERMS: usize = 30;
 const MAX_WORD_BYTES: usize = 100;
 
-/// All of its terms must hold.
+/// A parsed search. A row matches if all of its terms hold.
 #[derive(Debug, Clone, Default)]
 pub struct Search(Vec<Term>);
 
+/// One word of a search, such as `-cause:timeout,conflict`.
 #[derive(Debug, Clone)]
 pub struct Term {
     pub is_negated: bool,
-    /// One of them must hold.
+    /// The alternatives, one of which must hold.
     pub tests: Vec<Test>,
 }
 
+/// A condition on a group or a report. Versions are ranges of their sort keys.
 #[derive(Debug, Clone)]
 pub enum Test {
     Provider(String),
@@ -43,6 +46,7 @@ pub enum Test {
     },
 }
 
+/// A word that follows `is:`.
 #[derive(Debug, Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Flag {
@@ -53,6 +57,11 @@ pub enum Flag {
 }
 
 impl Search {
+    /// Returns the search `group:ID`.
+    pub fn in_group(id: GroupId) -> Self {
+        Self(vec![Term { is_negated: false, tests: vec![Test::Group(id.0)] }])
+    }
+
     pub fn terms(&self) -> &[Term] {
         &self.0
     }
@@ -128,6 +137,7 @@ fn parse_keyed(key: &str, value: &str) -> Option<Result<Test, &'static str>> {
     })
 }
 
+/// Returns the sort keys of the versions that a value such as `>=5.0` stands for.
 fn version_keys(value: &str) -> Option<Range<i64>> {
     let number = value.trim_start_matches(['<', '>', '=']);
     let keys = Version::parse(number)?.keys();

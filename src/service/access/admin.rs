@@ -1,51 +1,59 @@
 //! What admins do, on the settings page, through the API or from the command line.
 
-use tftriage_engine::changelog;
-
-use crate::domain::access::{Maintainer, Purpose, Role};
-use crate::domain::access_log::{About, Action};
-use crate::service::ServiceError;
+use crate::domain::access::{Credential, Maintainer, Person, Purpose, Role};
+use crate::domain::access_log::{About, Action, LogEntry};
+use crate::service::{Service, ServiceError};
 use crate::store::Database;
 use crate::store::access::{credentials, log, people};
-use crate::store::groups::fixes;
 
-pub const MAX_CHANGELOG_BYTES: usize = 16 << 20;
-
+/// The use cases that need an admin. Each change is logged.
 pub struct Admin<'a> {
-    pub database: &'a Database,
-    /// For the access log.
-    pub name: &'a str,
+    pub(in crate::service) database: &'a Database,
+    /// The name that the access log shows.
+    pub(in crate::service) name: &'a str,
 }
 
-impl Admin<'_> {
-    /// Replaces what is known of the provider's fixes. Gives the number of entries.
-    pub async fn import_changelog(&self, provider: &str, file: &[u8]) -> Result<usize, ServiceError> {
-        let provider = provider.trim().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-        if !(1..=64).contains(&provider.len())
-            || !provider.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        {
-            return Err(ServiceError::Invalid("Give the provider's short name, such as aws."));
+impl Service {
+    /// Returns an admin's use cases, if this maintainer is an admin.
+    pub fn admin<'a>(&'a self, maintainer: &'a Maintainer) -> Result<Admin<'a>, ServiceError> {
+        if !maintainer.role.includes(Role::Admin) {
+            return Err(ServiceError::NeedsAdmin);
         }
-        if file.len() > MAX_CHANGELOG_BYTES {
-            return Err(ServiceError::Invalid("The changelog is larger than 16 MiB."));
-        }
+        Ok(Admin { database: &self.database, name: &maintainer.name })
+    }
+}
 
-        let entries = changelog::entries(&provider, &tftriage_intake::decode(file));
-        if entries.is_empty() {
-            return Err(ServiceError::Invalid(
-                "No entry names a resource of this provider. Check the provider's name, and that this is its CHANGELOG.md.",
-            ));
-        }
-        let mut transaction = self.database.begin().await?;
-        fixes::replace(&mut transaction, &provider, &entries).await?;
-        log::write(&mut transaction, self.name, Action::ImportedChangelog, About::Site, &provider).await?;
-        transaction.commit().await?;
-        Ok(entries.len())
+impl<'a> Admin<'a> {
+    /// Acts for whoever can open the database, which needs neither a running service nor its keys.
+    pub fn on_command_line(database: &'a Database) -> Self {
+        Self { database, name: "command line" }
     }
 
-    /// Gives the token, which cannot be seen again.
+    /// Lists the valid API tokens, sessions or unused links.
+    pub async fn credentials(&self, purpose: Purpose) -> Result<Vec<Credential>, ServiceError> {
+        Ok(self.database.credentials(purpose).await?)
+    }
+
+    /// Lists the people who have a session or an unused link, or are barred.
+    pub async fn people(&self) -> Result<Vec<Person>, ServiceError> {
+        Ok(self.database.people().await?)
+    }
+
+    /// Returns a page of the access log, the newest entry first.
+    pub async fn access_log(&self, before: Option<i64>) -> Result<Vec<LogEntry>, ServiceError> {
+        Ok(self.database.log_entries(About::Site, before).await?)
+    }
+
+    /// Ends the API token with this name.
+    pub async fn revoke_token_named(&self, name: &str) -> Result<(), ServiceError> {
+        let tokens = self.credentials(Purpose::ApiToken).await?;
+        let token = tokens.iter().find(|token| token.name == name).ok_or(ServiceError::NotFound)?;
+        self.revoke(Purpose::ApiToken, token.id).await
+    }
+
+    /// Creates an API token and returns it. It cannot be seen again.
     pub async fn create_token(&self, name: &str, role: Role) -> Result<String, ServiceError> {
-        let holder = holder(name, role)?;
+        let holder = new_holder(name, role)?;
         let token = self.database.new_api_token(&holder).await?;
         let token = token.ok_or(ServiceError::Invalid("A token has that name already."))?;
         self.log(Action::CreatedToken, &format!("{}, as {role}", holder.name)).await?;
@@ -85,9 +93,9 @@ impl Admin<'_> {
         Ok(transaction.commit().await?)
     }
 
-    /// Gives the link's path.
+    /// Creates a link that signs someone in once, and returns its path.
     pub async fn create_sign_in_link(&self, name: &str, role: Role) -> Result<String, ServiceError> {
-        let holder = holder(name, role)?;
+        let holder = new_holder(name, role)?;
         self.log(Action::CreatedSignInLink, &format!("{}, as {role}", holder.name)).await?;
         Ok(self.database.new_sign_in_link(&holder).await?)
     }
@@ -97,10 +105,10 @@ impl Admin<'_> {
     }
 }
 
-fn holder(name: &str, role: Role) -> Result<Maintainer, ServiceError> {
+fn new_holder(name: &str, role: Role) -> Result<Maintainer, ServiceError> {
     let name = name.trim();
-    let is_valid = (1..=100).contains(&name.chars().count()) && !name.contains(char::is_control);
-    is_valid
-        .then(|| Maintainer { name: name.to_owned(), role })
-        .ok_or(ServiceError::Invalid("Give a name of 1 to 100 characters."))
+    if !(1..=100).contains(&name.chars().count()) || name.contains(char::is_control) {
+        return Err(ServiceError::Invalid("Give a name of 1 to 100 characters."));
+    }
+    Ok(Maintainer { name: name.to_owned(), role })
 }

@@ -1,4 +1,6 @@
 //! Who may use the service, and how much.
 
 pub mod admin;
+mod first_link;
+mod identify;
 pub mod rate_limit_batcher;

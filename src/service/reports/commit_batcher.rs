@@ -10,15 +10,17 @@ use anyhow::Context;
 use chrono::{DateTime, Utc};
 use tokio::sync::{Mutex, Semaphore, oneshot};
 
+use super::view::ReportView;
 use crate::domain::UploadId;
 use crate::domain::access::Caller;
-use crate::service::{ReportView, Service, ServiceError};
+use crate::service::{Service, ServiceError};
 use crate::store::is_outage;
 use crate::store::reports::{self, NewReport, uploads};
 
 const MAX_TOGETHER: usize = 32;
 const MAX_WAITING: usize = 500;
 
+/// The analysed reports that wait for a transaction.
 pub struct CommitBatcher {
     waiting: Mutex<VecDeque<Waiting>>,
     writers: Semaphore,
@@ -47,16 +49,18 @@ impl CommitBatcher {
         Ok(())
     }
 
-    /// A client that has left has no receipt, and is likely to send its report again.
+    /// Takes up to `most` of the waiting reports whose clients are still there.
     async fn take(&self, most: usize) -> Vec<Waiting> {
         let mut waiting = self.waiting.lock().await;
         let all = std::iter::from_fn(|| waiting.pop_front());
+        // A client that has left has no receipt, and is likely to send its report again.
         all.filter(|waiting| !waiting.answer.is_closed()).take(most).collect()
     }
 }
 
 impl Service {
-    pub(crate) async fn commit(
+    /// Stores an analysed report, and returns it as its sender sees it.
+    pub(super) async fn store_analysed(
         self: &Arc<Self>,
         report: NewReport,
         originals: Vec<UploadId>,
@@ -69,22 +73,25 @@ impl Service {
         tokio::spawn(async move {
             let (mut views, answers): (Vec<_>, Vec<_>) = service.store_next().await.into_iter().unzip();
             // They are stored, so their senders get their receipts in any case.
-            if let Err(error) = service.add_known(&mut views).await {
+            if let Err(error) = service.add_known_bugs(&mut views).await {
                 tracing::error!("known bugs could not be looked up: {error}");
             }
-            answers.into_iter().zip(views).for_each(|(answer, view)| drop(answer.send(Ok(view))));
+            for (answer, view) in answers.into_iter().zip(views) {
+                answer.send(Ok(view)).ok();
+            }
         });
         Ok(answered.await.context("storing the report crashed")?.map_err(anyhow::Error::from)?)
     }
 
-    /// Gives the reports that are stored. The others have been answered.
+    /// Stores the next batch, and returns the reports that went in. The others have been answered with the
+    /// error.
     async fn store_next(&self) -> Vec<(ReportView, Answer)> {
         let _turn = self.commits.writers.acquire().await;
         let (mut batches, mut stored) = (vec![self.commits.take(MAX_TOGETHER).await], Vec::new());
         while let Some(mut batch) = batches.pop().filter(|batch| !batch.is_empty()) {
-            match self.insert(&mut batch).await.map_err(Arc::new) {
+            match self.insert_batch(&mut batch).await.map_err(Arc::new) {
                 Ok(dates) => stored.extend(batch.into_iter().zip(dates).map(|(waiting, date)| {
-                    (ReportView::new(waiting.report.stored(date), &waiting.caller), waiting.answer)
+                    (ReportView::new(waiting.report.into_stored(date), &waiting.caller), waiting.answer)
                 })),
                 // A report that Postgres refuses must not take others with it.
                 Err(error) if batch.len() > 1 && !is_outage(&Arc::clone(&error).into()) => {
@@ -96,14 +103,16 @@ impl Service {
                         batch.extend(batches.drain(..).flatten());
                         batch.extend(self.commits.take(MAX_WAITING).await);
                     }
-                    batch.into_iter().for_each(|waiting| drop(waiting.answer.send(Err(Arc::clone(&error)))));
+                    for waiting in batch {
+                        waiting.answer.send(Err(Arc::clone(&error))).ok();
+                    }
                 }
             }
         }
         stored
     }
 
-    async fn insert(&self, batch: &mut [Waiting]) -> sqlx::Result<Vec<DateTime<Utc>>> {
+    async fn insert_batch(&self, batch: &mut [Waiting]) -> sqlx::Result<Vec<DateTime<Utc>>> {
         let mut transaction = self.database.begin_submission().await?;
         let mut new_reports: Vec<_> = batch.iter_mut().map(|waiting| &mut waiting.report).collect();
         let dates = reports::insert_done(&mut transaction, &mut new_reports).await?;

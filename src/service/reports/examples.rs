@@ -4,23 +4,26 @@ use std::sync::Arc;
 
 use tftriage_intake::ReceiptKey;
 
+use super::submission::Submission;
 use crate::domain::access::Caller;
-use crate::service::{Service, Submission};
+use crate::service::Service;
 
 #[derive(rust_embed::Embed)]
 #[folder = "examples/"]
 struct Examples;
 
-/// Those that can be pasted.
+/// Lists the examples that can be pasted.
 pub fn names() -> Vec<String> {
     Examples::iter().filter_map(|file| Some(file.strip_suffix(".txt")?.to_owned())).collect()
 }
 
+/// Returns the text of an example.
 pub fn text(name: &str) -> Option<String> {
     String::from_utf8(Examples::get(&format!("{name}.txt"))?.data.into_owned()).ok()
 }
 
 impl Service {
+    /// Submits every example as a report.
     pub async fn submit_examples(self: &Arc<Self>) -> anyhow::Result<()> {
         for name in Examples::iter() {
             let mut file = self.new_file(Some(&name));

@@ -1,44 +1,20 @@
-//! What is known about a finding's bug, as far as its reporter may see it.
+//! Adds to a report what is known about its bugs: their groups, fixes and workarounds.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
 use tftriage_engine::model::version;
 use tftriage_engine::{Analysis, Owner};
-use utoipa::ToSchema;
 
-use crate::domain::GroupId;
+use super::view::ReportView;
 use crate::domain::changelogs::Fix;
-use crate::domain::groups::Membership;
-use crate::service::{ReportView, Service};
+use crate::domain::groups::{KnownBug, Membership};
+use crate::service::Service;
 
-/// Only the first findings are looked up in changelogs.
+/// The number of a report's findings that are looked up in changelogs.
 const MATCHED_FINDINGS: usize = 20;
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct KnownBug {
-    /// That of the findings which this is about.
-    pub fingerprint: String,
-    pub group_id: GroupId,
-    /// A maintainer has set their cause or owner.
-    pub is_corrected: bool,
-    pub fixed_in: Option<String>,
-    /// Whether the report's version is before the fix. Null if either is not known.
-    pub should_upgrade: Option<bool>,
-    pub workaround: Option<String>,
-    pub issues: Vec<String>,
-    /// Later changelog entries that name the resource type and the attribute.
-    pub may_be_fixed_in: Vec<Fix>,
-}
-
-impl KnownBug {
-    pub fn likely_fix(&self) -> Option<&Fix> {
-        self.may_be_fixed_in.first().filter(|fix| fix.is_bug_fix)
-    }
-}
-
 impl Service {
-    /// Also applies maintainers' corrections to the analyses.
-    pub(crate) async fn add_known(&self, views: &mut [ReportView]) -> sqlx::Result<()> {
+    /// Fills in `known` of each view, and applies maintainers' corrections to its analysis.
+    pub(crate) async fn add_known_bugs(&self, views: &mut [ReportView]) -> sqlx::Result<()> {
         let (mut firsts, mut matched) = (Vec::new(), Vec::new());
         for view in &*views {
             let mut seen = FxHashSet::default();
@@ -62,22 +38,23 @@ impl Service {
             let view = views.iter_mut().find(|view| view.id == membership.report);
             if let Some(ReportView { id, analysis: Some(analysis), known, .. }) = view {
                 let fixes = fixes.remove(&(*id, membership.fingerprint.clone())).unwrap_or_default();
-                known.push(apply(membership, fixes, analysis));
+                known.push(apply_decisions(membership, fixes, analysis));
             }
         }
         Ok(())
     }
 }
 
-fn apply(membership: Membership, fixes: Vec<Fix>, analysis: &mut Analysis) -> KnownBug {
+fn apply_decisions(membership: Membership, fixes: Vec<Fix>, analysis: &mut Analysis) -> KnownBug {
     let Membership { fingerprint, group, decisions, public_issues, .. } = membership;
     let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
     let mut own_key = None;
     for finding in analysis.findings.iter_mut().filter(|finding| finding.fingerprint.as_str() == fingerprint)
     {
         finding.correct(decisions.corrected_cause, decisions.corrected_owner);
-        let is_cores = finding.owner == Owner::Core || finding.provider.is_none();
-        own_key = version::key_of(if is_cores { terraform } else { finding.provider_version.as_deref() });
+        let is_fixed_in_core = finding.owner == Owner::Core || finding.provider.is_none();
+        own_key =
+            version::key_of(if is_fixed_in_core { terraform } else { finding.provider_version.as_deref() });
     }
     let fixed_key = version::key_of(decisions.fixed_in.as_deref());
     KnownBug {

@@ -7,7 +7,8 @@ use tftriage_engine::{Cause, Finding};
 use super::builder::{Materials, ReportBuilder, TooLarge};
 use super::withheld::Withheld;
 use crate::domain::ReportId;
-use crate::service::groups::decide::Edit;
+use crate::domain::access_log::Actor;
+use crate::domain::groups::Edit;
 use crate::service::{Service, ServiceError};
 use crate::store::groups::regroup;
 use crate::store::jobs::{self, Job};
@@ -72,7 +73,7 @@ impl Service {
             let Some((heir, group)) = self.database.successor_group(before, after).await? else { continue };
             // Any other refusal means that another process has merged the group first.
             if let Err(ServiceError::Internal(error)) =
-                self.store_edit(heir, Edit::MergeInto(group), "reanalysis").await
+                self.store_edit(heir, Edit::MergeInto(group), Actor::Reanalysis).await
             {
                 return Err(error);
             }

@@ -1,60 +1,29 @@
-//! Taking in a report, or more files for one. Small ones are analysed at once; the rest wait sealed.
+//! Takes in a report, or more files for one. Small ones are analysed at once, and the rest wait sealed for a
+//! job.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use tftriage_engine::redact::{Redacted, SecretMemory};
-use tftriage_intake::{IntakeError, MAX_FILES, ReceiptHash, Spool, SpoolWriter};
+use tftriage_intake::{IntakeError, MAX_FILES, ReceiptHash, Spool};
 
 use super::builder::{Input, Materials, ReportBuilder, TooLarge, Unread};
+use super::submission::{AT_ONCE_BYTES, Attachment, Submission};
+use super::view::ReportView;
 use super::withheld::Withheld;
 use crate::domain::access::Caller;
+use crate::domain::reports::Audience;
 use crate::domain::{ReportId, Sealed, UploadId};
-use crate::service::{ErrorCode, ReportView, Service, ServiceError};
+use crate::service::{ErrorCode, Service, ServiceError};
 use crate::store::Transaction;
 use crate::store::jobs::{self, Lane};
 use crate::store::reports::{self, NewReport, uploads};
 
-/// How much plain text is answered within the request.
-const AT_ONCE_BYTES: u64 = 1 << 20;
-/// Far more than is shown, so that no secret is cut in half before it is recognised.
+/// The length that a title is cut to. It is far more than is shown, so that no secret is cut in half before
+/// it is recognised.
 const MAX_TITLE_BYTES: usize = 64 << 10;
 
-pub struct Attachment {
-    name: Option<String>,
-    is_paste: bool,
-    content: SpoolWriter,
-}
-
-impl Attachment {
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        // A large upload is sealed as it comes, which would hold up the other requests on this thread.
-        if self.content.length() + bytes.len() as u64 > AT_ONCE_BYTES {
-            tokio::task::block_in_place(|| self.content.write_all(bytes))
-        } else {
-            self.content.write_all(bytes)
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct Submission {
-    pub title: Option<String>,
-    pub attachments: Vec<Attachment>,
-    /// Words to hide in all that the submitter has provably written, now and later.
-    pub hide: Vec<String>,
-}
-
-impl Submission {
-    /// Many small files must not add up to much memory.
-    pub fn attach(&mut self, mut attachment: Attachment) -> io::Result<()> {
-        if self.attachments.iter().map(|earlier| earlier.content.length()).sum::<u64>() > AT_ONCE_BYTES {
-            attachment.content.move_to_disk()?;
-        }
-        self.attachments.push(attachment);
-        Ok(())
-    }
-}
+/// A report whose author the caller has proved to be.
+pub struct OwnReport(ReportId);
 
 struct SpooledSource {
     name: Option<Redacted>,
@@ -79,15 +48,7 @@ impl Prepared {
 }
 
 impl Service {
-    pub fn new_paste(&self) -> Attachment {
-        Attachment { name: None, is_paste: true, content: SpoolWriter::new(self.keys.sealing.clone()) }
-    }
-
-    pub fn new_file(&self, name: Option<&str>) -> Attachment {
-        Attachment { name: name.map(str::to_owned), is_paste: false, ..self.new_paste() }
-    }
-
-    /// Once this returns, the report is committed.
+    /// Takes in a new report, and returns it as the caller sees it. It is committed by then.
     pub async fn submit(
         self: &Arc<Self>,
         submission: Submission,
@@ -100,53 +61,61 @@ impl Service {
             // It is held here, since the work goes on if the client leaves.
             let _slot = slot;
             let prepared = service.prepare(submission)?;
-            let assembled = service.assemble_at_once(&prepared, receipt)?.map(ReportBuilder::finish);
-            Ok::<_, ServiceError>((prepared, assembled))
+            let analysed = service.analyse_at_once(&prepared, receipt)?.map(ReportBuilder::finish);
+            Ok::<_, ServiceError>((prepared, analysed))
         });
-        let (prepared, assembled) = work.await??;
+        let (prepared, analysed) = work.await??;
 
-        if assembled.is_none() {
+        if analysed.is_none() {
             self.require_queue_room().await?;
         }
         let id = ReportId::random();
         let mut kept: Vec<_> = prepared.sources.iter().collect();
-        kept.retain(|source| assembled.is_none() || !source.is_paste && !self.retention.is_zero());
-        let upload_ids = self.store_originals(kept, assembled.is_none()).await?;
-        if let Some((outcome, parts)) = assembled {
+        kept.retain(|source| analysed.is_none() || !source.is_paste && !self.retention.is_zero());
+        let upload_ids = self.store_originals(kept, analysed.is_none()).await?;
+        if let Some((outcome, parts)) = analysed {
             let report = NewReport { id, receipt, outcome, parts };
-            return self.commit(report, upload_ids, caller).await;
+            return self.store_analysed(report, upload_ids, caller).await;
         }
         let sealed_words = prepared.withheld().seal(&self.keys.sealing).map_err(IntakeError::Io)?;
         let mut transaction = self.database.begin_submission().await?;
         reports::insert(&mut transaction, id, None, receipt, sealed_words.as_ref()).await?;
         reports::list_as_waiting(&mut transaction, id).await?;
         self.queue(transaction, id, &upload_ids, &prepared).await?;
-        self.view(id, &caller).await?.ok_or(ServiceError::NotFound)
+        self.read_report(id, &caller).await
     }
 
-    /// Returns whether the report still exists.
+    /// Checks that the caller may add to a report. It comes first, so that nothing is read from anyone else.
+    pub async fn require_author(&self, id: ReportId, caller: &Caller) -> Result<OwnReport, ServiceError> {
+        if self.audience(id, caller).await? != Audience::Author {
+            return Err(ServiceError::NeedsReceipt);
+        }
+        Ok(OwnReport(id))
+    }
+
+    /// Adds a submission to a report, and queues the report to be analysed again.
     pub async fn add_to(
         self: &Arc<Self>,
-        id: ReportId,
+        OwnReport(id): OwnReport,
         submission: Submission,
-    ) -> Result<bool, ServiceError> {
+    ) -> Result<(), ServiceError> {
         self.require_storage().await?;
         self.require_queue_room().await?;
         let prepared = self.run_blocking(move |service| service.prepare(submission)).await??;
         let upload_ids = self.store_originals(prepared.sources.iter().collect(), true).await?;
         let mut transaction = self.database.begin().await?;
-        let exists = reports::requeue(&mut transaction, id).await?;
-        if exists {
-            self.queue(transaction, id, &upload_ids, &prepared).await?;
+        if !reports::requeue(&mut transaction, id).await? {
+            return Err(ServiceError::NotFound);
         }
-        Ok(exists)
+        Ok(self.queue(transaction, id, &upload_ids, &prepared).await?)
     }
 
     fn prepare(&self, Submission { title, attachments, hide }: Submission) -> Result<Prepared, ServiceError> {
-        if attachments.is_empty() || attachments.len() > MAX_FILES {
-            return Err(
-                if attachments.is_empty() { IntakeError::Empty } else { IntakeError::TooManyFiles }.into()
-            );
+        if attachments.is_empty() {
+            return Err(IntakeError::Empty.into());
+        }
+        if attachments.len() > MAX_FILES {
+            return Err(IntakeError::TooManyFiles.into());
         }
         let rules = self.rules.with_words(&hide).map_err(|error| ServiceError::Unreadable {
             code: ErrorCode::InvalidRequest,
@@ -168,8 +137,8 @@ impl Service {
         Ok(Prepared { title, sources, hide })
     }
 
-    /// `None` if it is too large for that.
-    fn assemble_at_once(
+    /// Redacts and reads a submission within the request. Returns `None` if it is too large for that.
+    fn analyse_at_once(
         &self,
         prepared: &Prepared,
         receipt: ReceiptHash,
@@ -203,6 +172,7 @@ impl Service {
         }
     }
 
+    /// Writes the sources to the blob store, and returns their ids.
     async fn store_originals(
         &self,
         sources: Vec<&SpooledSource>,
@@ -210,10 +180,9 @@ impl Service {
     ) -> anyhow::Result<Vec<UploadId>> {
         let mut ids = Vec::new();
         for source in sources {
-            let id = self
-                .database
-                .reserve_upload(source.name.as_ref().filter(|_| are_unread), source.size, source.is_paste)
-                .await?;
+            // Reading an upload may show that its name holds a secret, so only one that waits keeps it.
+            let name = if are_unread { source.name.as_ref() } else { None };
+            let id = self.database.reserve_upload(name, source.size, source.is_paste).await?;
             self.blobs.put(id, &source.spool).await?;
             ids.push(id);
         }

@@ -1,23 +1,16 @@
-//! A report as far as the caller may see it. Every route reads reports through this.
-
-use std::sync::Arc;
+//! Decides what a caller may see of a report. Only maintainers' lists show reports without it.
 
 use chrono::{DateTime, Utc};
-use futures_util::{Stream, StreamExt, stream};
 use subtle::ConstantTimeEq;
 use tftriage_engine::{Analysis, Verdict};
-use tftriage_intake::Spool;
-use tftriage_intake::offline::part_heading;
 
-use crate::domain::access::{Caller, Maintainer};
-use crate::domain::access_log::{About, Action};
+use crate::domain::access::Caller;
+use crate::domain::groups::KnownBug;
 use crate::domain::reports::{Audience, Part, Status, View};
-use crate::domain::{GroupId, PartNumber, ReportId, UploadId};
-use crate::service::{KnownBug, Service};
+use crate::domain::{GroupId, ReportId};
 use crate::store::reports::Report;
 
-const PAGE_LINES: u64 = 500;
-
+/// A report with all left out that the caller may not see.
 pub struct ReportView {
     pub id: ReportId,
     pub created_at: DateTime<Utc>,
@@ -27,36 +20,26 @@ pub struct ReportView {
     /// Who the caller is to this report.
     pub audience: Audience,
     pub notices: Vec<String>,
-    /// Of the parts that the caller may read.
+    /// The analysis of the parts that the caller may read.
     pub analysis: Option<Analysis>,
-    /// Of each ciphertext that the caller may not.
+    /// A verdict for each ciphertext that the caller may not read.
     pub verdicts: Vec<Verdict>,
     /// What anyone may see of the whole report.
     pub public: Option<View>,
     pub parts: Vec<Part>,
-    /// Of the findings in `analysis`.
+    /// What is known about the bugs in `analysis`.
     pub known: Vec<KnownBug>,
 }
 
 impl ReportView {
-    /// Without what is known of its bugs.
-    pub(crate) fn new(report: Report, caller: &Caller) -> Self {
-        let audience = match caller {
-            Caller::Maintainer(_) => Audience::Maintainers,
-            Caller::Holder(key) if key.hash().0[..].ct_eq(&report.receipt_hash).into() => Audience::Author,
-            _ => Audience::Anyone,
-        };
+    /// Cuts a report down for a caller. `known` is left empty.
+    pub(super) fn new(report: Report, caller: &Caller) -> Self {
+        let audience = audience(&report, caller);
         let is_done = report.status == Status::Done;
+        let View { analysis, verdicts } = if is_done { view_for(audience, &report) } else { View::default() };
+        let public = is_done.then(|| view_for(Audience::Anyone, &report));
         // Until the parts have been read, nobody knows which words of the title are secrets.
-        let title = report.title.filter(|_| report.analysis.is_some());
-        let whole = View { analysis: report.analysis, verdicts: Vec::new() };
-        let public = report.public_view.unwrap_or_else(|| whole.clone());
-        let View { analysis, verdicts } = match audience {
-            _ if !is_done => View { analysis: None, verdicts: Vec::new() },
-            Audience::Maintainers => whole,
-            Audience::Author => report.author_view.unwrap_or(whole),
-            Audience::Anyone => public.clone(),
-        };
+        let title = if report.analysis.is_some() { report.title } else { None };
         let notices = report
             .notices
             .into_iter()
@@ -72,93 +55,40 @@ impl ReportView {
             known: Vec::new(),
             analysis,
             verdicts,
-            public: is_done.then_some(public),
+            public,
             parts: report.parts.into_iter().filter(|part| audience.may_read(part.readers)).collect(),
         }
     }
 
+    /// Returns the distinct groups of the findings that the caller sees.
     pub fn group_ids(&self) -> Vec<GroupId> {
         let mut ids = Vec::new();
         for known in &self.known {
-            ids.extend(Some(known.group_id).filter(|id| !ids.contains(id)));
+            if !ids.contains(&known.group_id) {
+                ids.push(known.group_id);
+            }
         }
         ids
     }
 }
 
-pub struct TextPage {
-    pub part: Part,
-    pub lines: Vec<(u64, String)>,
-    /// The first lines of the pages before and after.
-    pub previous: Option<u64>,
-    pub next: Option<u64>,
+/// Returns who the caller is to this report.
+pub(super) fn audience(report: &Report, caller: &Caller) -> Audience {
+    match caller {
+        Caller::Maintainer(_) => Audience::Maintainers,
+        Caller::Holder(key) if key.hash().0[..].ct_eq(&report.receipt_hash).into() => Audience::Author,
+        Caller::Holder(_) | Caller::Stranger => Audience::Anyone,
+    }
 }
 
-impl Service {
-    pub async fn view(&self, id: ReportId, caller: &Caller) -> sqlx::Result<Option<ReportView>> {
-        let Some(report) = self.database.report(id).await? else { return Ok(None) };
-        let mut view = ReportView::new(report, caller);
-        self.add_known(std::slice::from_mut(&mut view)).await?;
-        Ok(Some(view))
+/// Returns the diagnosis that an audience may see.
+///
+/// The whole analysis goes only to those who may read every part. Others get the view that was stored for
+/// them, and nothing if that is missing.
+fn view_for(audience: Audience, report: &Report) -> View {
+    if report.parts.iter().all(|part| audience.may_read(part.readers)) {
+        return View { analysis: report.analysis.clone(), verdicts: Vec::new() };
     }
-
-    /// The redacted text of the parts in a view, one after another.
-    pub fn text(self: Arc<Self>, view: ReportView) -> impl Stream<Item = sqlx::Result<String>> {
-        let id = view.id;
-        stream::iter(view.parts.into_iter().enumerate()).flat_map(move |(index, part)| {
-            let heading = (index > 0).then(|| Ok(part_heading(part.name.as_deref())));
-            let chunks =
-                stream::try_unfold((Arc::clone(&self), part, 1), move |(service, part, line)| async move {
-                    let chunk = service.database.chunk(id, &part, line, &service.keys.sealing).await?;
-                    Ok(chunk
-                        .map(|chunk| (chunk.next_line(), chunk.text))
-                        .map(|(next, text)| (text, (service, part, next))))
-                });
-            stream::iter(heading).chain(chunks)
-        })
-    }
-
-    /// The page of a part that holds a line.
-    pub async fn text_page(
-        &self,
-        view: &ReportView,
-        number: PartNumber,
-        line: u64,
-    ) -> sqlx::Result<Option<TextPage>> {
-        let Some(part) = view.parts.iter().find(|part| part.number == number) else { return Ok(None) };
-        let first = line.min(part.line_count).saturating_sub(1) / PAGE_LINES * PAGE_LINES + 1;
-        let end = first + PAGE_LINES;
-        let mut lines = Vec::new();
-        let mut next = first;
-        while next < end
-            && let Some(chunk) = self.database.chunk(view.id, part, next, &self.keys.sealing).await?
-        {
-            let numbered = (chunk.first_line..)
-                .zip(chunk.text.lines())
-                .filter(|(number, _)| (first..end).contains(number));
-            lines.extend(numbered.map(|(number, text)| (number, text.to_owned())));
-            next = chunk.next_line();
-        }
-        let previous = first.checked_sub(PAGE_LINES).filter(|&line| line > 0);
-        Ok(Some(TextPage {
-            part: part.clone(),
-            lines,
-            previous,
-            next: (end <= part.line_count).then_some(end),
-        }))
-    }
-
-    /// An upload as it was sent. The download is logged before it starts.
-    pub async fn original(
-        &self,
-        report: ReportId,
-        id: UploadId,
-        maintainer: &Maintainer,
-    ) -> anyhow::Result<Option<Spool>> {
-        if !self.database.uploads(report).await?.iter().any(|upload| upload.id == id && !upload.is_paste) {
-            return Ok(None);
-        }
-        self.database.log(&maintainer.name, Action::DownloadedOriginal, About::Report(report), "").await?;
-        self.blobs.get(id, &self.keys.sealing).await.map(Some)
-    }
+    let stored = if audience == Audience::Author { &report.author_view } else { &report.public_view };
+    stored.clone().unwrap_or_default()
 }

@@ -9,14 +9,16 @@ use tftriage_intake::SealingKey;
 use crate::domain::Sealed;
 use crate::store::reports::Report;
 
+/// The content of a report's `sealed_words`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Withheld {
-    /// Until the parts have been read, nobody knows which of its words are secrets.
+    /// The title as it was sent. Until the parts have been read, nobody knows which of its words are secrets.
     pub title: Option<String>,
     pub memory: SecretMemory,
 }
 
 impl Withheld {
+    /// Opens what a report keeps sealed.
     pub fn from_report(report: &Report, key: &SealingKey) -> io::Result<Self> {
         let mut withheld = Self::default();
         if let Some(sealed) = &report.sealed_words {
@@ -37,7 +39,7 @@ impl Withheld {
         Ok(())
     }
 
-    /// `None` if there is nothing to keep.
+    /// Seals it for the database. Returns `None` if there is nothing to keep.
     pub fn seal(&self, key: &SealingKey) -> io::Result<Option<Sealed>> {
         if self.title.is_none() && self.memory.is_empty() {
             return Ok(None);

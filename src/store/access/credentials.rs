@@ -9,7 +9,7 @@ use crate::store::{Database, Transaction, parse_enum};
 
 const LINK_LIFETIME: Duration = Duration::from_hours(24);
 
-/// Ends a credential. Gives its name, if there was one.
+/// Ends a credential, and returns its holder's name if it existed.
 pub async fn revoke(
     transaction: &mut Transaction,
     purpose: Purpose,
@@ -29,13 +29,13 @@ fn hash(token: &str) -> Vec<u8> {
 }
 
 impl Database {
-    /// Makes a link that works once, and gives its path.
+    /// Creates a link that works once, and returns its path.
     pub async fn new_sign_in_link(&self, holder: &Maintainer) -> sqlx::Result<String> {
         let token = self.issue_token(Purpose::SignInLink, holder, Some(LINK_LIFETIME), None).await?;
         Ok(format!("/sign-in/{}", token.unwrap_or_default()))
     }
 
-    /// Makes a session, and gives its cookie's value.
+    /// Creates a session, and returns its cookie's value.
     pub async fn new_session(
         &self,
         holder: &Maintainer,
@@ -45,7 +45,7 @@ impl Database {
         Ok(self.issue_token(Purpose::Session, holder, Some(lifetime), github_id).await?.unwrap_or_default())
     }
 
-    /// Makes an API token, unless one has this name already.
+    /// Creates an API token, unless one has this name already.
     pub async fn new_api_token(&self, holder: &Maintainer) -> sqlx::Result<Option<String>> {
         self.issue_token(Purpose::ApiToken, holder, None, None).await
     }
@@ -68,9 +68,11 @@ impl Database {
             lifetime.map(|lifetime| lifetime.as_secs_f64()),
             github_id,
         );
-        Ok((inserted.execute(&self.pool).await?.rows_affected() == 1).then_some(token))
+        let is_new = inserted.execute(&self.pool).await?.rows_affected() == 1;
+        Ok(is_new.then_some(token))
     }
 
+    /// Returns the holder of a valid token.
     pub async fn holder(&self, purpose: Purpose, token: &str) -> sqlx::Result<Option<Maintainer>> {
         let row = sqlx::query!(
             "SELECT name, role FROM credentials WHERE token_hash = $1 AND purpose = $2 AND (expires_at > now()) IS NOT FALSE",
@@ -83,7 +85,7 @@ impl Database {
             .transpose()
     }
 
-    /// Gives its holder, if the token was valid until now.
+    /// Ends a link or a session, and returns its holder if it was valid until now.
     pub async fn consume_token(&self, purpose: Purpose, token: &str) -> sqlx::Result<Option<Maintainer>> {
         let row = sqlx::query!(
             "DELETE FROM credentials WHERE token_hash = $1 AND purpose = $2 AND expires_at > now() RETURNING name, role",
@@ -102,7 +104,7 @@ impl Database {
             .await
     }
 
-    /// Lists those of one kind that are valid.
+    /// Lists the valid credentials of one kind.
     pub async fn credentials(&self, purpose: Purpose) -> sqlx::Result<Vec<Credential>> {
         let rows = sqlx::query!(
             "SELECT id, name, role, created_at, expires_at FROM credentials

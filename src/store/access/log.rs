@@ -48,11 +48,14 @@ pub async fn write(
 }
 
 impl Database {
+    /// Logs something that has no transaction of its own.
     pub async fn log(&self, actor: &str, action: Action, about: About, detail: &str) -> sqlx::Result<()> {
         insert(&self.pool, actor, action, about, detail).await
     }
 
-    /// The newest 100 before an entry. For the site, that is of all entries; a group has those of its merged ones too.
+    /// Returns the newest 100 entries before a cursor.
+    ///
+    /// For the site, those are taken from all entries. A group also has those of the groups merged into it.
     pub async fn log_entries(&self, about: About, before: Option<i64>) -> sqlx::Result<Vec<LogEntry>> {
         let (report, group) = id_columns(about);
         sqlx::query_as!(

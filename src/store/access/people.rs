@@ -27,6 +27,7 @@ pub async fn readmit(transaction: &mut Transaction, name: &str) -> sqlx::Result<
 }
 
 impl Database {
+    /// Lists the people who have a session or an unused link, or are barred.
     pub async fn people(&self) -> sqlx::Result<Vec<Person>> {
         let people = sqlx::query_scalar!(
             r#"SELECT to_jsonb(person) AS "person!: Json<Person>" FROM (
@@ -47,6 +48,7 @@ impl Database {
         Ok(people.fetch_all(&self.pool).await?.into_iter().map(|person| person.0).collect())
     }
 
+    /// Returns whether an admin has revoked the access of this GitHub account.
     pub async fn is_barred(&self, github_id: i64) -> sqlx::Result<bool> {
         sqlx::query_scalar!(
             r#"SELECT EXISTS (SELECT FROM barred_people WHERE github_id = $1) AS "exists!""#,

@@ -1,22 +1,17 @@
 //! The count of each client's anonymous submissions.
 
+use crate::domain::access::Usage;
 use crate::store::Database;
 
+/// An addition to a client's count.
 pub struct Charge {
-    /// A pseudonym.
+    /// A keyed hash of the client's address.
     pub client: String,
     pub cost: i32,
 }
 
-/// Of a client's current minute.
-#[derive(Clone, Copy)]
-pub struct Usage {
-    pub used: i32,
-    pub seconds_left: i32,
-}
-
 impl Database {
-    /// Adds the charges in their order, and gives the usage before each.
+    /// Adds the charges in their order, and returns the usage before each.
     pub async fn count_submissions(&self, charges: &[Charge]) -> sqlx::Result<Vec<Usage>> {
         let (clients, costs): (Vec<&[u8]>, Vec<i32>) =
             charges.iter().map(|charge| (charge.client.as_bytes(), charge.cost)).unzip();
@@ -43,6 +38,7 @@ impl Database {
         .await
     }
 
+    /// Deletes the counts whose minute is over.
     pub async fn forget_old_submissions(&self) -> sqlx::Result<()> {
         // Waiting for a row that is being counted could close a circle.
         sqlx::query!(

@@ -11,7 +11,7 @@ impl Database {
             .map(|row| row.map(Sealed::from_stored))
     }
 
-    /// Keeps this one unless there is one already, and gives the one that is kept.
+    /// Stores a secret unless one has this name already, and returns the one that is stored.
     pub async fn first_sealed_secret(&self, name: &str, sealed: &Sealed) -> sqlx::Result<Sealed> {
         sqlx::query_scalar!(
             "INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING sealed",
@@ -23,6 +23,7 @@ impl Database {
         .map(Sealed::from_stored)
     }
 
+    /// Stores a secret, in place of any with this name.
     pub async fn keep_sealed_secret(&self, name: &str, sealed: &Sealed) -> sqlx::Result<()> {
         sqlx::query!(
             "INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = $2",

@@ -13,15 +13,15 @@ use nix::sys::stat::Mode;
 use nix::unistd::{User, geteuid};
 
 pub const ROLE: &str = "tftriage";
-/// It only names the socket's file.
+/// The port, which only names the socket's file.
 pub const PORT: u16 = 5432;
 const LOG: &str = "postgres.log";
 
 pub struct Cluster {
     folder: PathBuf,
-    /// Left open in child processes, which reach the folder through it.
+    /// The open folder, through which child processes reach it.
     handle: OwnedFd,
-    /// Postgres refuses to run as root.
+    /// The user and group to switch to, since Postgres refuses to run as root.
     run_as: Option<(u32, u32)>,
 }
 
@@ -44,8 +44,10 @@ impl Cluster {
         Ok(Self { folder: folder.canonicalize()?, handle, run_as })
     }
 
-    /// On Linux this is short enough for a socket however deep the folder lies, and it leads past
-    /// parent folders that Postgres's user may not enter.
+    /// Returns the folder's path for Postgres and its clients.
+    ///
+    /// On Linux this is short enough for a socket however deep the folder lies, and it leads past parent
+    /// folders that Postgres's user may not enter.
     pub fn path(&self) -> PathBuf {
         if cfg!(target_os = "linux") {
             format!("/proc/self/fd/{}", self.handle.as_raw_fd()).into()
@@ -126,7 +128,8 @@ impl Cluster {
         lines[lines.len().saturating_sub(5)..].join("\n")
     }
 
-    /// In a process group of its own, so that Ctrl-C reaches Postgres only once requests have drained.
+    /// Prepares a program to run in a process group of its own, so that Ctrl-C reaches Postgres only once
+    /// requests have drained.
     fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command

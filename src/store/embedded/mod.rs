@@ -15,15 +15,16 @@ use super::ConnectOptions;
 use cluster::Cluster;
 use supervisor::Supervisor;
 
-/// Recovery after a crash has to replay the log first.
+/// The number of tries to connect. Recovery after a crash has to replay the log first.
 const START_ATTEMPTS: u32 = 2400;
 const ATTEMPT_PAUSE: Duration = Duration::from_millis(50);
 
-/// Stops its Postgres when dropped, if it started one.
+/// A running embedded Postgres. It is stopped when this is dropped, if this process started it.
 pub struct Embedded {
     cluster: Cluster,
     supervisor: Option<Supervisor>,
-    /// Held for as long as this process runs the cluster. Dropped after the supervisor.
+    /// The lock that is held for as long as this process runs the cluster. It is dropped after the
+    /// supervisor.
     _lock: File,
 }
 
@@ -37,6 +38,7 @@ pub enum IfRunning {
 }
 
 impl Embedded {
+    /// Starts or joins the Postgres of a data folder, and waits until it takes connections.
     pub async fn start(data_dir: &Path, if_running: IfRunning) -> anyhow::Result<Self> {
         let lock = File::create(data_dir.join("postgres.lock"))
             .with_context(|| format!("cannot write in {}", data_dir.display()))?;

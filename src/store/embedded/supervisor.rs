@@ -11,11 +11,12 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 const POLL: Duration = Duration::from_millis(200);
-/// At first, a killed run's Postgres may need this long to let go of the folder.
+/// How long the first start is retried, while a killed run's Postgres lets go of the folder.
 const PATIENCE: Duration = Duration::from_secs(15);
-/// Postgres's "fast" shutdown.
+/// The signal for Postgres's "fast" shutdown.
 const STOP: Signal = Signal::SIGINT;
 
+/// The thread that restarts Postgres when it ends, and stops it when this is dropped.
 pub struct Supervisor {
     stop: mpsc::Sender<()>,
     process_id: Arc<AtomicU32>,
@@ -60,7 +61,9 @@ impl Supervisor {
 impl Drop for Supervisor {
     fn drop(&mut self) {
         self.stop.send(()).ok();
-        self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
     }
 }
 

@@ -3,13 +3,15 @@
 use sqlx::types::Json;
 use tftriage_engine::model::version;
 
+use crate::domain::access_log::{About, Action, Actor};
 use crate::domain::groups::{Decisions, Issue};
 use crate::domain::{GroupId, ReportId};
+use crate::store::access::log;
 use crate::store::{Database, Lock, Transaction};
 
 /// A group that nobody else can change, nor add reports to, until this is committed or dropped.
-pub struct Editor {
-    pub transaction: Transaction,
+pub struct GroupEditor {
+    transaction: Transaction,
     pub id: GroupId,
     /// The end of its chain of merges, which may be itself.
     pub root: GroupId,
@@ -17,7 +19,8 @@ pub struct Editor {
 }
 
 impl Database {
-    pub async fn edit_group(&self, id: GroupId) -> sqlx::Result<Option<Editor>> {
+    /// Locks a group for editing, if it exists.
+    pub async fn edit_group(&self, id: GroupId) -> sqlx::Result<Option<GroupEditor>> {
         let mut transaction = self.begin().await?;
         Lock::Grouping.take(&mut transaction).await?;
         // It rewrites the same rows, in another order.
@@ -28,12 +31,12 @@ impl Database {
             id.0
         );
         let row = row.fetch_optional(&mut *transaction).await?;
-        Ok(row.map(|row| Editor { transaction, id, root: row.root, decisions: row.decisions.0 }))
+        Ok(row.map(|row| GroupEditor { transaction, id, root: row.root, decisions: row.decisions.0 }))
     }
 }
 
-impl Editor {
-    /// Setting the status anew, even to the same, starts the watch for regressions afresh.
+impl GroupEditor {
+    /// Stores the decisions. Setting the status, even to the same, starts the watch for regressions afresh.
     pub async fn decide(&mut self, decisions: &Decisions, sets_status: bool) -> sqlx::Result<()> {
         sqlx::query!(
             "UPDATE groups SET status = $2, fixed_in = $3, fixed_key = $4, workaround = $5, corrected_cause = $6,
@@ -53,6 +56,7 @@ impl Editor {
         self.relist(self.root).await
     }
 
+    /// Returns the end of a group's chain of merges, if the group exists.
     pub async fn root_of(&mut self, id: GroupId) -> sqlx::Result<Option<GroupId>> {
         sqlx::query_scalar!(
             r#"SELECT coalesce(root_id, id) AS "root!: GroupId" FROM groups WHERE id = $1"#,
@@ -77,7 +81,7 @@ impl Editor {
         self.mark_stale(root.unwrap_or(self.id)).await
     }
 
-    /// Pins these of its reports to a new group. Gives that, and how many reports it got.
+    /// Pins these of the group's reports to a new group. Returns that, and the number of its reports.
     pub async fn split(&mut self, reports: &[ReportId]) -> sqlx::Result<(GroupId, i64)> {
         let split = sqlx::query!(
             r#"WITH chosen AS (
@@ -120,7 +124,28 @@ impl Editor {
         self.overrule_links(url, false, true).await
     }
 
-    /// Without a report, a link is no longer the bot's to change.
+    /// Logs a change to a group. One by a person also marks the group as touched.
+    pub async fn log(
+        &mut self,
+        actor: Actor<'_>,
+        action: Action,
+        group: GroupId,
+        detail: &str,
+    ) -> sqlx::Result<()> {
+        if matches!(actor, Actor::Person(_)) {
+            sqlx::query!("UPDATE groups SET is_touched = true WHERE id = $1", group.0)
+                .execute(&mut *self.transaction)
+                .await?;
+        }
+        log::write(&mut self.transaction, actor.name(), action, About::Group(group), detail).await
+    }
+
+    /// Commits the changes, and releases the group.
+    pub async fn commit(self) -> sqlx::Result<()> {
+        self.transaction.commit().await
+    }
+
+    /// Takes a link out of the bot's hands, by cutting it loose from its report.
     async fn overrule_links(&mut self, url: &str, is_public: bool, is_unlinked: bool) -> sqlx::Result<()> {
         sqlx::query!(
             "UPDATE group_issues SET report_id = NULL, is_public = $3, is_unlinked = $4

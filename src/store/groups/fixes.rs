@@ -8,7 +8,7 @@ use tftriage_engine::model::version;
 use crate::domain::changelogs::{Changelog, Fix};
 use crate::store::{Database, Transaction};
 
-/// Replaces all that is known of the provider.
+/// Replaces all of a provider's entries.
 pub async fn replace(transaction: &mut Transaction, provider: &str, entries: &[Entry]) -> sqlx::Result<()> {
     let rows = entries.iter().map(|entry| {
         json!({
@@ -38,7 +38,9 @@ impl Database {
         .await
     }
 
-    /// For each finding, up to three later entries about it: bug fixes first, those of its symptom above all, and then the nearest.
+    /// Returns up to three later entries for each finding.
+    ///
+    /// Bug fixes come first, those of the finding's symptom above all, and then the nearest versions.
     pub async fn fixes(&self, findings: &[&Finding]) -> sqlx::Result<Vec<Vec<Fix>>> {
         let wanted = findings.iter().map(|finding| {
             json!({
@@ -63,7 +65,7 @@ impl Database {
             wanted.collect::<Value>(),
         );
         let rows = rows.fetch_all(&self.pool).await?;
-        let of = |place| {
+        let fixes_at = |place| {
             let rows = rows.iter().filter(|row| row.place == place);
             rows.map(|row| Fix {
                 version: row.version.clone(),
@@ -73,6 +75,6 @@ impl Database {
             })
             .collect()
         };
-        Ok((1..).take(findings.len()).map(of).collect())
+        Ok((1..).take(findings.len()).map(fixes_at).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! Reading groups. `decisions` changes them, and `summaries` keeps their figures up to date.
+//! Reads groups. `decisions` changes them, and `summaries` keeps their figures up to date.
 
 pub mod decisions;
 pub mod fixes;
@@ -17,7 +17,7 @@ impl Database {
         Ok(self.groups(&[id]).await?.pop())
     }
 
-    /// In the order given.
+    /// Loads groups with fresh figures, in the order given.
     pub async fn groups(&self, ids: &[GroupId]) -> sqlx::Result<Vec<Group>> {
         self.refresh_summaries().await?;
         let groups = sqlx::query_scalar!(
@@ -35,7 +35,7 @@ impl Database {
         Ok(groups.fetch_all(&self.pool).await?.into_iter().map(|group| group.0).collect())
     }
 
-    /// Those that were merged directly into this one.
+    /// Lists the groups that were merged directly into this one.
     pub async fn merged_groups(&self, id: GroupId) -> sqlx::Result<Vec<Group>> {
         let ids = sqlx::query_scalar!(
             r#"SELECT id AS "id: GroupId" FROM groups WHERE merged_into = $1 ORDER BY id"#,
@@ -44,7 +44,7 @@ impl Database {
         self.groups(&ids.fetch_all(&self.pool).await?).await
     }
 
-    /// The largest other groups of one of its resource types, those with its cause first.
+    /// Lists the largest other groups of one of its resource types, those with its cause first.
     pub async fn similar_groups(&self, id: GroupId) -> sqlx::Result<Vec<Group>> {
         let ids = sqlx::query_scalar!(
             r#"SELECT id AS "id: GroupId" FROM groups
@@ -55,7 +55,7 @@ impl Database {
         self.groups(&ids.fetch_all(&self.pool).await?).await
     }
 
-    /// With those of the groups that are merged into it.
+    /// Lists the issues of a group and of the groups that are merged into it.
     pub async fn issues(&self, id: GroupId) -> sqlx::Result<Vec<Issue>> {
         sqlx::query_as!(
             Issue,
@@ -67,7 +67,7 @@ impl Database {
         .await
     }
 
-    /// In the order given.
+    /// Looks up the group of each finding, in the order given.
     pub async fn memberships(&self, findings: &[(ReportId, &Finding)]) -> sqlx::Result<Vec<Membership>> {
         let (reports, fingerprints): (Vec<_>, Vec<_>) =
             findings.iter().map(|(report, finding)| (report.0, finding.fingerprint.as_str())).unzip();

@@ -18,7 +18,7 @@ pub async fn pin_to_group(
     sqlx::query!(
         "INSERT INTO pins SELECT $1, $3, home_id FROM group_of($1, $2) AS old
          WHERE old.id IS DISTINCT FROM (SELECT id FROM group_of($1, $3))
-             AND EXISTS (SELECT FROM access_log WHERE group_id = old.id AND actor <> 'reanalysis')
+             AND (SELECT is_touched FROM groups WHERE id = old.id)
              AND (NOT $4 OR EXISTS (SELECT FROM pins WHERE report_id = $1 AND fingerprint = $2))
          ON CONFLICT DO NOTHING",
         report.0,
@@ -44,7 +44,9 @@ pub async fn mark_reanalysis_failed(transaction: &mut Transaction, report: Repor
 }
 
 impl Database {
-    /// The group of the new fingerprint and that of the old, if a newer analyser began the first and nobody has touched it.
+    /// Returns the groups of the new and the old fingerprint, if the first can be merged into the second.
+    ///
+    /// That is so if a newer analyser began it and nobody has touched it.
     pub async fn successor_group(
         &self,
         before: &Finding,
@@ -52,14 +54,14 @@ impl Database {
     ) -> sqlx::Result<Option<(GroupId, GroupId)>> {
         listings::ensure_groups(&self.pool, &[after]).await?;
         let pair = sqlx::query!(
-            "SELECT new.id AS heir, old.id FROM groups AS new, groups AS old
+            "SELECT new.id AS successor, old.id FROM groups AS new, groups AS old
              WHERE old.fingerprint = $1 AND new.fingerprint = $2 AND new.analyser_version > old.analyser_version
-                 AND new.root_id IS NULL AND NOT EXISTS (SELECT FROM access_log WHERE group_id = new.id)
+                 AND new.root_id IS NULL AND NOT new.is_touched
                  AND NOT EXISTS (SELECT FROM groups WHERE root_id = new.id)",
             before.fingerprint.as_str(),
             after.fingerprint.as_str(),
         );
-        Ok(pair.fetch_optional(&self.pool).await?.map(|pair| (GroupId(pair.heir), GroupId(pair.id))))
+        Ok(pair.fetch_optional(&self.pool).await?.map(|pair| (GroupId(pair.successor), GroupId(pair.id))))
     }
 
     /// Marks every report for `tftriage reanalyze`, with the version -1.

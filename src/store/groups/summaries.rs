@@ -4,12 +4,15 @@ use crate::domain::reports::DayCount;
 use crate::store::{Database, Lock};
 
 impl Database {
-    /// Runs before summaries are read.
+    /// Recounts all stale summaries. It runs before any is read.
     pub async fn refresh_summaries(&self) -> sqlx::Result<()> {
         self.refresh_some_summaries(None).await
     }
 
-    /// Runs in the background, so that little is left for a reader. The limit keeps it from holding up submissions.
+    /// Recounts stale summaries, of at most `limit` groups.
+    ///
+    /// It runs in the background, so that little is left for a reader. The limit keeps it from holding up
+    /// submissions.
     pub async fn refresh_some_summaries(&self, limit: Option<i64>) -> sqlx::Result<()> {
         let is_due = sqlx::query_scalar!(
             r#"SELECT EXISTS (SELECT FROM stale_summaries)
@@ -51,7 +54,7 @@ impl Database {
         transaction.commit().await
     }
 
-    /// Up to today, the oldest first.
+    /// Counts the reports of each day up to today, the oldest first.
     pub async fn day_counts(&self, days: i32) -> sqlx::Result<Vec<DayCount>> {
         self.refresh_summaries().await?;
         sqlx::query_as!(

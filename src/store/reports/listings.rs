@@ -6,17 +6,17 @@ use sqlx::PgExecutor;
 use tftriage_engine::model::version;
 use tftriage_engine::{ANALYSER_VERSION, Analysis, Finding};
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::domain::ReportId;
 use crate::store::Transaction;
 
-pub(crate) struct Filed<'o> {
+pub(crate) struct AnalysedReport<'o> {
     pub id: ReportId,
     pub position: i64,
     pub outcome: &'o Outcome,
 }
 
-fn grouped(analysis: &Analysis) -> impl Iterator<Item = &Finding> {
+fn findings_with_groups(analysis: &Analysis) -> impl Iterator<Item = &Finding> {
     analysis.findings.iter().filter(|finding| !finding.noise)
 }
 
@@ -30,12 +30,35 @@ pub(crate) async fn delete(transaction: &mut Transaction, position: i64) -> sqlx
     .map(drop)
 }
 
-/// The transaction must share the lock on groups.
-pub(crate) async fn insert(transaction: &mut Transaction, reports: &[Filed<'_>]) -> sqlx::Result<()> {
+/// Files reports under their words and groups. The transaction must share the lock on groups.
+pub(crate) async fn insert(
+    transaction: &mut Transaction,
+    reports: &[AnalysedReport<'_>],
+) -> sqlx::Result<()> {
+    insert_words(transaction, reports).await?;
+
+    // Each view's findings get a group, so that having one tells nothing about the other parts.
     let outcomes = reports.iter().map(|report| report.outcome);
+    let mut findings = Vec::new();
+    for Outcome { analysis, public_view, author_view, .. } in outcomes.clone() {
+        let views =
+            [public_view, author_view].into_iter().flatten().filter_map(|view| view.analysis.as_ref());
+        findings.extend(views.chain([analysis]).flat_map(findings_with_groups));
+    }
+    ensure_groups(&mut **transaction, &findings).await?;
+    insert_listings(transaction, reports).await?;
+
+    for finding in outcomes.filter_map(|outcome| outcome.analysis.findings.first()) {
+        let labels = [("kind", <&str>::from(finding.kind)), ("cause", finding.cause.into())];
+        metrics::counter!("tftriage_verdicts_total", &labels).increment(1);
+    }
+    Ok(())
+}
+
+async fn insert_words(transaction: &mut Transaction, reports: &[AnalysedReport<'_>]) -> sqlx::Result<()> {
     let (positions, words, key_words): (Vec<i64>, Vec<&str>, Vec<&str>) = reports
         .iter()
-        .map(|Filed { position, outcome, .. }| (*position, &*outcome.words.all, &*outcome.words.key))
+        .map(|AnalysedReport { position, outcome, .. }| (*position, &*outcome.words.all, &*outcome.words.key))
         .collect();
     sqlx::query!(
         "INSERT INTO report_words
@@ -43,24 +66,15 @@ pub(crate) async fn insert(transaction: &mut Transaction, reports: &[Filed<'_>])
          FROM unnest($1::bigint[], $2::text[], $3::text[]) AS new (position, words, key_words)",
         &positions,
         &words as _,
-        &key_words as _,
-    )
-    .execute(&mut **transaction)
-    .await?;
+        &key_words as _, ).execute(&mut **transaction).await?;
+    Ok(())
+}
 
-    // Each view's findings get a group, so that having one tells nothing about the other parts.
-    let mut findings = Vec::new();
-    for Outcome { analysis, public_view, author_view, .. } in outcomes.clone() {
-        let views =
-            [public_view, author_view].into_iter().flatten().filter_map(|view| view.analysis.as_ref());
-        findings.extend(views.chain([analysis]).flat_map(grouped));
-    }
-    ensure_groups(&mut **transaction, &findings).await?;
-
+async fn insert_listings(transaction: &mut Transaction, reports: &[AnalysedReport<'_>]) -> sqlx::Result<()> {
     let (ids, rows): (Vec<_>, Vec<_>) = reports
         .iter()
         .flat_map(|report| {
-            std::iter::repeat(report.id.0).zip(rows(report.position, &report.outcome.analysis))
+            std::iter::repeat(report.id.0).zip(listing_rows(report.position, &report.outcome.analysis))
         })
         .unzip();
     sqlx::query!(
@@ -70,19 +84,11 @@ pub(crate) async fn insert(transaction: &mut Transaction, reports: &[Filed<'_>])
          FROM ROWS FROM (unnest($1::uuid[]), jsonb_populate_recordset(NULL::listings, $2)) AS new (report)
          LEFT JOIN LATERAL group_of(new.report, new.fingerprint) AS root ON true",
         &ids,
-        Value::Array(rows),
-    )
-    .execute(&mut **transaction)
-    .await?;
-
-    for finding in outcomes.filter_map(|outcome| outcome.analysis.findings.first()) {
-        let labels = [("kind", <&str>::from(finding.kind)), ("cause", finding.cause.into())];
-        metrics::counter!("tftriage_verdicts_total", &labels).increment(1);
-    }
+        Value::Array(rows), ).execute(&mut **transaction).await?;
     Ok(())
 }
 
-/// For the fingerprints that have no group yet.
+/// Creates a group for each fingerprint that has none yet.
 pub(crate) async fn ensure_groups(executor: impl PgExecutor<'_>, findings: &[&Finding]) -> sqlx::Result<()> {
     let (fingerprints, causes): (Vec<&str>, Vec<&str>) =
         findings.iter().map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause))).unzip();
@@ -101,7 +107,8 @@ pub(crate) async fn ensure_groups(executor: impl PgExecutor<'_>, findings: &[&Fi
     .map(drop)
 }
 
-fn rows(position: i64, analysis: &Analysis) -> Vec<Value> {
+/// Returns a row for each distinct finding, or else one for the report's subject.
+fn listing_rows(position: i64, analysis: &Analysis) -> Vec<Value> {
     let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
     let subject = &analysis.subject;
     let row = |rank: usize, finding: Option<&Finding>| {
@@ -131,7 +138,7 @@ fn rows(position: i64, analysis: &Analysis) -> Vec<Value> {
     if rows.is_empty() { vec![row(0, None)] } else { rows }
 }
 
-/// An index entry has a limit.
+/// Cuts a name to a length that fits into an index entry.
 fn indexable(name: &str) -> &str {
     &name[..name.floor_char_boundary(200)]
 }

@@ -15,6 +15,7 @@ use crate::store::{Database, Transaction};
 const IN_MEMORY_BYTES: usize = 4 << 20;
 const STATEMENT_BYTES: usize = 256 << 10;
 
+/// Some whole lines of a part's redacted text.
 pub struct Chunk {
     pub first_line: u64,
     pub text: String,
@@ -68,7 +69,7 @@ impl PartWriter<'_> {
     }
 }
 
-/// What goes into one statement.
+/// The parts and chunks that go into one statement.
 #[derive(Default)]
 struct Rows<'p> {
     parts: Vec<(Uuid, &'p Part)>,
@@ -129,7 +130,7 @@ pub async fn delete(transaction: &mut Transaction, report: ReportId) -> sqlx::Re
 }
 
 impl Database {
-    /// The chunk that holds a line, or `None` past the part's end.
+    /// Loads the chunk that holds a line, or returns `None` past the part's end.
     pub async fn chunk(
         &self,
         report: ReportId,
@@ -159,6 +160,7 @@ impl Database {
 }
 
 impl Chunk {
+    /// Returns the number of the first line after the chunk.
     pub fn next_line(&self) -> u64 {
         self.first_line + self.text.lines().count().max(1) as u64
     }

@@ -9,11 +9,13 @@ use uuid::Uuid;
 use crate::domain::{ReportId, Sealed, UploadId};
 use crate::store::{Database, Lock, Transaction, Turn};
 
+/// The record of a paste or a file in the blob store.
 pub struct Upload {
     pub id: UploadId,
     pub name: Option<String>,
     pub size: i64,
     pub is_paste: bool,
+    /// Whether the service gave up on it, so that it is kept for a retry.
     pub is_unread: bool,
     /// The job that it waits for.
     pub job_id: Option<i64>,
@@ -67,11 +69,12 @@ pub async fn set_aside(transaction: &mut Transaction, ids: &[UploadId]) -> sqlx:
 }
 
 impl Database {
+    /// Keeps every blob from being removed until the returned lock is dropped.
     pub async fn keep_all_blobs(&self) -> sqlx::Result<Turn> {
         Lock::Blobs.turn(self).await
     }
 
-    /// Comes before the blob is written. If no report takes the upload, it expires within the hour.
+    /// Records an upload before its blob is written. If no report takes it, it expires within the hour.
     pub async fn reserve_upload(
         &self,
         name: Option<&Redacted>,
@@ -91,7 +94,7 @@ impl Database {
         Ok(id)
     }
 
-    /// Those that wait to be read or are still kept, in the order in which they were sent.
+    /// Lists the uploads that wait to be read or are still kept, in the order in which they were sent.
     pub async fn uploads(&self, report: ReportId) -> sqlx::Result<Vec<Upload>> {
         let rows = sqlx::query!(
             r#"SELECT id AS "id: UploadId", name, size, is_paste, is_unread, job_id, sealed_words, expires_at
@@ -112,7 +115,9 @@ impl Database {
     }
 }
 
-/// Deletes some rows, which must not be committed before their blobs are gone. None while a backup is made.
+/// Deletes the rows of some expired uploads, or of none while a backup is made.
+///
+/// The transaction must not be committed before their blobs are gone.
 pub async fn take_expired(transaction: &mut Transaction) -> sqlx::Result<Vec<UploadId>> {
     sqlx::query_scalar!(
         r#"DELETE FROM uploads WHERE (SELECT pg_try_advisory_xact_lock_shared($1)) AND id IN (

@@ -8,19 +8,20 @@ use tftriage_engine::{Analysis, Finding};
 use crate::domain::search::query::split_words;
 use crate::store::Database;
 
-/// More than most reports have.
+/// The capacity of the sets of words, which is more than most reports need.
 const EXPECTED_WORDS: usize = 1500;
-/// The findings whose summaries are searched.
+/// The number of findings whose summaries are searched.
 const SEARCHED_FINDINGS: usize = 20;
 
 /// A report's words, between spaces.
 pub struct Words {
     pub(crate) all: String,
-    /// Those of its title and its findings.
+    /// The words of its title and its findings, which its groups are found by.
     pub(crate) key: String,
 }
 
 impl Words {
+    /// Collects the words of a report's title, findings and excerpts.
     pub fn collect(title: Option<&Redacted>, analysis: &Analysis, excerpts: &[Redacted]) -> Self {
         let findings = analysis.findings.iter().filter(|finding| !finding.noise).take(SEARCHED_FINDINGS);
         let described: Vec<_> = findings.flat_map(descriptions).collect();
@@ -35,8 +36,9 @@ impl Words {
 }
 
 impl Database {
-    /// New words wait in a list beside their index. A commit that found it full would have to merge it, and
-    /// hold up all others.
+    /// Merges the words that wait beside their index into it.
+    ///
+    /// A commit that found that list full would have to merge it, and hold up all others.
     pub async fn merge_new_words(&self) -> sqlx::Result<()> {
         sqlx::query!(
             "SELECT FROM unnest('{reports_by_words, groups_by_words, groups_by_provider, groups_by_resource_type}'::regclass[]) AS index,
@@ -57,7 +59,9 @@ fn descriptions(finding: &Finding) -> impl Iterator<Item = String> {
         .chain(finding.provider.clone())
 }
 
-/// In lower case, and in order, which spares Postgres its slower sort. `tags_all` is also found as `tags`.
+/// Returns the distinct words of the texts in lower case. `tags_all` is also found as `tags`.
+///
+/// They are sorted, which spares Postgres its slower sort.
 pub(crate) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
     // A log repeats most of its lines and words, and it is quicker to skip one than to look at it.
     let [mut lines, mut runs, mut words] =

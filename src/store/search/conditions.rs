@@ -6,7 +6,7 @@ use crate::domain::search::Listed;
 use crate::domain::search::query::{Flag, Search, Term, Test};
 use crate::store::reports::words;
 
-/// Of reports' positions.
+/// A range of reports' positions, and so a span of time.
 #[derive(Clone, Copy)]
 pub(crate) struct Span {
     pub first: i64,
@@ -34,9 +34,10 @@ pub fn push_conditions(
     }
 }
 
-/// A report has the words of its providers and resource types. Asking for those too lets the index
-/// of words rule out most of the reports that the other terms would rule out one by one.
-/// In a short span, that costs more than it saves.
+/// Returns the words that the search's providers and resource types imply, as the end of a `tsquery`.
+///
+/// Asking for those too lets the index of words rule out most of the reports that the other terms would rule
+/// out one by one. In a short span, that costs more than it saves.
 fn implied_words(search: &Search) -> String {
     let names = search.terms().iter().filter_map(|term| match &term.tests[..] {
         [Test::Provider(name) | Test::ResourceType(name)] if !term.is_negated => Some(name.as_str()),

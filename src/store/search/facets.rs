@@ -10,7 +10,7 @@ use crate::domain::search::{Cursor, Facets, Listed, Page, Selection};
 use crate::store::Database;
 
 const COUNTED: usize = 1000;
-/// Each match of a search among the reports may take many rows to find.
+/// The rows that are counted in a search among reports, where each match may take many rows to find.
 const COUNTED_IN_SEARCH: RangeInclusive<usize> = 50..=200;
 
 #[derive(sqlx::FromRow)]
@@ -28,7 +28,8 @@ impl Database {
         Ok(count_facets(&self.counted_rows(selection, listed).await?))
     }
 
-    /// The first page is usually among the rows that are counted, which spares a second search.
+    /// Counts a list and finds a page of it. The first page is usually among the counted rows, which spares a
+    /// second search.
     pub async fn facets_and_page(
         &self,
         selection: &Selection,
@@ -78,7 +79,9 @@ fn count_facets(Matches { rows, is_partial }: &Matches<Row>) -> Facets {
 
 fn tally<V: Ord + Into<String>>(values: impl Iterator<Item = V>) -> Vec<Tally> {
     let mut counts = BTreeMap::new();
-    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    for value in values {
+        *counts.entry(value).or_default() += 1;
+    }
     let mut tallies: Vec<_> =
         counts.into_iter().map(|(value, count)| Tally { value: value.into(), count }).collect();
     tallies.sort_by_key(|tally| Reverse(tally.count));

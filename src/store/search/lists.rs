@@ -1,4 +1,4 @@
-//! Maintainers' lists of groups and reports.
+//! Loads the groups and reports on a page of a list.
 
 use serde::Deserialize;
 use sqlx::types::Json;
@@ -10,6 +10,7 @@ use crate::domain::search::{Cursor, Listed, ListedReport, Page, Selection};
 use crate::domain::{GroupId, ReportId};
 use crate::store::{Database, parse_enum};
 
+/// The group of a report's findings with one fingerprint, and that group's corrections.
 #[derive(Debug, Deserialize)]
 struct Grouped {
     fingerprint: String,
@@ -25,20 +26,23 @@ impl Database {
     }
 
     pub async fn list_groups(&self, selection: &Selection) -> sqlx::Result<Page<Group>> {
-        self.groups_on(self.page(selection, Listed::Groups).await?).await
+        self.load_groups_on(self.page(selection, Listed::Groups).await?).await
     }
 
-    pub async fn groups_on(&self, Page { items, next }: Page<Cursor>) -> sqlx::Result<Page<Group>> {
+    pub async fn load_groups_on(&self, Page { items, next }: Page<Cursor>) -> sqlx::Result<Page<Group>> {
         let ids: Vec<_> = items.into_iter().map(|row| GroupId(row.id)).collect();
         Ok(Page { items: self.groups(&ids).await?, next })
     }
 
-    /// A report matches by any one of its findings or, if it has none, by its subject.
+    /// Lists reports. One matches by any one of its findings or, if it has none, by its subject.
     pub async fn list_reports(&self, selection: &Selection) -> sqlx::Result<Page<ListedReport>> {
-        self.reports_on(self.page(selection, Listed::Reports).await?).await
+        self.load_reports_on(self.page(selection, Listed::Reports).await?).await
     }
 
-    pub async fn reports_on(&self, Page { items, next }: Page<Cursor>) -> sqlx::Result<Page<ListedReport>> {
+    pub async fn load_reports_on(
+        &self,
+        Page { items, next }: Page<Cursor>,
+    ) -> sqlx::Result<Page<ListedReport>> {
         let (positions, ranks): (Vec<_>, Vec<_>) = items.into_iter().map(|row| (row.key, row.id)).unzip();
         let rows = sqlx::query!(
             r#"SELECT id, time_of(position) AS "created_at!", status, error, title, analysis AS "analysis: Json<Analysis>", matched AS "rank!",
@@ -56,10 +60,12 @@ impl Database {
             let mut group_ids = Vec::new();
             for filed in row.filed.0 {
                 let findings = analysis.iter_mut().flat_map(|analysis| &mut analysis.findings);
-                findings
-                    .filter(|finding| finding.fingerprint.as_str() == filed.fingerprint)
-                    .for_each(|finding| finding.correct(filed.cause, filed.owner));
-                group_ids.extend(Some(filed.group).filter(|group| !group_ids.contains(group)));
+                for finding in findings.filter(|finding| finding.fingerprint.as_str() == filed.fingerprint) {
+                    finding.correct(filed.cause, filed.owner);
+                }
+                if !group_ids.contains(&filed.group) {
+                    group_ids.push(filed.group);
+                }
             }
             Ok(ListedReport {
                 id: ReportId(row.id),

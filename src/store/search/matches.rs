@@ -12,12 +12,12 @@ use super::conditions::{Span, push_conditions};
 use crate::domain::search::{Cursor, Listed, Page, Selection, Sort};
 use crate::store::Database;
 
-/// About so many reports are in the first span.
+/// The number of reports in the first span, roughly.
 const FIRST_SPAN: f64 = 10_000.0;
 
 pub(crate) struct Matches<Row> {
     pub rows: Vec<Row>,
-    /// Further rows match.
+    /// Whether further rows match.
     pub is_partial: bool,
 }
 
@@ -28,7 +28,8 @@ impl Matches<Cursor> {
     }
 }
 
-/// `SELECT KEY, ID, COLUMNS` of the matching rows, in order. A report's id is the rank of its first matching finding.
+/// Builds `SELECT KEY, ID, COLUMNS` for the matching rows, in order. A report's id is the rank of its first
+/// matching finding.
 fn select(
     selection: &Selection,
     listed: Listed,
@@ -71,7 +72,7 @@ fn select(
 }
 
 impl Database {
-    /// Fewer rows than `wanted` only if there are no more.
+    /// Finds a number of rows within `wanted`, or fewer if there are no more.
     pub(crate) async fn matches<Row: for<'r> FromRow<'r, PgRow> + Send + Unpin>(
         &self,
         selection: &Selection,
@@ -81,17 +82,17 @@ impl Database {
     ) -> sqlx::Result<Matches<Row>> {
         let (enough, most) = wanted.into_inner();
         self.refresh_summaries().await?;
-        let mut unread = match listed {
-            Listed::Reports if !selection.search.is_empty() => self.unread(selection).await?,
+        let mut unsearched = match listed {
+            Listed::Reports if !selection.search.is_empty() => self.unsearched(selection).await?,
             _ => None,
         };
         let (mut rows, mut reports_read, mut reports) = (Vec::new(), 0.0, FIRST_SPAN);
         loop {
-            let span = unread.as_mut().map(|unread| unread.take(reports));
+            let span = unsearched.as_mut().map(|unsearched| unsearched.take(reports));
             let mut sql = select(selection, listed, columns, span, most + 1 - rows.len());
             // The best plan depends on how common the values are, so none is kept.
             rows.extend(sql.build_query_as().persistent(false).fetch_all(&self.pool).await?);
-            let is_all = rows.len() <= most && unread.as_ref().is_none_or(Unread::is_empty);
+            let is_all = rows.len() <= most && unsearched.as_ref().is_none_or(Unsearched::is_empty);
             if is_all || rows.len() > enough {
                 // One row is kept back, as the proof that there are more.
                 rows.truncate(rows.len() - usize::from(!is_all));
@@ -103,8 +104,8 @@ impl Database {
         }
     }
 
-    /// `None` if one span would hold all reports.
-    async fn unread(&self, selection: &Selection) -> sqlx::Result<Option<Unread>> {
+    /// Returns all positions that a search may look at, or `None` if one span would hold them.
+    async fn unsearched(&self, selection: &Selection) -> sqlx::Result<Option<Unsearched>> {
         let all = sqlx::query!(
             "SELECT min(position) AS first, max(position) AS last, (SELECT sum(report_count)::float8 FROM day_counts) AS count
              FROM listings"
@@ -120,24 +121,24 @@ impl Database {
             Some(start) => (first, start),
             None => (first, last),
         };
-        Ok(Some(Unread { first, last, is_forward, positions_per_report }))
+        Ok(Some(Unsearched { first, last, is_forward, positions_per_report }))
     }
 }
 
 /// The positions that a search has yet to look at.
-struct Unread {
+struct Unsearched {
     first: i64,
     last: i64,
     is_forward: bool,
     positions_per_report: f64,
 }
 
-impl Unread {
+impl Unsearched {
     fn is_empty(&self) -> bool {
         self.first > self.last
     }
 
-    /// The next span, for about so many reports.
+    /// Takes the next span, which holds about so many reports.
     fn take(&mut self, reports: f64) -> Span {
         let (first, last, is_wide) = (self.first, self.last, reports > FIRST_SPAN);
         let width = ((reports * self.positions_per_report) as i64).min(last - first);

@@ -1,4 +1,4 @@
-//! Lists, the search language and its facets.
+//! The queries behind the lists of groups and reports.
 
 mod conditions;
 mod facets;

@@ -6,25 +6,25 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Body;
-use super::lists::List;
+use super::body::Body;
+use super::documents::List;
 use crate::domain::access::{Credential, Maintainer, Purpose, Role};
-use crate::domain::access_log::{About, LogEntry};
+use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Changelog;
-use crate::service::access::admin::MAX_CHANGELOG_BYTES;
+use crate::service::changelogs::MAX_CHANGELOG_BYTES;
 use crate::web::caller::{BaseUrl, Id};
 use crate::web::{App, Problem};
 
 #[derive(Deserialize, ToSchema)]
 pub struct Grant {
-    /// Shown in the access log.
+    /// The name that the access log shows.
     name: String,
     role: Role,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct NewToken {
-    /// It cannot be seen again.
+    /// The token, which cannot be seen again.
     token: String,
 }
 
@@ -40,8 +40,11 @@ pub struct LogQuery {
 
 /// List the imported changelogs
 #[utoipa::path(get, path = "/api/v1/changelogs", responses((status = 200, description = "All of them", body = List<Changelog>)))]
-pub async fn changelogs(State(app): State<App>) -> Result<Json<List<Changelog>>, Problem> {
-    Ok(List::whole(app.service.database.changelogs().await?))
+pub async fn changelogs(
+    State(app): State<App>,
+    maintainer: Maintainer,
+) -> Result<Json<List<Changelog>>, Problem> {
+    Ok(List::whole(app.service.changelogs(&maintainer).await?))
 }
 
 /// Import a provider's changelog, in place of the one before
@@ -55,14 +58,14 @@ pub async fn import_changelog(
     let file = axum::body::to_bytes(body, MAX_CHANGELOG_BYTES)
         .await
         .map_err(|_| Problem::invalid("The changelog is cut short, or larger than 16 MiB."))?;
-    app.admin(&admin).import_changelog(&provider, &file).await?;
+    app.service.admin(&admin)?.import_changelog(&provider, &file).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// List the API tokens
 #[utoipa::path(get, path = "/api/v1/tokens", responses((status = 200, description = "All of them", body = List<Credential>)))]
-pub async fn tokens(State(app): State<App>) -> Result<Json<List<Credential>>, Problem> {
-    Ok(List::whole(app.service.database.credentials(Purpose::ApiToken).await?))
+pub async fn tokens(State(app): State<App>, admin: Maintainer) -> Result<Json<List<Credential>>, Problem> {
+    Ok(List::whole(app.service.admin(&admin)?.credentials(Purpose::ApiToken).await?))
 }
 
 /// Create an API token
@@ -74,7 +77,7 @@ pub async fn create_token(
 ) -> Result<(StatusCode, Json<NewToken>), Problem> {
     Ok((
         StatusCode::CREATED,
-        Json(NewToken { token: app.admin(&admin).create_token(&grant.name, grant.role).await? }),
+        Json(NewToken { token: app.service.admin(&admin)?.create_token(&grant.name, grant.role).await? }),
     ))
 }
 
@@ -85,7 +88,7 @@ pub async fn revoke_token(
     Id(id): Id<i64>,
     admin: Maintainer,
 ) -> Result<StatusCode, Problem> {
-    app.admin(&admin).revoke(Purpose::ApiToken, id).await?;
+    app.service.admin(&admin)?.revoke(Purpose::ApiToken, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -99,7 +102,9 @@ pub async fn create_sign_in_link(
 ) -> Result<(StatusCode, Json<NewLink>), Problem> {
     Ok((
         StatusCode::CREATED,
-        Json(NewLink { url: base + &app.admin(&admin).create_sign_in_link(&grant.name, grant.role).await? }),
+        Json(NewLink {
+            url: base + &app.service.admin(&admin)?.create_sign_in_link(&grant.name, grant.role).await?,
+        }),
     ))
 }
 
@@ -107,9 +112,10 @@ pub async fn create_sign_in_link(
 #[utoipa::path(get, path = "/api/v1/access-log", params(LogQuery), responses((status = 200, description = "A page", body = List<LogEntry>)))]
 pub async fn access_log(
     State(app): State<App>,
+    admin: Maintainer,
     Query(query): Query<LogQuery>,
 ) -> Result<Json<List<LogEntry>>, Problem> {
-    let entries = app.service.database.log_entries(About::Site, query.cursor).await?;
+    let entries = app.service.admin(&admin)?.access_log(query.cursor).await?;
     let next = LogEntry::cursor_after(&entries);
     Ok(List::with_next(entries, next))
 }

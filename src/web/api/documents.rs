@@ -1,22 +1,25 @@
-//! The JSON form of a report.
+//! The JSON forms of a report and of a list.
 
+use axum::Json;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tftriage_engine::{Analysis, Verdict};
 use utoipa::ToSchema;
 
+use crate::domain::groups::KnownBug;
 use crate::domain::reports::Status;
 use crate::domain::search::ListedReport;
 use crate::domain::{GroupId, PartNumber, ReportId};
-use crate::service::{KnownBug, ReportView};
+use crate::service::reports::view::ReportView;
 use crate::web::caller::BaseUrl;
 
+/// A report, as far as the caller may see it.
 #[derive(Serialize, ToSchema)]
 pub struct ReportDocument {
     id: ReportId,
     pub url: String,
-    /// Only in the answer to a submission.
+    /// The author's private link. Only the answer to a submission has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub receipt_url: Option<String>,
     created_at: DateTime<Utc>,
@@ -27,7 +30,7 @@ pub struct ReportDocument {
     /// An `Analysis`. With `verdict_only`, its last findings are `VerdictFinding`s, and it may lack fields.
     #[schema(value_type = Option<Object>)]
     analysis: Option<Value>,
-    /// Not in lists.
+    /// The fields that lists leave out.
     #[serde(flatten)]
     details: Option<Details>,
 }
@@ -47,7 +50,7 @@ struct PartDocument {
 }
 
 impl ReportDocument {
-    pub fn of(view: ReportView, base: &BaseUrl) -> Self {
+    pub fn from_view(view: ReportView, base: &BaseUrl) -> Self {
         let group_ids = view.group_ids();
         let parts = view.parts.into_iter().map(|part| PartDocument {
             number: part.number,
@@ -69,7 +72,7 @@ impl ReportDocument {
         }
     }
 
-    pub fn listed(report: ListedReport, base: &BaseUrl) -> Self {
+    pub fn from_listed(report: ListedReport, base: &BaseUrl) -> Self {
         Self {
             id: report.id,
             url: format!("{}/reports/{}", base.0, report.id),
@@ -79,16 +82,16 @@ impl ReportDocument {
             status: report.status,
             error: report.error,
             group_ids: report.group_ids,
-            analysis: report
-                .analysis
-                .filter(|_| report.status == Status::Done)
-                .map(|analysis| json!(analysis)),
+            analysis: match report.analysis {
+                Some(analysis) if report.status == Status::Done => Some(json!(analysis)),
+                _ => None,
+            },
             details: None,
         }
     }
 }
 
-/// Verdicts follow the readable findings, in the same list and with fewer fields.
+/// Returns the analysis with the verdicts after its findings, in the same list and with fewer fields.
 fn with_verdicts(analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Value {
     let bare = || json!({ "terraform": null, "subject": { "provider": null, "resource_type": null }, "findings": [] });
     let mut document = analysis.map_or_else(bare, |analysis| json!(analysis));
@@ -103,8 +106,27 @@ fn with_verdicts(analysis: Option<&Analysis>, verdicts: &[Verdict]) -> Value {
     if document["terraform"].is_null() {
         document["terraform"] = json!(verdicts.iter().find_map(|verdict| verdict.terraform.as_ref()));
     }
-    if let Some(first) = withheld().next().filter(|_| document["subject"]["provider"].is_null()) {
+    if document["subject"]["provider"].is_null()
+        && let Some(first) = withheld().next()
+    {
         document["subject"] = json!({ "provider": first.provider, "resource_type": first.resource_type });
     }
     document
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct List<T> {
+    items: Vec<T>,
+    /// The cursor of the next page.
+    next: Option<String>,
+}
+
+impl<T> List<T> {
+    pub fn whole(items: Vec<T>) -> Json<Self> {
+        Self::with_next(items, None::<i64>)
+    }
+
+    pub fn with_next(items: Vec<T>, next: Option<impl ToString>) -> Json<Self> {
+        Json(Self { items, next: next.map(|cursor| cursor.to_string()) })
+    }
 }

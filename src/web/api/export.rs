@@ -11,8 +11,9 @@ use utoipa::ToSchema;
 
 use super::documents::ReportDocument;
 use crate::domain::access::Maintainer;
-use crate::domain::access_log::{About, Action};
-use crate::domain::search::{Cursor, Listed, Selection};
+use crate::domain::groups::Group;
+use crate::domain::search::{Cursor, Listed, ListedReport, Selection};
+use crate::service::ServiceError;
 use crate::web::caller::{BaseUrl, Id};
 use crate::web::list_query::{ListQuery, MAX_LIMIT};
 use crate::web::{App, Problem};
@@ -42,13 +43,13 @@ pub async fn export(
     query: ListQuery,
 ) -> Result<Response, Problem> {
     let selection = Selection { cursor: None, limit: MAX_LIMIT, ..query.selection()? };
-    app.service.database.log(&maintainer.name, Action::Exported, About::Site, &listed.to_string()).await?;
+    app.service.log_export(listed, &maintainer).await?;
     let columns = if listed == Listed::Groups { GROUP_COLUMNS } else { REPORT_COLUMNS };
     let pages = stream::try_unfold(Some(selection), move |selection| {
-        let (app, base) = (app.clone(), BaseUrl(base.clone()));
+        let (app, base, maintainer) = (app.clone(), BaseUrl(base.clone()), maintainer.clone());
         async move {
             let Some(selection) = selection else { return anyhow::Ok(None) };
-            let (rows, next) = page(&app, &base, listed, format, &selection).await?;
+            let (rows, next) = load_rows(&app, &maintainer, &base, listed, format, &selection).await?;
             let bytes = match format {
                 Format::Jsonl => rows.iter().flat_map(|row| format!("{row}\n").into_bytes()).collect(),
                 Format::Csv => as_csv(columns, &rows, selection.cursor.is_none())?,
@@ -69,37 +70,49 @@ pub async fn export(
         .into_response())
 }
 
-async fn page(
+/// Returns one page of the list as rows, and the cursor of the next page.
+async fn load_rows(
     app: &App,
+    maintainer: &Maintainer,
     base: &BaseUrl,
     listed: Listed,
     format: Format,
     selection: &Selection,
-) -> sqlx::Result<(Vec<Value>, Option<Cursor>)> {
-    let with = |mut row: Value, more: Value| {
-        if let (Some(row), Value::Object(more)) = (row.as_object_mut(), more) {
-            row.extend(more);
+) -> Result<(Vec<Value>, Option<Cursor>), ServiceError> {
+    Ok(match listed {
+        Listed::Groups => {
+            let page = app.service.list_groups(selection, maintainer).await?;
+            (page.items.iter().map(|group| group_row(group, base)).collect(), page.next)
         }
-        row
+        Listed::Reports => {
+            let page = app.service.list_reports(selection, maintainer).await?;
+            (page.items.into_iter().map(|report| report_row(report, base, format)).collect(), page.next)
+        }
+    })
+}
+
+fn group_row(group: &Group, base: &BaseUrl) -> Value {
+    with_fields(
+        json!(group),
+        json!({ "title": group.title(), "url": format!("{}/groups/{}", base.0, group.id) }),
+    )
+}
+
+/// Returns a report's row. In CSV, the fields of the matching finding or of the subject stand beside its own.
+fn report_row(report: ListedReport, base: &BaseUrl, format: Format) -> Value {
+    let flattened = match (format, report.matched(), &report.analysis) {
+        (Format::Csv, Some(finding), _) => json!(finding),
+        (Format::Csv, None, Some(analysis)) => json!(analysis.subject),
+        _ => Value::Null,
     };
-    if listed == Listed::Groups {
-        let page = app.service.database.list_groups(selection).await?;
-        let rows = page.items.iter().map(|group| {
-            with(
-                json!(group),
-                json!({ "title": group.title(), "url": format!("{}/groups/{}", base.0, group.id) }),
-            )
-        });
-        return Ok((rows.collect(), page.next));
+    with_fields(json!(ReportDocument::from_listed(report, base)), flattened)
+}
+
+fn with_fields(mut row: Value, more: Value) -> Value {
+    if let (Some(row), Value::Object(more)) = (row.as_object_mut(), more) {
+        row.extend(more);
     }
-    let page = app.service.database.list_reports(selection).await?;
-    let rows = page.items.into_iter().map(|report| {
-        let subject = || report.analysis.as_ref().map(|analysis| json!(analysis.subject));
-        let flat =
-            report.matched().map(|finding| json!(finding)).or_else(subject).filter(|_| format == Format::Csv);
-        with(json!(ReportDocument::listed(report, base)), flat.unwrap_or_default())
-    });
-    Ok((rows.collect(), page.next))
+    row
 }
 
 fn as_csv(columns: &str, rows: &[Value], has_head: bool) -> anyhow::Result<Vec<u8>> {

@@ -5,12 +5,12 @@ use axum::extract::{Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Body;
+use super::body::Body;
 use crate::domain::access::Maintainer;
-use crate::domain::access_log::{About, LogEntry};
-use crate::domain::groups::{Group, Issue};
+use crate::domain::access_log::LogEntry;
+use crate::domain::groups::{Change, Edit, Group, Issue};
 use crate::domain::{GroupId, ReportId};
-use crate::service::groups::decide::{Change, Edit};
+use crate::service::groups::details::GroupDetails;
 use crate::web::caller::Id;
 use crate::web::{App, Problem};
 
@@ -22,7 +22,7 @@ pub struct GroupDocument {
     group: Group,
     merged_group_ids: Vec<GroupId>,
     issues: Vec<Issue>,
-    /// Notes and changes: the newest 100.
+    /// The newest 100 notes and changes.
     history: Vec<LogEntry>,
 }
 
@@ -48,19 +48,15 @@ pub struct Linked {
 
 /// Read a group
 #[utoipa::path(get, path = "/api/v1/groups/{id}", operation_id = "show_group", params(("id" = i64, Path)), responses((status = 200, description = "The group", body = GroupDocument)))]
-pub async fn show(State(app): State<App>, Id(id): Id<GroupId>) -> Answer {
-    let database = &app.service.database;
-    Ok(Json(GroupDocument {
-        group: database.group(id).await?.ok_or_else(Problem::not_found)?,
-        merged_group_ids: database.merged_groups(id).await?.iter().map(|group| group.id).collect(),
-        issues: database.issues(id).await?,
-        history: database.log_entries(About::Group(id), None).await?,
-    }))
+pub async fn show(State(app): State<App>, Id(id): Id<GroupId>, maintainer: Maintainer) -> Answer {
+    let GroupDetails { group, merged, issues, history } = app.service.group_details(id, &maintainer).await?;
+    let merged_group_ids = merged.iter().map(|group| group.id).collect();
+    Ok(Json(GroupDocument { group, merged_group_ids, issues, history }))
 }
 
 async fn edit(app: App, id: GroupId, maintainer: Maintainer, edit: Edit) -> Answer {
     let next = app.service.edit_group(id, edit, &maintainer.name).await?;
-    show(State(app), Id(next)).await
+    show(State(app), Id(next), maintainer).await
 }
 
 /// Set a group's status, workaround, cause or owner

@@ -1,6 +1,7 @@
 //! The routes under `/api/v1`, and their description.
 
 mod admin;
+mod body;
 mod documents;
 mod export;
 mod groups;
@@ -9,15 +10,16 @@ mod people;
 mod reports;
 
 use axum::Json;
-use axum::extract::{FromRequest, Request, State};
+use axum::extract::State;
 use tftriage_engine::{Analysis, VerdictFinding};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::routes;
 
 use super::routes::Access::{Admin, Anyone, Link, Maintainer, Receipt};
-use super::{App, Problem, Routes};
+use super::{App, Routes};
 
+/// Adds the API's routes.
 pub fn add(routes: Routes) -> Routes {
     routes
         .api(Anyone, routes!(reports::submit))
@@ -63,32 +65,10 @@ pub fn add(routes: Routes) -> Routes {
 #[openapi(components(schemas(Analysis, VerdictFinding)))]
 struct Head;
 
+/// Completes the OpenAPI description of the operations.
 pub fn describe(operations: utoipa::openapi::OpenApi) -> serde_json::Value {
     let mut description = Head::openapi().merge_from(operations);
     let components = description.components.get_or_insert_default();
     components.add_security_scheme("bearer", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     serde_json::json!(description)
-}
-
-/// A JSON body, under any content type. The start of the parser's message may quote it.
-struct Body<T>(T);
-
-impl<T: serde::de::DeserializeOwned> FromRequest<App> for Body<T> {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, _: &App) -> Result<Self, Problem> {
-        let bytes = axum::body::to_bytes(request.into_body(), 1 << 20).await;
-        let bytes = bytes.map_err(|_| Problem::invalid("The body is cut short, or larger than 1 MiB."))?;
-        serde_json::from_slice(&bytes).map(Self).map_err(|error| {
-            let message = error.to_string();
-            let hint = match message.rsplit_once("expected ") {
-                Some((_, expected)) => format!("expected {expected}"),
-                None if error.is_data() && !message.starts_with("missing field") => {
-                    "a value is not valid".to_owned()
-                }
-                None => message,
-            };
-            Problem::invalid(format!("The body is not the JSON that /api/v1/docs describes: {hint}."))
-        })
-    }
 }

@@ -4,15 +4,15 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 
-use super::lists::List;
+use super::documents::List;
 use crate::domain::access::{Credential, Maintainer, Person, Purpose};
 use crate::web::caller::Id;
 use crate::web::{App, Problem};
 
 /// List the people who have a session or an unused link, or are barred
 #[utoipa::path(get, path = "/api/v1/people", responses((status = 200, description = "All of them", body = List<Person>)))]
-pub async fn people(State(app): State<App>) -> Result<Json<List<Person>>, Problem> {
-    Ok(List::whole(app.service.database.people().await?))
+pub async fn people(State(app): State<App>, admin: Maintainer) -> Result<Json<List<Person>>, Problem> {
+    Ok(List::whole(app.service.admin(&admin)?.people().await?))
 }
 
 /// Revoke a person's sessions, links and API token, and bar their GitHub account
@@ -22,7 +22,7 @@ pub async fn revoke_person(
     Id(name): Id<String>,
     admin: Maintainer,
 ) -> Result<StatusCode, Problem> {
-    app.admin(&admin).revoke_person(&name).await?;
+    app.service.admin(&admin)?.revoke_person(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -33,14 +33,14 @@ pub async fn readmit_person(
     Id(name): Id<String>,
     admin: Maintainer,
 ) -> Result<StatusCode, Problem> {
-    app.admin(&admin).readmit_person(&name).await?;
+    app.service.admin(&admin)?.readmit_person(&name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// List the sessions
 #[utoipa::path(get, path = "/api/v1/sessions", responses((status = 200, description = "All of them", body = List<Credential>)))]
-pub async fn sessions(State(app): State<App>) -> Result<Json<List<Credential>>, Problem> {
-    Ok(List::whole(app.service.database.credentials(Purpose::Session).await?))
+pub async fn sessions(State(app): State<App>, admin: Maintainer) -> Result<Json<List<Credential>>, Problem> {
+    Ok(List::whole(app.service.admin(&admin)?.credentials(Purpose::Session).await?))
 }
 
 /// End a session
@@ -50,14 +50,17 @@ pub async fn revoke_session(
     Id(id): Id<i64>,
     admin: Maintainer,
 ) -> Result<StatusCode, Problem> {
-    app.admin(&admin).revoke(Purpose::Session, id).await?;
+    app.service.admin(&admin)?.revoke(Purpose::Session, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// List the sign-in links that have not been used
 #[utoipa::path(get, path = "/api/v1/sign-in-links", responses((status = 200, description = "All of them", body = List<Credential>)))]
-pub async fn sign_in_links(State(app): State<App>) -> Result<Json<List<Credential>>, Problem> {
-    Ok(List::whole(app.service.database.credentials(Purpose::SignInLink).await?))
+pub async fn sign_in_links(
+    State(app): State<App>,
+    admin: Maintainer,
+) -> Result<Json<List<Credential>>, Problem> {
+    Ok(List::whole(app.service.admin(&admin)?.credentials(Purpose::SignInLink).await?))
 }
 
 /// Revoke a sign-in link
@@ -67,6 +70,6 @@ pub async fn revoke_sign_in_link(
     Id(id): Id<i64>,
     admin: Maintainer,
 ) -> Result<StatusCode, Problem> {
-    app.admin(&admin).revoke(Purpose::SignInLink, id).await?;
+    app.service.admin(&admin)?.revoke(Purpose::SignInLink, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -9,13 +9,12 @@ use serde::Serialize;
 use tftriage_intake::{ReceiptKey, Source};
 use tokio_util::io::{ReaderStream, SyncIoBridge};
 
-use super::documents::ReportDocument;
-use super::lists::List;
+use super::documents::{List, ReportDocument};
 use crate::domain::access::{Caller, Maintainer};
 use crate::domain::reports::Status;
 use crate::domain::{ReportId, UploadId};
 use crate::web::caller::{BaseUrl, Id};
-use crate::web::submission::{JsonBody, Received};
+use crate::web::submission::{self, JsonBody};
 use crate::web::{App, Problem};
 
 #[derive(Serialize, utoipa::ToSchema)]
@@ -48,15 +47,14 @@ pub async fn submit(
     base: BaseUrl,
     request: Request,
 ) -> Result<Response, Problem> {
-    let mut received = Received::default();
-    received.read(&app, &caller, request).await?;
+    let received = submission::receive(&app, &caller, request).await?;
     let key = ReceiptKey::random();
     let receipt = received.receipt_hash.unwrap_or(key.hash());
     let view = app.service.submit(received.submission, receipt, caller).await?;
 
     let id = view.id;
     let status = if view.status == Status::Done { StatusCode::CREATED } else { StatusCode::ACCEPTED };
-    let mut document = ReportDocument::of(view, &base);
+    let mut document = ReportDocument::from_view(view, &base);
     document.receipt_url =
         received.receipt_hash.is_none().then(|| format!("{}/receipt/{}", document.url, key.as_str()));
     Ok((status, [(header::LOCATION, format!("/api/v1/reports/{id}"))], Json(document)).into_response())
@@ -70,13 +68,13 @@ pub async fn show(
     caller: Caller,
     base: BaseUrl,
 ) -> Result<Json<ReportDocument>, Problem> {
-    Ok(Json(ReportDocument::of(app.view(id, &caller).await?, &base)))
+    Ok(Json(ReportDocument::from_view(app.service.read_report(id, &caller).await?, &base)))
 }
 
 /// Read the redacted text of the parts that the caller may see
 #[utoipa::path(get, path = "/api/v1/reports/{id}/text", params(("id" = uuid::Uuid, Path)), responses((status = 200, description = "The text", body = String)))]
 pub async fn text(State(app): State<App>, Id(id): Id<ReportId>, caller: Caller) -> Result<Response, Problem> {
-    let view = app.view(id, &caller).await?;
+    let view = app.service.read_report(id, &caller).await?;
     Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], Body::from_stream(app.service.text(view)))
         .into_response())
 }
@@ -90,8 +88,14 @@ pub async fn add(
     base: BaseUrl,
     request: Request,
 ) -> Result<Response, Problem> {
-    app.add_to(id, &caller, request).await?;
-    Ok((StatusCode::ACCEPTED, Json(ReportDocument::of(app.view(id, &caller).await?, &base))).into_response())
+    let own = app.service.require_author(id, &caller).await?;
+    let received = submission::receive(&app, &caller, request).await?;
+    app.service.add_to(own, received.submission).await?;
+    Ok((
+        StatusCode::ACCEPTED,
+        Json(ReportDocument::from_view(app.service.read_report(id, &caller).await?, &base)),
+    )
+        .into_response())
 }
 
 /// Delete a report, as its author or a maintainer
@@ -101,7 +105,7 @@ pub async fn delete(
     Id(id): Id<ReportId>,
     caller: Caller,
 ) -> Result<StatusCode, Problem> {
-    app.delete(id, &caller).await?;
+    app.service.delete_report(id, &caller).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -110,10 +114,10 @@ pub async fn delete(
 pub async fn originals(
     State(app): State<App>,
     Id(id): Id<ReportId>,
+    maintainer: Maintainer,
     base: BaseUrl,
 ) -> Result<Json<List<Original>>, Problem> {
-    let uploads = app.service.database.uploads(id).await?.into_iter().filter(|upload| !upload.is_paste);
-    let items = uploads.map(|upload| {
+    let items = app.service.originals(id, &maintainer).await?.into_iter().map(|upload| {
         let url = format!("{}/api/v1/reports/{id}/originals/{}", base.0, upload.id);
         Original { url, size: upload.size, expires_at: upload.expires_at }
     });
@@ -127,7 +131,7 @@ pub async fn original(
     Id((id, upload)): Id<(ReportId, UploadId)>,
     maintainer: Maintainer,
 ) -> Result<Response, Problem> {
-    let spool = app.service.original(id, upload, &maintainer).await?.ok_or_else(Problem::not_found)?;
+    let spool = app.service.download_original(id, upload, &maintainer).await?;
     let (reader, writer) = tokio::io::duplex(64 << 10);
     let mut writer = SyncIoBridge::new(writer);
     tokio::task::spawn_blocking(move || {

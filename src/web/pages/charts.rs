@@ -7,13 +7,13 @@ const MAP_PROVIDERS: usize = 8;
 const MAP_CAUSES: usize = 8;
 const SHADES: i64 = 4;
 
-/// Each count as a share of `full`, where the largest is all of it, and none but zero is nothing.
+/// Scales the counts so that the largest becomes `full`. Only zero becomes zero.
 pub fn scaled<'c>(counts: impl IntoIterator<Item = &'c i64> + Clone, full: i64) -> Vec<i64> {
     let largest = counts.clone().into_iter().copied().max().unwrap_or(0).max(1);
     counts.into_iter().map(|count| (count * full + largest - 1) / largest).collect()
 }
 
-/// The first few, each with its bar's length in percent.
+/// Returns the first few tallies, each with its bar's length in percent.
 pub fn bars(tallies: &[Tally]) -> Vec<(&Tally, i64)> {
     let first = &tallies[..tallies.len().min(8)];
     first.iter().zip(scaled(first.iter().map(|tally| &tally.count), 100)).collect()
@@ -28,12 +28,12 @@ pub struct HeatMap {
 pub struct Cell {
     pub provider: String,
     pub count: i64,
-    /// From 0, for none, to 4.
+    /// The cell's shade, from 0 for no reports to 4.
     pub shade: i64,
 }
 
 impl HeatMap {
-    pub fn of(facets: &Facets) -> Self {
+    pub fn from_facets(facets: &Facets) -> Self {
         let names = |tallies: &[Tally], count| {
             tallies.iter().take(count).map(|tally| tally.value.clone()).collect::<Vec<_>>()
         };

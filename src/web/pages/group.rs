@@ -1,6 +1,4 @@
-//! One bug, and the forms that decide about it.
-
-use std::str::FromStr;
+//! The page of one group, with the forms that decide about it.
 
 use askama::Template;
 use askama_web::WebTemplate;
@@ -10,14 +8,15 @@ use axum::response::{IntoResponse, Redirect, Response};
 use strum::IntoEnumIterator;
 use tftriage_engine::{Cause, Finding, Owner};
 
+use super::group_form::Fields;
 use super::{charts, markup};
 use crate::domain::GroupId;
 use crate::domain::access::Maintainer;
-use crate::domain::access_log::{About, LogEntry};
+use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Fix;
 use crate::domain::groups::{Group, GroupStatus, Issue};
-use crate::domain::search::{ListedReport, Page, Selection};
-use crate::service::groups::decide::{Change, Edit};
+use crate::domain::search::{ListedReport, Page};
+use crate::service::groups::details::{GroupDetails, GroupEvidence};
 use crate::web::caller::{Id, Visitor};
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
@@ -52,76 +51,22 @@ impl GroupPage {
     }
 }
 
-#[derive(Default, serde::Deserialize)]
-#[serde(transparent)]
-pub struct Fields(Vec<(String, String)>);
-
-impl Fields {
-    fn all<'f>(&'f self, name: &str) -> impl Iterator<Item = &'f str> {
-        self.0.iter().filter(move |(field, _)| field == name).map(|(_, value)| value.as_str())
-    }
-
-    fn get(&self, name: &str) -> Option<&str> {
-        self.all(name).next()
-    }
-
-    /// A field that is left out, sent empty, or sent with a value.
-    fn optional<T: FromStr>(&self, name: &str) -> Result<Option<Option<T>>, Problem> {
-        let parse =
-            |value: &str| value.parse().map_err(|_| Problem::invalid("That is not one of the choices."));
-        self.get(name)
-            .map(|value| Some(value.trim()).filter(|value| !value.is_empty()).map(parse).transpose())
-            .transpose()
-    }
-
-    fn edit(&self) -> Result<Edit, Problem> {
-        let text = |name| self.get(name).unwrap_or_default().to_owned();
-        Ok(match self.get("do").unwrap_or_default() {
-            "note" => Edit::Note(text("note")),
-            "merge" => {
-                let number = text("into")
-                    .trim()
-                    .rsplit(['/', '#'])
-                    .next()
-                    .and_then(|number| number.parse::<i64>().ok());
-                Edit::MergeInto(
-                    number
-                        .ok_or_else(|| Problem::invalid("Give the other group's number or address."))?
-                        .into(),
-                )
-            }
-            "unmerge" => Edit::Unmerge,
-            "split" => Edit::Split(self.all("report").filter_map(|id| id.parse().ok()).collect()),
-            "link" => Edit::Link(Issue {
-                url: text("url"),
-                is_public: self.get("is_public").is_some(),
-                is_open: None,
-            }),
-            "unlink" => Edit::Unlink(text("url")),
-            _ => Edit::Change(Change {
-                status: self.optional("status")?.flatten(),
-                fixed_in: self.optional("fixed_in")?,
-                workaround: self.optional("workaround")?,
-                corrected_cause: self.optional("corrected_cause")?,
-                corrected_owner: self.optional("corrected_owner")?,
-            }),
-        })
-    }
-}
-
+/// Shows a group, or redirects to the one that it is merged into.
 pub async fn show(
     State(app): State<App>,
     Id(id): Id<GroupId>,
     visitor: Visitor,
+    maintainer: Maintainer,
     query: ListQuery,
 ) -> Result<Response, Problem> {
-    let page = page(&app, id, visitor, &query).await?;
+    let page = load_page(&app, id, visitor, &maintainer, &query).await?;
     Ok(match page.group.merged_into {
         Some(other) => Redirect::to(&format!("/groups/{other}")).into_response(),
         None => page.into_response(),
     })
 }
 
+/// Carries out one of the page's forms. After an error, it shows the page again with what was typed.
 pub async fn edit(
     State(app): State<App>,
     Id(id): Id<GroupId>,
@@ -130,36 +75,36 @@ pub async fn edit(
     Form(fields): Form<Fields>,
 ) -> Result<Response, Problem> {
     let edited =
-        async { Ok::<_, Problem>(app.service.edit_group(id, fields.edit()?, &maintainer.name).await?) };
+        async { Ok::<_, Problem>(app.service.edit_group(id, fields.to_edit()?, &maintainer.name).await?) };
     match edited.await {
         Ok(next) => Ok(Redirect::to(&format!("/groups/{next}")).into_response()),
         Err(problem) => {
-            let page = page(&app, id, visitor, &ListQuery::default()).await?;
+            let page = load_page(&app, id, visitor, &maintainer, &ListQuery::default()).await?;
             Ok((problem.status, GroupPage { error: Some(problem.detail), typed: fields, ..page })
                 .into_response())
         }
     }
 }
 
-async fn page(app: &App, id: GroupId, visitor: Visitor, query: &ListQuery) -> Result<GroupPage, Problem> {
-    let database = &app.service.database;
-    let group = database.group(id).await?.ok_or_else(Problem::not_found)?;
-    let own = Selection {
-        limit: 20,
-        cursor: query.selection()?.cursor,
-        ..ListQuery::of(&format!("group:{id}")).selection()?
-    };
-    let reports = database.list_reports(&own).await?;
-    let latest: Vec<_> = reports.items.first().and_then(ListedReport::matched).into_iter().collect();
+async fn load_page(
+    app: &App,
+    id: GroupId,
+    visitor: Visitor,
+    maintainer: &Maintainer,
+    query: &ListQuery,
+) -> Result<GroupPage, Problem> {
+    let GroupDetails { group, merged, issues, history } = app.service.group_details(id, maintainer).await?;
+    let GroupEvidence { reports, similar, fixes } =
+        app.service.group_evidence(id, query.selection()?.cursor, maintainer).await?;
     Ok(GroupPage {
         visitor,
         group,
-        merged: database.merged_groups(id).await?,
-        similar: database.similar_groups(id).await?,
-        issues: database.issues(id).await?,
-        fixes: database.fixes(&latest).await?.concat(),
-        history: database.log_entries(About::Group(id), None).await?,
+        merged,
+        similar,
+        issues,
+        fixes,
         reports,
+        history,
         error: None,
         typed: Fields::default(),
     })

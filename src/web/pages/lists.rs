@@ -7,8 +7,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use super::{charts, markup};
+use crate::domain::access::Maintainer;
 use crate::domain::groups::{Group, Tally};
 use crate::domain::search::{Cursor, Facets, Listed, ListedReport, Sort};
+use crate::service::lists::search::CountedPage;
 use crate::web::caller::Visitor;
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
@@ -44,7 +46,7 @@ impl ListPage {
         }
     }
 
-    /// Each facet's heading, key and values.
+    /// Returns each facet's heading, key and first values.
     fn facet_lists(&self) -> Vec<(&'static str, &'static str, &[Tally])> {
         let lists = self.facets.iter().flat_map(|facets| {
             [
@@ -64,7 +66,7 @@ impl ListPage {
         self.search.split(' ').any(|term| term.split_once(':') == Some((key, value)))
     }
 
-    /// The search with this term added, or without it if it is there.
+    /// Returns the search with this term added, or without it if it is there.
     fn toggled(&self, key: &str, value: &str) -> String {
         let term = format!("{key}:{value}");
         let others = self.search.split_whitespace().filter(|other| *other != term);
@@ -72,20 +74,32 @@ impl ListPage {
     }
 }
 
-pub async fn groups(State(app): State<App>, visitor: Visitor, query: ListQuery) -> Result<Response, Problem> {
-    show(&app, visitor, &query, Listed::Groups).await
+pub async fn groups(
+    State(app): State<App>,
+    visitor: Visitor,
+    maintainer: Maintainer,
+    query: ListQuery,
+) -> Result<Response, Problem> {
+    show(&app, visitor, &maintainer, &query, Listed::Groups).await
 }
 
 pub async fn reports(
     State(app): State<App>,
     visitor: Visitor,
+    maintainer: Maintainer,
     query: ListQuery,
 ) -> Result<Response, Problem> {
-    show(&app, visitor, &query, Listed::Reports).await
+    show(&app, visitor, &maintainer, &query, Listed::Reports).await
 }
 
-async fn show(app: &App, visitor: Visitor, query: &ListQuery, listed: Listed) -> Result<Response, Problem> {
-    let mut page = ListPage {
+async fn show(
+    app: &App,
+    visitor: Visitor,
+    maintainer: &Maintainer,
+    query: &ListQuery,
+    listed: Listed,
+) -> Result<Response, Problem> {
+    let page = ListPage {
         visitor,
         listed,
         search: query.search().replace(char::is_control, ""),
@@ -104,12 +118,7 @@ async fn show(app: &App, visitor: Visitor, query: &ListQuery, listed: Listed) ->
             );
         }
     };
-    let database = &app.service.database;
-    let (facets, rows) = database.facets_and_page(&selection, listed).await?;
-    (page.sort, page.facets, page.next) = (selection.sort, Some(facets), rows.next);
-    match listed {
-        Listed::Groups => page.groups = database.groups_on(rows).await?.items,
-        Listed::Reports => page.reports = database.reports_on(rows).await?.items,
-    }
-    Ok(page.into_response())
+    let CountedPage { facets, groups, reports, next } =
+        app.service.list_and_count(listed, &selection, maintainer).await?;
+    Ok(ListPage { sort: selection.sort, facets: Some(facets), groups, reports, next, ..page }.into_response())
 }

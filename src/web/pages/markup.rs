@@ -2,12 +2,12 @@
 
 use chrono::{DateTime, Utc};
 
-/// Each piece of a sentence, and whether it stood in backticks.
+/// Splits a sentence at its backticks, and says of each piece whether it is code.
 pub fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
     text.split('`').zip([false, true].into_iter().cycle())
 }
 
-/// A value as what it shares with the other at its start, what differs, and what it shares at its end.
+/// Splits a value into the start that it shares with the other, what differs, and the end that they share.
 pub fn marked<'v>(value: &'v str, other: &str) -> (&'v str, &'v str, &'v str) {
     let shared = |one: &mut dyn Iterator<Item = char>, other: &mut dyn Iterator<Item = char>| -> usize {
         one.zip(other).take_while(|(one, other)| one == other).map(|(one, _)| one.len_utf8()).sum()
@@ -21,14 +21,17 @@ pub fn marked<'v>(value: &'v str, other: &str) -> (&'v str, &'v str, &'v str) {
     (&value[..start], &value[start..end], &value[end..])
 }
 
+/// Returns a name such as `null_vs_empty` with spaces.
 pub fn words(name: impl ToString) -> String {
     name.to_string().replace('_', " ")
 }
 
+/// Encodes a text for a query string.
 pub fn in_url(text: &str) -> String {
     form_urlencoded::byte_serialize(text.as_bytes()).collect()
 }
 
+/// Returns a time as, for example, `5 min ago`.
 pub fn ago(at: &DateTime<Utc>) -> String {
     match (Utc::now() - *at).num_minutes() {
         ..1 => "just now".to_owned(),

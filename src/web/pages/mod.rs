@@ -6,8 +6,10 @@ mod causes;
 mod charts;
 mod form;
 mod group;
+mod group_form;
 mod lists;
 mod markup;
+pub mod message;
 mod overview;
 mod people;
 mod report;
@@ -15,15 +17,10 @@ mod settings;
 mod sign_in;
 mod text;
 
-use askama::Template;
-use askama_web::WebTemplate;
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
-
-use super::caller::Visitor;
+use super::Routes;
 use super::routes::Access::{Admin, Anyone, Link, Maintainer, Receipt};
-use super::{Problem, Routes};
 
+/// Adds the pages' routes.
 pub fn add(routes: Routes) -> Routes {
     routes
         .get(Anyone, "/", form::show)
@@ -65,17 +62,4 @@ pub fn add(routes: Routes) -> Routes {
         .post(Admin, "/settings/sign-in-links/{id}/revoke", people::revoke_link)
         .post(Admin, "/settings/changelog", settings::import)
         .get(Admin, "/settings/log", settings::log)
-}
-
-#[derive(Template, WebTemplate)]
-#[template(path = "message.html")]
-struct Message<'m> {
-    visitor: Visitor,
-    heading: &'m str,
-    text: &'m str,
-}
-
-pub fn error(problem: &Problem) -> Response {
-    let heading = if problem.status == StatusCode::UNAUTHORIZED { "Sign in" } else { problem.title() };
-    (problem.status, Message { visitor: Visitor::stranger(), heading, text: &problem.detail }).into_response()
 }

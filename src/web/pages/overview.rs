@@ -1,4 +1,4 @@
-//! What needs attention now, and what has come in.
+//! The dashboard: what needs attention now, and what has come in.
 
 use askama::Template;
 use askama_web::WebTemplate;
@@ -7,10 +7,11 @@ use axum::response::{IntoResponse, Response};
 
 use super::charts::{self, HeatMap};
 use super::{lists, markup};
+use crate::domain::access::Maintainer;
 use crate::domain::groups::Group;
 use crate::domain::reports::DayCount;
-use crate::domain::search::{Facets, Listed, ListedReport, Selection, Sort};
-use crate::store::threads::ThreadFilter;
+use crate::domain::search::{Facets, ListedReport, Selection, Sort};
+use crate::service::lists::overview::Overview;
 use crate::web::caller::Visitor;
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
@@ -32,7 +33,7 @@ struct Queue {
 
 #[derive(Template, WebTemplate)]
 #[template(path = "overview.html")]
-struct Overview {
+struct OverviewPage {
     visitor: Visitor,
     queues: Vec<Queue>,
     with_credential: usize,
@@ -42,7 +43,7 @@ struct Overview {
     reports: Vec<ListedReport>,
 }
 
-impl Overview {
+impl OverviewPage {
     fn day_bars(&self) -> Vec<(&DayCount, i64)> {
         self.days.iter().zip(charts::scaled(self.days.iter().map(|day| &day.report_count), 100)).collect()
     }
@@ -52,24 +53,24 @@ impl Overview {
     }
 }
 
-/// With a filter, it is the list of reports.
-pub async fn show(State(app): State<App>, visitor: Visitor, query: ListQuery) -> Result<Response, Problem> {
+/// Shows the dashboard or, if the address has a filter, the list of reports.
+pub async fn show(
+    State(app): State<App>,
+    visitor: Visitor,
+    maintainer: Maintainer,
+    query: ListQuery,
+) -> Result<Response, Problem> {
     if !query.search().is_empty() {
-        return lists::reports(State(app), visitor, query).await;
+        return lists::reports(State(app), visitor, maintainer, query).await;
     }
-    let database = &app.service.database;
     let mut queues = Vec::new();
     for (name, search, sort, if_empty) in QUEUES {
-        let groups = database
-            .list_groups(&Selection { sort, limit: 5, ..ListQuery::of(search).selection()? })
-            .await?
-            .items;
+        let selection = Selection { sort, limit: 5, ..ListQuery::for_search(search).selection()? };
+        let groups = app.service.list_groups(&selection, &maintainer).await?.items;
         queues.push(Queue { name, search, sort, if_empty, groups });
     }
-    let latest = Selection { limit: 10, ..ListQuery::default().selection()? };
-    let (facets, rows) = database.facets_and_page(&latest, Listed::Reports).await?;
-    let (days, reports) = (database.day_counts(30).await?, database.reports_on(rows).await?.items);
-    let with_credential = database.threads(ThreadFilter::WithCredential).await?.len();
-    Ok(Overview { visitor, with_credential, queues, days, heat_map: HeatMap::of(&facets), facets, reports }
-        .into_response())
+    let Overview { latest_reports: reports, facets, days, issues_with_credential: with_credential } =
+        app.service.overview(&maintainer).await?;
+    let heat_map = HeatMap::from_facets(&facets);
+    Ok(OverviewPage { visitor, queues, with_credential, days, facets, heat_map, reports }.into_response())
 }

@@ -28,13 +28,17 @@ pub struct ChosenPerson {
     name: String,
 }
 
-pub async fn show(State(app): State<App>, visitor: Visitor) -> Result<PeoplePage, Problem> {
-    let database = &app.service.database;
+pub async fn show(
+    State(app): State<App>,
+    visitor: Visitor,
+    admin: Maintainer,
+) -> Result<PeoplePage, Problem> {
+    let admin = app.service.admin(&admin)?;
     Ok(PeoplePage {
         visitor,
-        people: database.people().await?,
-        sessions: database.credentials(Purpose::Session).await?,
-        links: database.credentials(Purpose::SignInLink).await?,
+        people: admin.people().await?,
+        sessions: admin.credentials(Purpose::Session).await?,
+        links: admin.credentials(Purpose::SignInLink).await?,
     })
 }
 
@@ -43,7 +47,7 @@ pub async fn revoke(
     admin: Maintainer,
     Form(person): Form<ChosenPerson>,
 ) -> Result<Redirect, Problem> {
-    app.admin(&admin).revoke_person(&person.name).await?;
+    app.service.admin(&admin)?.revoke_person(&person.name).await?;
     Ok(Redirect::to(PATH))
 }
 
@@ -52,7 +56,7 @@ pub async fn readmit(
     admin: Maintainer,
     Form(person): Form<ChosenPerson>,
 ) -> Result<Redirect, Problem> {
-    app.admin(&admin).readmit_person(&person.name).await?;
+    app.service.admin(&admin)?.readmit_person(&person.name).await?;
     Ok(Redirect::to(PATH))
 }
 
@@ -61,7 +65,7 @@ pub async fn revoke_session(
     Id(id): Id<i64>,
     admin: Maintainer,
 ) -> Result<Redirect, Problem> {
-    app.admin(&admin).revoke(Purpose::Session, id).await?;
+    app.service.admin(&admin)?.revoke(Purpose::Session, id).await?;
     Ok(Redirect::to(PATH))
 }
 
@@ -70,6 +74,6 @@ pub async fn revoke_link(
     Id(id): Id<i64>,
     admin: Maintainer,
 ) -> Result<Redirect, Problem> {
-    app.admin(&admin).revoke(Purpose::SignInLink, id).await?;
+    app.service.admin(&admin)?.revoke(Purpose::SignInLink, id).await?;
     Ok(Redirect::to(PATH))
 }

@@ -1,4 +1,4 @@
-//! A report, and the same page as its author's receipt.
+//! The page of a report, which is also its author's receipt.
 
 use askama::Template;
 use askama_web::WebTemplate;
@@ -7,17 +7,16 @@ use axum::response::{IntoResponse, Redirect, Response};
 use tftriage_engine::{Analysis, Finding, MissingInfo, Verdict};
 use tftriage_intake::ReceiptKey;
 
-use super::{Message, charts, markup};
+use super::message::Message;
+use super::{charts, markup};
 use crate::domain::ReportId;
 use crate::domain::access::Caller;
-use crate::domain::access_log::{About, LogEntry};
-use crate::domain::groups::Group;
+use crate::domain::groups::KnownBug;
 use crate::domain::reports::{Audience, Status};
-use crate::service::{KnownBug, ReportView};
-use crate::store::reports::uploads::Upload;
-use crate::store::threads::Thread;
+use crate::service::reports::read::MaintainerDetails;
+use crate::service::reports::view::ReportView;
 use crate::web::caller::{BaseUrl, Id, Visitor};
-use crate::web::{App, Problem};
+use crate::web::{App, Problem, submission};
 
 #[derive(Template, WebTemplate)]
 #[template(path = "report.html")]
@@ -29,12 +28,8 @@ pub struct ReportPage {
     /// This page's own path, which links to the text start with.
     path: String,
     receipt: Option<Receipt>,
-    originals: Vec<Upload>,
-    accesses: Vec<LogEntry>,
-    groups: Vec<Group>,
-    similar: Vec<Group>,
-    thread: Option<Thread>,
-    can_retry: bool,
+    /// Empty for anyone but a maintainer.
+    details: MaintainerDetails,
 }
 
 struct Receipt {
@@ -67,12 +62,7 @@ impl ReportPage {
             issue_text,
             path,
             receipt: None,
-            originals: Vec::new(),
-            accesses: Vec::new(),
-            groups: Vec::new(),
-            similar: Vec::new(),
-            thread: None,
-            can_retry: false,
+            details: MaintainerDetails::default(),
         })
     }
 
@@ -80,7 +70,7 @@ impl ReportPage {
         self.report.known.iter().find(|known| known.fingerprint == finding.fingerprint.as_str())
     }
 
-    /// The tracker's name, and the address of its form. That holds no more than a verdict does.
+    /// Returns the tracker's name and the address of its form, which holds no more than a verdict does.
     fn new_issue(&self, finding: &Finding) -> Option<(String, String)> {
         let analysis = self
             .report
@@ -121,42 +111,30 @@ impl ReportPage {
     }
 }
 
+/// Shows a report to whoever has its link.
 pub async fn show(
     State(app): State<App>,
     Id(id): Id<ReportId>,
     visitor: Visitor,
     base: BaseUrl,
 ) -> Result<ReportPage, Problem> {
-    let mut page = ReportPage::new(app.view(id, &visitor.caller).await?, visitor, &base)?;
-    if page.report.audience == Audience::Maintainers {
-        let database = &app.service.database;
-        page.originals = database.uploads(id).await?;
-        page.can_retry = page.originals.iter().any(|upload| upload.is_unread);
-        page.originals.retain(|upload| !upload.is_paste);
-        page.accesses = database.log_entries(About::Report(id), None).await?;
-        page.thread = database.thread_of(id).await?;
-        let ids = page.report.group_ids();
-        page.groups = database.groups(&ids).await?;
-        if let Some(&first) = ids.first() {
-            page.similar = database.similar_groups(first).await?;
-            page.similar.retain(|group| !ids.contains(&group.id));
-        }
+    let mut page = ReportPage::new(app.service.read_report(id, &visitor.caller).await?, visitor, &base)?;
+    if let Some(maintainer) = page.visitor.maintainer() {
+        page.details = app.service.maintainer_details(&page.report, maintainer).await?;
     }
     Ok(page)
 }
 
+/// Shows a report to its author, with the forms that add to it and delete it.
 pub async fn receipt(
     State(app): State<App>,
     Id((id, key)): Id<(ReportId, ReceiptKey)>,
     visitor: Visitor,
     base: BaseUrl,
 ) -> Result<ReportPage, Problem> {
-    let report = app.view(id, &Caller::Holder(key.clone())).await?;
-    if report.audience != Audience::Author {
-        return Err(Problem::not_found());
-    }
+    let report = app.service.read_receipt(id, &key).await?;
     let path = receipt_path(id, &key);
-    let receipt = Some(Receipt { key, age_recipient: app.service.keys.keys()?.age_recipient.clone() });
+    let receipt = Some(Receipt { key, age_recipient: app.service.public_keys()?.age_recipient });
     Ok(ReportPage { path, receipt, ..ReportPage::new(report, visitor, &base)? })
 }
 
@@ -170,16 +148,20 @@ pub async fn delete_as_maintainer(
     Id(id): Id<ReportId>,
     caller: Caller,
 ) -> Result<Redirect, Problem> {
-    app.delete(id, &caller).await?;
+    app.service.delete_report(id, &caller).await?;
     Ok(Redirect::to("/reports"))
 }
 
+/// Adds the author's files, and goes back to the receipt.
 pub async fn add(
     State(app): State<App>,
     Id((id, key)): Id<(ReportId, ReceiptKey)>,
     request: Request,
 ) -> Result<Redirect, Problem> {
-    app.add_to(id, &Caller::Holder(key.clone()), request).await?;
+    let caller = Caller::Holder(key.clone());
+    let own = app.service.require_author(id, &caller).await?;
+    let received = submission::receive(&app, &caller, request).await?;
+    app.service.add_to(own, received.submission).await?;
     Ok(Redirect::to(&receipt_path(id, &key)))
 }
 
@@ -187,7 +169,7 @@ pub async fn delete(
     State(app): State<App>,
     Id((id, key)): Id<(ReportId, ReceiptKey)>,
 ) -> Result<Response, Problem> {
-    app.delete(id, &Caller::Holder(key)).await?;
+    app.service.delete_report(id, &Caller::Holder(key)).await?;
     Ok(Message {
         visitor: Visitor::stranger(),
         heading: "Deleted",
@@ -200,6 +182,6 @@ pub fn receipt_path(id: ReportId, key: &ReceiptKey) -> String {
     format!("/reports/{id}/receipt/{}", percent_encoding::utf8_percent_encode(key.as_str(), NOT_IN_KEYS))
 }
 
-/// A client that makes its own key may put anything in it.
+/// The characters that are escaped in a key. A client that makes its own may put anything in it.
 const NOT_IN_KEYS: &percent_encoding::AsciiSet =
     &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');

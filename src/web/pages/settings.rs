@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::markup;
 use crate::domain::access::{Credential, Maintainer, Purpose, Role};
-use crate::domain::access_log::{About, LogEntry};
+use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Changelog;
 use crate::service::ServiceError;
 use crate::web::caller::{BaseUrl, Id, Visitor};
@@ -51,23 +51,29 @@ pub struct LogQuery {
     cursor: Option<i64>,
 }
 
-pub async fn show(State(app): State<App>, visitor: Visitor) -> Result<SettingsPage, Problem> {
-    let database = &app.service.database;
-    let (tokens, changelogs) = (database.credentials(Purpose::ApiToken).await?, database.changelogs().await?);
+pub async fn show(
+    State(app): State<App>,
+    visitor: Visitor,
+    admin: Maintainer,
+) -> Result<SettingsPage, Problem> {
+    let tokens = app.service.admin(&admin)?.credentials(Purpose::ApiToken).await?;
+    let changelogs = app.service.changelogs(&admin).await?;
     Ok(SettingsPage { visitor, tokens, changelogs, has_oauth: app.settings.oauth.is_some(), outcome: None })
 }
 
-/// Not a redirect, since a new secret can be shown only now.
+/// Shows the settings with the outcome of a form. It does not redirect, since a new secret can be shown only
+/// now.
 async fn show_outcome(
     app: App,
     visitor: Visitor,
+    admin: Maintainer,
     outcome: Result<String, ServiceError>,
 ) -> Result<Response, Problem> {
     let outcome = outcome.map_err(Problem::from);
     let status = outcome.as_ref().err().map(|problem| problem.status).unwrap_or_default();
     let page = SettingsPage {
         outcome: Some(outcome.map_err(|problem| problem.detail)),
-        ..show(State(app), visitor).await?
+        ..show(State(app), visitor, admin).await?
     };
     Ok((status, page).into_response())
 }
@@ -79,22 +85,22 @@ pub async fn grant(
     BaseUrl(base): BaseUrl,
     Form(grant): Form<Grant>,
 ) -> Result<Response, Problem> {
-    let admin = app.admin(&admin);
+    let granter = app.service.admin(&admin)?;
     let outcome = match grant.what {
-        Granted::Token => admin
+        Granted::Token => granter
             .create_token(&grant.name, grant.role)
             .await
             .map(|token| format!("Copy the token now. It cannot be shown again: `{token}`")),
-        Granted::Link => admin
+        Granted::Link => granter
             .create_sign_in_link(&grant.name, grant.role)
             .await
             .map(|path| format!("This link works once, within a day: `{base}{path}`")),
     };
-    show_outcome(app, visitor, outcome).await
+    show_outcome(app, visitor, admin, outcome).await
 }
 
 pub async fn revoke(State(app): State<App>, Id(id): Id<i64>, admin: Maintainer) -> Result<Redirect, Problem> {
-    app.admin(&admin).revoke(Purpose::ApiToken, id).await?;
+    app.service.admin(&admin)?.revoke(Purpose::ApiToken, id).await?;
     Ok(Redirect::to("/settings"))
 }
 
@@ -111,15 +117,21 @@ pub async fn import(
             _ => file = field.bytes().await?.into(),
         }
     }
-    let outcome = app.admin(&admin).import_changelog(&provider, &file).await;
-    show_outcome(app, visitor, outcome.map(|count| format!("Imported {count} entries that name a resource.")))
-        .await
+    let outcome = app.service.admin(&admin)?.import_changelog(&provider, &file).await;
+    show_outcome(
+        app,
+        visitor,
+        admin,
+        outcome.map(|count| format!("Imported {count} entries that name a resource.")),
+    )
+    .await
 }
 
 pub async fn log(
     State(app): State<App>,
     visitor: Visitor,
+    admin: Maintainer,
     Query(query): Query<LogQuery>,
 ) -> Result<LogPage, Problem> {
-    Ok(LogPage { visitor, entries: app.service.database.log_entries(About::Site, query.cursor).await? })
+    Ok(LogPage { visitor, entries: app.service.admin(&admin)?.access_log(query.cursor).await? })
 }

@@ -7,10 +7,8 @@ use serde::Deserialize;
 use tftriage_intake::ReceiptKey;
 
 use super::report::receipt_path;
-use crate::domain::access::Caller;
-use crate::domain::reports::Audience;
 use crate::domain::{PartNumber, ReportId};
-use crate::service::TextPage;
+use crate::service::reports::text::TextPage;
 use crate::web::caller::{Id, Visitor};
 use crate::web::{App, Problem};
 
@@ -34,8 +32,9 @@ pub async fn show(
     Query(position): Query<Position>,
     visitor: Visitor,
 ) -> Result<Viewer, Problem> {
+    let report = app.service.read_report(id, &visitor.caller).await?;
     Ok(Viewer {
-        page: page(&app, id, part, &position, &visitor.caller).await?,
+        page: app.service.text_page(&report, part, position.line).await?,
         report_path: format!("/reports/{id}"),
         visitor,
     })
@@ -46,23 +45,10 @@ pub async fn show_to_author(
     Id((id, key, part)): Id<(ReportId, ReceiptKey, PartNumber)>,
     Query(position): Query<Position>,
 ) -> Result<Viewer, Problem> {
-    if app.view(id, &Caller::Holder(key.clone())).await?.audience != Audience::Author {
-        return Err(Problem::not_found());
-    }
+    let report = app.service.read_receipt(id, &key).await?;
     Ok(Viewer {
         visitor: Visitor::stranger(),
         report_path: receipt_path(id, &key),
-        page: page(&app, id, part, &position, &Caller::Holder(key)).await?,
+        page: app.service.text_page(&report, part, position.line).await?,
     })
-}
-
-async fn page(
-    app: &App,
-    id: ReportId,
-    part: PartNumber,
-    position: &Position,
-    caller: &Caller,
-) -> Result<TextPage, Problem> {
-    let view = app.view(id, caller).await?;
-    app.service.text_page(&view, part, position.line).await?.ok_or_else(Problem::not_found)
 }

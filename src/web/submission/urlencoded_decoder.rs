@@ -10,7 +10,7 @@ pub const HEAD_BYTES: usize = 128 << 10;
 /// What runs on for longer without a `=` is a value that has no name.
 const MAX_NAME_BYTES: usize = 200;
 
-/// What a value is for.
+/// The field that a value belongs to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Field {
     Text,
@@ -21,7 +21,8 @@ pub enum Field {
 }
 
 impl Field {
-    /// Any other name may be the start of the text, as in `password=…`, so it has to stay there.
+    /// Returns the field with this name. Any other name may be the start of the text, as in `password=…`, and
+    /// has to stay there.
     fn named(name: &[u8]) -> Option<Self> {
         match name {
             b"text" => Some(Self::Text),
@@ -57,7 +58,7 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// Gives a decoder if a body that starts like this is encoded.
+    /// Returns a decoder if a body that starts like this is encoded.
     pub fn for_body(head: &[u8]) -> Option<Self> {
         let state = if is_form(head) { State::Name } else { State::PlainStart(plain_start(head)?) };
         Some(Self { state, pending: Vec::new() })

@@ -1,0 +1,47 @@
+//! Importing and listing providers' changelogs.
+
+use tftriage_engine::changelog;
+
+use super::access::admin::Admin;
+use super::{Service, ServiceError};
+use crate::domain::access::Maintainer;
+use crate::domain::access_log::{About, Action};
+use crate::domain::changelogs::Changelog;
+use crate::store::access::log;
+use crate::store::groups::fixes;
+
+pub const MAX_CHANGELOG_BYTES: usize = 16 << 20;
+
+impl Service {
+    /// Lists the changelogs that have been imported.
+    pub async fn changelogs(&self, _: &Maintainer) -> Result<Vec<Changelog>, ServiceError> {
+        Ok(self.database.changelogs().await?)
+    }
+}
+
+impl Admin<'_> {
+    /// Replaces what is known of the provider's fixes, and returns the number of entries.
+    pub async fn import_changelog(&self, provider: &str, file: &[u8]) -> Result<usize, ServiceError> {
+        let provider = provider.trim().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+        if !(1..=64).contains(&provider.len())
+            || !provider.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        {
+            return Err(ServiceError::Invalid("Give the provider's short name, such as aws."));
+        }
+        if file.len() > MAX_CHANGELOG_BYTES {
+            return Err(ServiceError::Invalid("The changelog is larger than 16 MiB."));
+        }
+
+        let entries = changelog::entries(&provider, &tftriage_intake::decode(file));
+        if entries.is_empty() {
+            return Err(ServiceError::Invalid(
+                "No entry names a resource of this provider. Check the provider's name, and that this is its CHANGELOG.md.",
+            ));
+        }
+        let mut transaction = self.database.begin().await?;
+        fixes::replace(&mut transaction, &provider, &entries).await?;
+        log::write(&mut transaction, self.name, Action::ImportedChangelog, About::Site, &provider).await?;
+        transaction.commit().await?;
+        Ok(entries.len())
+    }
+}
