@@ -28,6 +28,7 @@ mod pages;
 mod privacy;
 mod properties;
 mod redaction;
+mod releases;
 mod shared_secrets;
 mod snapshots;
 mod support;
