@@ -10,6 +10,7 @@ pub mod model;
 pub mod normalize;
 mod parse;
 pub mod redact;
+pub mod text;
 mod tokenize;
 
 pub use diagnose::part_reader::{PartFacts, PartReader};

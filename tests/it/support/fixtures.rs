@@ -12,7 +12,10 @@ pub struct Fixture {
 }
 
 pub fn path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+    // The engine's tests include this file too, from a crate further down.
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    let root = folders.find(|folder| folder.join("Cargo.lock").exists()).unwrap();
+    root.join("tests/fixtures").join(name)
 }
 
 pub fn report(name: &str) -> String {

@@ -1,5 +1,7 @@
 mod cluster;
+#[allow(dead_code, reason = "the engine's tests use the rest")]
 pub mod fakes;
+#[allow(dead_code, reason = "the engine's tests use the rest")]
 pub mod fixtures;
 pub mod github;
 pub mod load;

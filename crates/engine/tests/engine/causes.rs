@@ -1,0 +1,37 @@
+//! Every registered cause has a fixture that yields it, and all of its texts.
+
+use std::collections::BTreeSet;
+
+use strum::IntoEnumIterator;
+use tftriage_engine::Cause;
+
+use crate::support::{analysis, fixture_files};
+
+#[test]
+fn every_cause_has_a_fixture_that_yields_it() {
+    let mut fixtures = fixture_files("causes");
+    for cause in Cause::iter() {
+        let name = format!("{cause}.txt");
+        let text = fixtures.remove(&name).unwrap_or_else(|| panic!("add tests/fixtures/causes/{name}"));
+        let found: Vec<_> = analysis(text).findings.iter().map(|finding| finding.cause).collect();
+        assert_eq!(found, [cause], "the causes found in tests/fixtures/causes/{name}");
+    }
+    assert!(fixtures.is_empty(), "no cause is registered for {:?}", fixtures.keys());
+}
+
+#[test]
+fn every_cause_has_a_title_of_its_own_and_all_its_texts() {
+    let mut titles = BTreeSet::new();
+    for cause in Cause::iter() {
+        let rule = cause.rule();
+        assert_eq!(rule.cause, cause, "the `cause` in the file of {cause}");
+        assert!(!rule.title.is_empty() && titles.insert(rule.title), "the title of {cause}");
+        let advice = rule.general_advice();
+        assert!(!advice.reporter.is_empty() && !advice.maintainer.is_empty(), "the advice of {cause}");
+        let texts = [rule.explanation.to_owned(), rule.general_how_to_confirm()];
+        for text in advice.reporter.iter().chain(&advice.maintainer).chain(&texts) {
+            let has_blank = text.replace("{ ", "").contains('{');
+            assert!(text.ends_with('.') && !has_blank, "{cause} needs a whole sentence here: {text:?}");
+        }
+    }
+}

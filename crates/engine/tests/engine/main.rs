@@ -1,0 +1,10 @@
+//! The engine's tests. They are one program, and need neither Postgres nor another crate of the workspace.
+
+mod causes;
+mod culprits;
+mod diagnoses;
+mod ordinary;
+mod properties;
+mod redaction;
+mod snapshots;
+mod support;
