@@ -1,6 +1,6 @@
-//! Report text in Markdown. It stands only in code spans, where it cannot link or ping.
+//! Puts report text into Markdown, always as a code span, where it cannot link or ping.
 
-/// A code span that nothing in the text can end.
+/// Returns a code span that nothing in the text can end.
 pub fn code(text: &(impl ToString + ?Sized)) -> String {
     let text = text.to_string().replace(char::is_control, " ");
     let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
@@ -8,7 +8,8 @@ pub fn code(text: &(impl ToString + ?Sized)) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
-/// The same in a table. Renderers disagree on a bar after a backslash, so that becomes a broken bar.
+/// Returns a code span for a table's cell. Renderers disagree on a bar after a backslash, so that becomes a
+/// broken bar.
 pub fn cell(text: &str) -> String {
     code(text).replace("\\|", "\\¦").replace('|', "\\|")
 }

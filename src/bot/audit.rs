@@ -1,4 +1,4 @@
-//! One report on a repository's backlog, with no server, database or writes.
+//! Writes one report on a repository's backlog, with no server, database or writes.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,18 +8,20 @@ use tftriage_engine::changelog::{self, Entry};
 use tftriage_engine::{Cause, ErrorKind, Finding, Owner, Version};
 use tftriage_intake::offline::Offline;
 
-use crate::forge::{Issue, Repo, patiently};
+use crate::forge::{Issue, RepoClient, with_retries};
 use crate::markdown::code;
 
+/// An issue with its first error.
 struct Audited {
     number: i64,
     url: String,
     is_open: bool,
     finding: Finding,
-    /// Where the finding should be reported.
+    /// The tracker where the finding should be reported.
     tracker: Option<String>,
 }
 
+/// The report, which displays as Markdown.
 #[derive(Template)]
 #[template(path = "audit.md", escape = "none")]
 pub struct Audit {
@@ -27,48 +29,35 @@ pub struct Audit {
     issue_count: u64,
     without_error: u64,
     undetermined: u64,
-    /// The oldest first.
+    /// The issues with a certain finding, the oldest first.
     diagnosed: Vec<Audited>,
     changelog: Option<Vec<Entry>>,
 }
 
+/// Diagnoses a repository's newest issues, up to a limit, and reports how many it has read as it goes.
 pub async fn run(
-    repo: &Repo<'_>,
+    client: &RepoClient<'_>,
     offline: &Offline,
     changelog: Option<Vec<Entry>>,
     limit: u64,
     progress: impl Fn(u64),
 ) -> anyhow::Result<Audit> {
     let mut audit = Audit {
-        repository: repo.name.to_string(),
+        repository: client.name().to_string(),
         issue_count: 0,
         without_error: 0,
         undetermined: 0,
         diagnosed: Vec::new(),
         changelog,
     };
-    let mut next = Some(repo.first_page(None));
-    while let Some(page) = next.filter(|_| audit.issue_count < limit) {
-        let issues;
-        (issues, next) = patiently(async || repo.issues(&page).await).await?;
-        for issue in issues.iter().take(usize::try_from(limit - audit.issue_count).unwrap_or(usize::MAX)) {
-            let mut text = format!("{}\n\n{}", issue.title, issue.post.body());
-            let mut found = diagnose(offline, issue, &text);
-            // Each thread costs a request, and without a token there are sixty an hour.
-            if issue.comments > 0
-                && repo.token.is_some()
-                && found.as_ref().is_none_or(|found| found.finding.cause == Cause::Undetermined)
-            {
-                let comments = patiently(async || repo.comments(issue.number).await).await?;
-                text.extend(
-                    comments
-                        .iter()
-                        .filter(|comment| comment.author() == issue.post.author())
-                        .flat_map(|comment| ["\n\n", comment.body()]),
-                );
-                found = diagnose(offline, issue, &text);
-            }
-            match found {
+    let mut next = Some(client.first_page(None));
+    while let Some(path) = next
+        && audit.issue_count < limit
+    {
+        let page = with_retries(async || client.issues(&path).await).await?;
+        for issue in page.items.iter().take(usize::try_from(limit - audit.issue_count).unwrap_or(usize::MAX))
+        {
+            match diagnose_issue(client, offline, issue).await? {
                 None => audit.without_error += 1,
                 Some(found) if !found.finding.is_certain() => audit.undetermined += 1,
                 Some(found) => audit.diagnosed.push(found),
@@ -76,11 +65,34 @@ pub async fn run(
             audit.issue_count += 1;
             progress(audit.issue_count);
         }
+        next = page.next;
     }
     audit.diagnosed.sort_by_key(|audited| audited.number);
     Ok(audit)
 }
 
+/// Diagnoses an issue from its text, and from its author's comments too if the text says too little.
+async fn diagnose_issue(
+    client: &RepoClient<'_>,
+    offline: &Offline,
+    issue: &Issue,
+) -> anyhow::Result<Option<Audited>> {
+    let mut text = format!("{}\n\n{}", issue.title, issue.post.body());
+    let found = diagnose(offline, issue, &text);
+    let is_explained = found.as_ref().is_some_and(|found| found.finding.cause != Cause::Undetermined);
+    // Each thread costs a request, and without a token there are sixty an hour.
+    if is_explained || issue.comments == 0 || !client.has_token() {
+        return Ok(found);
+    }
+    for comment in with_retries(async || client.comments(issue.number).await).await? {
+        if comment.author() == issue.post.author() {
+            text.extend(["\n\n", comment.body()]);
+        }
+    }
+    Ok(diagnose(offline, issue, &text))
+}
+
+/// Returns an issue with the first error in a text, if there is one.
 fn diagnose(offline: &Offline, issue: &Issue, text: &str) -> Option<Audited> {
     let analysis = offline.analyze(&text.as_bytes()).ok()?.analysis;
     let finding =
@@ -96,6 +108,7 @@ fn diagnose(offline: &Offline, issue: &Issue, text: &str) -> Option<Audited> {
 }
 
 impl Audited {
+    /// Returns a Markdown link to the issue.
     fn link(&self) -> String {
         format!("[#{}]({})", self.number, self.url.replace([')', ' ', '\n', '\x1b'], ""))
     }
@@ -106,7 +119,7 @@ impl Audit {
         self.diagnosed.iter().filter(|audited| audited.is_open)
     }
 
-    /// Each bug's open and closed issues, those with the most open ones first.
+    /// Returns each bug's open and closed issues, the bugs with the most open ones first.
     fn bugs(&self) -> Vec<(Vec<&Audited>, Vec<&Audited>)> {
         let mut by_fingerprint: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for audited in self.diagnosed.iter().filter(|audited| audited.finding.may_be_a_bug()) {
@@ -120,10 +133,12 @@ impl Audit {
         bugs
     }
 
+    /// Returns each set of open issues that share a bug.
     fn clusters(&self) -> Vec<Vec<&Audited>> {
         self.bugs().into_iter().map(|(open, _)| open).filter(|open| open.len() > 1).collect()
     }
 
+    /// Returns the open and closed issues of each bug that has both.
     fn twins(&self) -> Vec<(Vec<&Audited>, Vec<&Audited>)> {
         self.bugs().into_iter().filter(|(open, closed)| !open.is_empty() && !closed.is_empty()).collect()
     }
@@ -151,6 +166,9 @@ impl Audit {
         with_fix.collect()
     }
 
+    /// Returns the open issues that belong in another tracker, each with that tracker, or with "" if it is no
+    /// bug.
+    ///
     /// A fork or a mirror has another owner, so only the repository's own name counts.
     fn elsewhere(&self) -> Vec<(&Audited, &str)> {
         let name = |repository: &str| repository.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();

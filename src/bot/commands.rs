@@ -1,21 +1,21 @@
-//! Commands in comments, for people with write access.
+//! Parses and runs the commands in comments, which are for people with write access.
 
 use tftriage_engine::{Cause, Version};
 
 use super::Bot;
 use super::diagnosis::Diagnosis;
+use super::reading::Discussion;
 use crate::domain::GroupId;
 use crate::domain::groups::{Change, Edit, GroupStatus};
-use crate::forge::{Comment, Repo, User};
+use crate::domain::threads::Thread;
+use crate::forge::User;
 use crate::service::ServiceError;
-use crate::store::threads::Thread;
-use crate::store::threads::repositories::{Mode, Repository};
 
 const MAX_COMMANDS_IN_A_COMMENT: usize = 5;
-const UNKNOWN: &str =
+const USAGE: &str =
     "The commands are `cause NAME`, `duplicate #N`, `fixed VERSION`, `ignore`, `unignore` and `rerun`.";
 
-/// `None` takes a decision back.
+/// A command with its argument. `None` takes the decision back.
 enum Command {
     Cause(Option<Cause>),
     Duplicate(Option<u32>),
@@ -24,24 +24,27 @@ enum Command {
     Rerun,
 }
 
-/// A command as someone gave it.
-pub(super) struct Order<'c> {
-    /// By which it is remembered, so that it runs once.
+/// A command line that has not been dealt with yet.
+pub(super) struct PendingCommand<'c> {
+    /// The key under which it is recorded as done, so that it runs once.
     pub key: String,
     user: &'c User,
     words: Vec<&'c str>,
 }
 
-/// Quotes and code are not commands.
+/// Returns the lines of a comment that are commands. Those in quotes and code blocks are not.
 fn command_lines(body: &str) -> impl Iterator<Item = &str> {
     let mut is_fenced = false;
     let lines = body.lines().filter(move |line| {
-        is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
+            is_fenced = !is_fenced;
+        }
         !is_fenced && line.starts_with("/tftriage ")
     });
     lines.take(MAX_COMMANDS_IN_A_COMMENT)
 }
 
+/// Parses the words after `/tftriage`. The error is a sentence for their author.
 fn parse(words: &[&str]) -> Result<Command, &'static str> {
     Ok(match *words {
         ["cause", "none"] => Command::Cause(None),
@@ -51,7 +54,7 @@ fn parse(words: &[&str]) -> Result<Command, &'static str> {
         }
         ["duplicate", "none"] => Command::Duplicate(None),
         ["duplicate", number] | ["duplicate", "of", number] => {
-            Command::Duplicate(Some(number.trim_start_matches('#').parse().map_err(|_| UNKNOWN)?))
+            Command::Duplicate(Some(number.trim_start_matches('#').parse().map_err(|_| USAGE)?))
         }
         ["fixed", "none"] => Command::Fixed(None),
         ["fixed", version] | ["fixed", "in", version] => {
@@ -60,137 +63,156 @@ fn parse(words: &[&str]) -> Result<Command, &'static str> {
         ["ignore"] => Command::Ignore(true),
         ["unignore"] => Command::Ignore(false),
         ["rerun"] => Command::Rerun,
-        _ => return Err(UNKNOWN),
+        _ => return Err(USAGE),
     })
 }
 
 impl Bot {
-    pub(super) fn new_orders<'c>(&self, thread: &Thread, comments: &[&'c Comment]) -> Vec<Order<'c>> {
-        let orders = comments.iter().filter_map(|&comment| Some((comment, comment.user.as_ref()?)));
-        let orders = orders.flat_map(|(comment, user)| {
-            command_lines(comment.body()).map(move |line| Order {
-                key: format!("{} {}", comment.id, self.service.keys.sealing.keyed_hash(line.as_bytes())),
-                user,
-                words: line.split_whitespace().skip(1).collect(),
-            })
-        });
-        orders.filter(|order| !thread.memory.commands_done.contains(&order.key)).collect()
+    /// Returns the commands in a thread that have not been dealt with, the oldest first.
+    pub(super) fn pending_commands<'c>(
+        &self,
+        discussion: &Discussion<'c>,
+        thread: &Thread,
+    ) -> Vec<PendingCommand<'c>> {
+        let mut pending = Vec::new();
+        for &comment in &discussion.comments {
+            let Some(user) = &comment.user else { continue };
+            for line in command_lines(comment.body()) {
+                let key = format!("{} {}", comment.id, self.service.keyed_hash(line.as_bytes()));
+                if !thread.state.commands_done.contains(&key) {
+                    pending.push(PendingCommand {
+                        key,
+                        user,
+                        words: line.split_whitespace().skip(1).collect(),
+                    });
+                }
+            }
+        }
+        pending
     }
 
-    /// Drops the new commands in a thread whose report is deleted, up to a `rerun`, which allows a new report.
-    pub(super) async fn look_for_rerun(
+    /// Drops the commands in a thread whose report is deleted, up to a `rerun`, which allows a new report.
+    pub(super) async fn skip_commands_until_rerun(
         &self,
-        repo: &Repo<'_>,
+        discussion: &Discussion<'_>,
         thread: &mut Thread,
-        comments: &[&Comment],
-        mode: Mode,
     ) -> anyhow::Result<()> {
-        for order in self.new_orders(thread, comments) {
-            let is_rerun = matches!(parse(&order.words), Ok(Command::Rerun));
-            if is_rerun && mode > Mode::DryRun && repo.may_write(order.user).await? == Some(true) {
-                self.service.database.allow_report(thread).await?;
-                thread.is_report_deleted = false;
+        let may_run = discussion.repository.effective_mode().may_run_commands();
+        for command in self.pending_commands(discussion, thread) {
+            let is_rerun = matches!(parse(&command.words), Ok(Command::Rerun));
+            if is_rerun && may_run && discussion.client.has_write_access(command.user).await? == Some(true) {
+                self.service.allow_report(thread).await?;
                 break;
             }
-            thread.memory.commands_done.insert(order.key);
+            thread.state.commands_done.insert(command.key);
         }
-        Ok(self.service.database.remember(thread).await?)
+        self.service.save_thread(thread).await
     }
 
-    /// Returns whether it was carried out. Someone without write access gets no answer.
-    pub(super) async fn obey(
+    /// Runs a command, and returns whether it was carried out.
+    ///
+    /// The reason for a refusal goes into the thread's state. Someone without write access gets no answer.
+    pub(super) async fn run_command(
         &self,
-        order: &Order<'_>,
-        repo: &Repo<'_>,
-        repository: &Repository,
+        pending: &PendingCommand<'_>,
+        discussion: &Discussion<'_>,
         thread: &mut Thread,
         diagnosis: &Diagnosis,
     ) -> anyhow::Result<bool> {
-        let actor =
-            format!("{} (on {}#{})", order.user.login.replace('\0', ""), thread.repository, thread.number);
-        let memory = &mut thread.memory;
-        let outcome = match (repo.may_write(order.user).await?, parse(&order.words)) {
-            (Some(false), _) => return Ok(false),
-            (None, _) => Err(ServiceError::Invalid("The bot's token may not ask who has write access.")),
-            (_, Err(reason)) => Err(ServiceError::Invalid(reason)),
-            (_, Ok(Command::Cause(cause))) => {
-                self.change(diagnosis, Change { corrected_cause: Some(cause), ..Change::default() }, &actor)
-                    .await
-            }
-            (_, Ok(Command::Fixed(version))) => {
-                let status =
-                    Some(if version.is_some() { GroupStatus::Fixed } else { GroupStatus::Confirmed });
-                let fixed_in = Some(version.map(|version| version.as_str().to_owned()));
-                self.change(diagnosis, Change { status, fixed_in, ..Change::default() }, &actor).await
-            }
-            (_, Ok(Command::Duplicate(Some(number)))) => {
-                self.join_twin(number.into(), repo, repository, thread, diagnosis, &actor).await
-            }
-            (_, Ok(Command::Duplicate(None))) => {
-                memory.duplicate_of = None;
-                match memory.merged.take() {
-                    Some(merged) => self.service.edit_group(merged, Edit::Unmerge, &actor).await.map(drop),
-                    None => Ok(()),
-                }
-            }
-            (_, Ok(Command::Ignore(is_ignored))) => {
-                memory.is_ignored = is_ignored;
-                Ok(())
-            }
-            (_, Ok(Command::Rerun)) => {
-                (memory.content_hash, memory.comment_id, memory.is_ignored) = (None, None, false);
-                Ok(())
-            }
+        let command = match discussion.client.has_write_access(pending.user).await? {
+            Some(true) => parse(&pending.words),
+            Some(false) => return Ok(false),
+            None => Err("The bot's token may not ask who has write access."),
         };
-        thread.memory.command_refusal = match outcome {
+        let actor = format!("{} (on {})", pending.user.login.replace('\0', ""), thread.id);
+        let outcome = match command {
+            Ok(command) => self.execute(command, discussion, thread, diagnosis, &actor).await,
+            Err(reason) => Err(ServiceError::Invalid(reason)),
+        };
+        thread.state.command_refusal = match outcome {
+            Ok(()) => None,
             Err(ServiceError::Internal(error)) => return Err(error),
-            outcome => outcome.err().map(|refusal| refusal.to_string()),
+            Err(refusal) => Some(refusal.to_string()),
         };
-        Ok(thread.memory.command_refusal.is_none())
+        Ok(thread.state.command_refusal.is_none())
     }
 
-    async fn change(&self, diagnosis: &Diagnosis, change: Change, actor: &str) -> Result<(), ServiceError> {
-        let (finding, report, mut group) = diagnosis
-            .main_bug()
-            .ok_or(ServiceError::Invalid("The issue holds no error that it could be about."))?;
-        // A group of undetermined findings holds all sorts of bugs, and would go on collecting them.
-        if finding.cause == Cause::Undetermined
-            && self.service.database.group(group).await?.is_some_and(|group| group.fingerprint.is_some())
-        {
-            group = self.service.edit_group(group, Edit::Split(vec![report]), actor).await?;
-        }
-        self.service.edit_group(group, Edit::Change(change), actor).await.map(drop)
-    }
-
-    async fn join_twin(
+    async fn execute(
         &self,
-        number: i64,
-        repo: &Repo<'_>,
-        repository: &Repository,
+        command: Command,
+        discussion: &Discussion<'_>,
         thread: &mut Thread,
         diagnosis: &Diagnosis,
         actor: &str,
     ) -> Result<(), ServiceError> {
-        let twin = match repo.issue(number).await {
-            Ok(twin) if !twin.is_pull_request() && number != thread.number => {
-                self.import_issue(repo, repository, &twin).await?
+        match command {
+            Command::Cause(cause) => {
+                self.decide(diagnosis, Change { corrected_cause: Some(cause), ..Change::default() }, actor)
+                    .await?;
             }
+            Command::Fixed(version) => {
+                let status =
+                    Some(if version.is_some() { GroupStatus::Fixed } else { GroupStatus::Confirmed });
+                let fixed_in = Some(version.map(|version| version.as_str().to_owned()));
+                self.decide(diagnosis, Change { status, fixed_in, ..Change::default() }, actor).await?;
+            }
+            Command::Duplicate(Some(number)) => {
+                self.mark_duplicate(number.into(), discussion, thread, diagnosis, actor).await?;
+            }
+            Command::Duplicate(None) => {
+                thread.state.duplicate_of = None;
+                if let Some(merged) = thread.state.merged.take() {
+                    self.service.edit_group(merged, Edit::Unmerge, actor).await?;
+                }
+            }
+            Command::Ignore(is_ignored) => thread.state.is_ignored = is_ignored,
+            Command::Rerun => {
+                thread.state.content_hash = None;
+                thread.state.comment_id = None;
+                thread.state.is_ignored = false;
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies a decision to the group of the thread's main finding.
+    async fn decide(&self, diagnosis: &Diagnosis, change: Change, actor: &str) -> Result<(), ServiceError> {
+        let finding = diagnosis
+            .main_finding()
+            .ok_or(ServiceError::Invalid("The issue holds no error that it could be about."))?;
+        self.service.decide_on_finding(&finding, change, actor).await
+    }
+
+    /// Marks the thread as a duplicate of another issue, and merges their groups if both findings are certain.
+    async fn mark_duplicate(
+        &self,
+        number: i64,
+        discussion: &Discussion<'_>,
+        thread: &mut Thread,
+        diagnosis: &Diagnosis,
+        actor: &str,
+    ) -> Result<(), ServiceError> {
+        let client = discussion.client;
+        let original = match client.issue(number).await {
+            Ok(issue) if !issue.is_pull_request() && number != thread.id.number => issue,
             Err(error) if !error.is_gone() => return Err(anyhow::Error::from(error).into()),
             _ => return Err(ServiceError::Invalid("There is no other issue with that number.")),
         };
-        if let Some((own, other)) = certain_group(diagnosis)
-            .zip(twin.as_ref().and_then(certain_group))
-            .filter(|(own, other)| own != other)
+        let comments = client.comments(number).await.map_err(anyhow::Error::from)?;
+        let original = self.import_issue(client, discussion.repository, &original, &comments).await?;
+        if let Some(own) = certain_group(diagnosis)
+            && let Some(other) = original.as_ref().and_then(certain_group)
+            && own != other
         {
             self.service.edit_group(own, Edit::MergeInto(other), actor).await?;
-            thread.memory.merged = Some(own);
+            thread.state.merged = Some(own);
         }
-        thread.memory.duplicate_of = Some(number);
+        thread.state.duplicate_of = Some(number);
         Ok(())
     }
 }
 
+/// Returns the group of a thread's main finding, if that finding is certain.
 fn certain_group(diagnosis: &Diagnosis) -> Option<GroupId> {
-    let (finding, _, group) = diagnosis.main_bug()?;
-    finding.is_certain().then_some(group)
+    diagnosis.main_finding().filter(|main| main.finding.is_certain()).map(|main| main.group)
 }

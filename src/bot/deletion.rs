@@ -1,4 +1,4 @@
-//! Noticing that an issue has been deleted, and not mistaking a passing 404 for that.
+//! Notices that an issue has been deleted, without mistaking a passing 404 for that.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -6,26 +6,23 @@ use std::time::Duration;
 use reqwest::StatusCode;
 
 use super::Bot;
-use crate::forge::{ForgeError, Issue, Repo};
-use crate::store::threads::Thread;
-use crate::store::threads::repositories::{Mode, Repository};
+use crate::domain::threads::{Mode, Repository, Thread};
+use crate::forge::{ForgeError, Issue, RepoClient};
 
 /// How long a 404 has to last before it may mean that the issue is deleted.
-const PATIENCE: Duration = Duration::from_mins(1);
+const GRACE_PERIOD: Duration = Duration::from_mins(1);
 
 impl Bot {
-    /// Fetches a thread's issue. If that is gone for good, its text is deleted here and this gives `None`.
+    /// Fetches a thread's issue. If that is gone for good, this deletes its text here and returns `None`.
     pub(super) async fn find_issue(
         &self,
-        repo: &Repo<'_>,
+        client: &RepoClient<'_>,
         thread: &mut Thread,
     ) -> anyhow::Result<Option<Issue>> {
-        let database = &self.service.database;
-        let error = match repo.issue(thread.number).await {
+        let number = thread.id.number;
+        let error = match client.issue(number).await {
             Ok(issue) => {
-                if thread.deleted_if_missing_at.is_some() {
-                    database.mark_found(thread).await?;
-                }
+                self.service.mark_issue_found(thread).await?;
                 return Ok(Some(issue));
             }
             Err(error) => error,
@@ -33,51 +30,47 @@ impl Bot {
         let is_deleted = match error {
             // Gitea answers so for a deleted issue, but any forge may do so for a moment.
             ForgeError::Status(StatusCode::NOT_FOUND) => {
-                database.mark_missing(&thread.repository, thread.number, PATIENCE).await?
-                    && !listed_issues(repo, thread.number).await?.contains(&thread.number)
+                self.service.mark_issue_missing(&thread.id, GRACE_PERIOD).await?
+                    && !listed_issues(client, number).await?.contains(&number)
             }
             _ => error.is_gone(),
         };
         if !is_deleted {
             return Err(error.into());
         }
-        if let Some(report) = thread.report_id {
-            self.service.delete(report, "the forge").await?;
-        }
-        thread.memory.forget_text();
-        database.mark_issue_deleted(thread).await?;
+        self.service.forget_deleted_issue(thread).await?;
         Ok(None)
     }
 
-    /// Has each known issue visited that the repository no longer lists, since no delivery may have said so.
-    pub(super) async fn look_for_deleted_issues(&self, repository: &Repository) -> anyhow::Result<()> {
+    /// Queues upkeep for each known issue that the repository no longer lists, since no delivery may have said so.
+    pub(super) async fn enqueue_unlisted_issues(&self, repository: &Repository) -> anyhow::Result<()> {
+        // A repository that was only imported has no mode, and is searched.
         if repository.mode == Some(Mode::Off) {
             return Ok(());
         }
-        let database = &self.service.database;
-        let mut numbers = database.mirrored_issues(&repository.name).await?;
+        let mut numbers = self.service.mirrored_issues(&repository.name).await?;
         let Some(&oldest) = numbers.first() else { return Ok(()) };
-        let repo = self.repo(repository).await?;
-        if repo.token.is_none() {
+        let client = self.client_for(repository).await?;
+        if !client.has_token() {
             return Ok(());
         }
-        let listed = listed_issues(&repo, oldest).await?;
+        let listed = listed_issues(&client, oldest).await?;
         numbers.retain(|number| !listed.contains(number));
-        Ok(database.request_upkeep(&repository.name, &numbers).await?)
+        self.service.enqueue_upkeep(&repository.name, &numbers).await
     }
 }
 
-/// The numbers of a repository's issues, from the newest back to at least this one.
-async fn listed_issues(repo: &Repo<'_>, oldest: i64) -> Result<BTreeSet<i64>, ForgeError> {
+/// Returns the numbers of a repository's issues, from the newest back to at least `oldest`.
+async fn listed_issues(client: &RepoClient<'_>, oldest: i64) -> Result<BTreeSet<i64>, ForgeError> {
     let mut numbers = BTreeSet::new();
-    let mut next = Some(repo.first_page(None));
-    while let Some(page) = next {
-        let issues;
-        (issues, next) = repo.issues(&page).await?;
-        numbers.extend(issues.iter().map(|issue| issue.number));
-        if !issues.is_empty() && issues.iter().all(|issue| issue.number < oldest) {
+    let mut next = Some(client.first_page(None));
+    while let Some(path) = next {
+        let page = client.issues(&path).await?;
+        numbers.extend(page.items.iter().map(|issue| issue.number));
+        if !page.items.is_empty() && page.items.iter().all(|issue| issue.number < oldest) {
             break;
         }
+        next = page.next;
     }
     Ok(numbers)
 }

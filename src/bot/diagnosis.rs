@@ -5,68 +5,80 @@ use std::collections::BTreeSet;
 use tftriage_engine::{Analysis, Cause, ErrorKind, Finding, MissingInfo, Verdict, VerdictFinding};
 
 use crate::domain::groups::KnownBug;
-use crate::domain::{GroupId, ReportId};
+use crate::domain::reports::Authorship;
 use crate::service::reports::view::ReportView;
-
-/// What the names of the parts start with that are not by the issue's author.
-pub const BY_OTHERS: &str = "comment by someone else";
+use crate::service::threads::mirror::FiledFinding;
 
 /// What a stranger sees of a thread's report, and of the reports that the thread links to.
-pub struct Diagnosis {
+pub(super) struct Diagnosis {
     pub view: ReportView,
     pub linked: Vec<ReportView>,
 }
 
+/// A thread's findings, without repeats.
+pub(super) struct ThreadFindings<'f> {
+    /// The findings of the issue's author, or everyone's if the author's explain nothing.
+    pub main: Vec<&'f Finding>,
+    /// The findings in other people's comments that are other bugs.
+    pub other_bugs: Vec<&'f Finding>,
+}
+
+/// Returns the findings of a report that are errors.
+fn errors(view: &ReportView) -> impl Iterator<Item = &Finding> {
+    let findings = view.analysis.iter().flat_map(|analysis| &analysis.findings);
+    findings.filter(|finding| finding.kind != ErrorKind::ToleratedInconsistency)
+}
+
+fn is_undetermined(finding: &&Finding) -> bool {
+    finding.cause == Cause::Undetermined
+}
+
 impl Diagnosis {
-    fn analyses(&self) -> impl Iterator<Item = &Analysis> {
-        std::iter::once(&self.view).chain(&self.linked).filter_map(|view| view.analysis.as_ref())
+    fn views(&self) -> impl Iterator<Item = &ReportView> {
+        std::iter::once(&self.view).chain(&self.linked)
     }
 
+    fn analyses(&self) -> impl Iterator<Item = &Analysis> {
+        self.views().filter_map(|view| view.analysis.as_ref())
+    }
+
+    /// Returns whether all the evidence for a finding is in parts that the issue's author did not write.
     fn is_by_others(&self, finding: &Finding) -> bool {
-        let is_theirs = |part: usize| {
-            self.view.parts.iter().any(|own| {
-                own.number.index() == part
-                    && own.name.as_ref().is_some_and(|name| name.starts_with(BY_OTHERS))
-            })
+        let is_theirs = |index: usize| {
+            self.view
+                .parts
+                .iter()
+                .any(|part| part.number.index() == index && part.authorship == Authorship::SomeoneElse)
         };
         !finding.evidence.is_empty() && finding.evidence.iter().all(|evidence| is_theirs(evidence.part))
     }
 
-    /// Those of the issue's author, or else everyone's; and those that are other bugs than the author's.
-    pub fn findings(&self) -> (Vec<&Finding>, Vec<&Finding>) {
-        let is_error = |finding: &&Finding| finding.kind != ErrorKind::ToleratedInconsistency;
-        let in_thread = self.view.analysis.iter().flat_map(|analysis| &analysis.findings).filter(is_error);
-        let (mut others, mut own): (Vec<_>, Vec<_>) =
-            in_thread.partition(|finding| self.is_by_others(finding));
-        own.extend(
-            self.linked
-                .iter()
-                .filter_map(|view| view.analysis.as_ref())
-                .flat_map(|analysis| &analysis.findings)
-                .filter(is_error),
-        );
-        own.sort_by_key(|finding| finding.cause == Cause::Undetermined);
-        if own.first().is_none_or(|finding| finding.cause == Cause::Undetermined)
-            && self.verdicts().is_empty()
-        {
-            own.append(&mut others);
-            own.sort_by_key(|finding| finding.cause == Cause::Undetermined);
+    /// Sorts the readable findings into those that the issue is about and those that are other bugs.
+    pub fn findings(&self) -> ThreadFindings<'_> {
+        let (mut others, mut main): (Vec<_>, Vec<_>) =
+            errors(&self.view).partition(|finding| self.is_by_others(finding));
+        main.extend(self.linked.iter().flat_map(errors));
+        if main.iter().all(is_undetermined) && self.verdicts().is_empty() {
+            main.append(&mut others);
         }
-        let group = |finding: &Finding| self.known(finding).map(|known| known.group_id);
+        main.sort_by_key(is_undetermined);
+        let group = |finding: &Finding| self.known_bug(finding).map(|known| known.group_id);
         others.retain(|other| {
-            other.cause != Cause::Undetermined
-                && !own.is_empty()
-                && own.iter().all(|finding| group(finding) != group(other))
+            !is_undetermined(other)
+                && !main.is_empty()
+                && main.iter().all(|finding| group(finding) != group(other))
         });
         let mut seen = BTreeSet::new();
-        own.retain(|finding| seen.insert(&finding.fingerprint));
+        main.retain(|finding| seen.insert(&finding.fingerprint));
         others.retain(|finding| seen.insert(&finding.fingerprint));
-        (own, others)
+        ThreadFindings { main, other_bugs: others }
     }
 
+    /// Returns the errors that were found in encrypted files.
     pub fn verdicts(&self) -> Vec<&VerdictFinding> {
-        let verdicts = std::iter::once(&self.view).chain(&self.linked).flat_map(|view| &view.verdicts);
-        let mut findings: Vec<_> = verdicts
+        let mut findings: Vec<_> = self
+            .views()
+            .flat_map(|view| &view.verdicts)
             .flat_map(|verdict| &verdict.findings)
             .filter(|finding| finding.kind != ErrorKind::ToleratedInconsistency)
             .collect();
@@ -74,60 +86,56 @@ impl Diagnosis {
         findings
     }
 
-    pub fn known(&self, finding: &Finding) -> Option<&KnownBug> {
-        let mut all = std::iter::once(&self.view).chain(&self.linked).flat_map(|view| &view.known);
-        all.find(|known| known.fingerprint == finding.fingerprint.as_str())
+    /// Returns what is publicly known of a finding's bug.
+    pub fn known_bug(&self, finding: &Finding) -> Option<&KnownBug> {
+        self.views()
+            .flat_map(|view| &view.known)
+            .find(|known| known.fingerprint == finding.fingerprint.as_str())
     }
 
-    /// The first finding, with its report and its group.
-    pub fn main_bug(&self) -> Option<(&Finding, ReportId, GroupId)> {
-        let finding = *self.findings().0.first()?;
-        std::iter::once(&self.view).chain(&self.linked).find_map(|view| {
+    /// Returns the most important finding, with its report and its group.
+    pub fn main_finding(&self) -> Option<FiledFinding<'_>> {
+        let finding = *self.findings().main.first()?;
+        self.views().find_map(|view| {
             let known = view.known.iter().find(|known| known.fingerprint == finding.fingerprint.as_str())?;
-            Some((finding, view.id, known.group_id))
+            Some(FiledFinding { finding, report: view.id, group: known.group_id })
         })
     }
 
+    /// Returns the provider that the thread is about, even if it has no finding.
     pub fn provider(&self) -> Option<&str> {
         self.analyses().find_map(|analysis| analysis.subject.provider.as_deref())
     }
 
-    /// What no part supplies. A ciphertext without a finding may be the trace or the configuration.
+    /// Returns what no part supplies. A ciphertext without a finding may be the trace or the configuration.
     pub fn missing(&self) -> Vec<MissingInfo> {
-        let views = || std::iter::once(&self.view).chain(&self.linked);
         let has_findings = |view: &&ReportView| {
             view.analysis.iter().any(|analysis| !analysis.findings.is_empty())
                 || view.verdicts.iter().any(|verdict| !verdict.findings.is_empty())
         };
-        let lists: Vec<_> = views()
+        let lists: Vec<_> = self
+            .views()
             .filter(has_findings)
             .map(|view| Verdict::still_missing(view.analysis.as_ref(), &view.verdicts))
             .collect();
+        let mut missing: Vec<_> = lists.first().into_iter().flatten().copied().collect();
+        missing.retain(|item| lists.iter().all(|list| list.contains(item)));
+
         // What someone else's bug needs is not the author's to supply.
-        let (own, others) = self.findings();
-        let needs = |cause: Cause, missing: &MissingInfo| {
-            cause == Cause::Undetermined || cause.rule().needs.contains(missing)
-        };
-        let causes: Vec<_> = own
-            .iter()
-            .map(|finding| finding.cause)
-            .chain(self.verdicts().iter().map(|verdict| verdict.cause))
-            .collect();
-        let is_needed =
-            |missing: &MissingInfo| others.is_empty() || causes.iter().any(|&cause| needs(cause, missing));
-        let first = lists.first().into_iter().flatten().copied();
-        first
-            .filter(|missing| is_needed(missing) && lists.iter().all(|list| list.contains(missing)))
-            .collect()
+        let ThreadFindings { main, other_bugs } = self.findings();
+        if !other_bugs.is_empty() {
+            let mut causes: Vec<_> = main.iter().map(|finding| finding.cause).collect();
+            causes.extend(self.verdicts().iter().map(|verdict| verdict.cause));
+            missing.retain(|item| {
+                causes.iter().any(|&cause| cause == Cause::Undetermined || cause.rule().needs.contains(item))
+            });
+        }
+        missing
     }
 
-    /// The findings by which the issue can be another's twin.
+    /// Returns the fingerprints by which the issue can be found to be a duplicate of another.
     pub fn certain_fingerprints(&self) -> Vec<&str> {
-        self.findings()
-            .0
-            .into_iter()
-            .filter(|finding| finding.is_certain())
-            .map(|finding| finding.fingerprint.as_str())
-            .collect()
+        let certain = self.findings().main.into_iter().filter(|finding| finding.is_certain());
+        certain.map(|finding| finding.fingerprint.as_str()).collect()
     }
 }

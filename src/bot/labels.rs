@@ -1,93 +1,123 @@
-//! Labels. The bot removes only those that it added, and never restores one that a person removed.
+//! Chooses and sets labels. The bot removes only those that it added, and never restores one that a person removed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tftriage_engine::{Cause, Confidence, Owner};
 
 use super::Bot;
 use super::diagnosis::Diagnosis;
-use crate::forge::{Issue, Repo};
-use crate::store::threads::repositories::Repository;
-use crate::store::threads::{Label, Thread};
+use crate::domain::threads::{LabelState, MAX_LABEL_BYTES, Repository, Thread};
+use crate::forge::{Issue, RepoClient};
 
-const MAX_NAME_BYTES: usize = 50;
+/// What labels are made from, which a readable finding and a verdict both have.
+struct Judgement<'j> {
+    provider: Option<&'j str>,
+    cause: Cause,
+    confidence: Confidence,
+    owner: Owner,
+}
 
-/// For the most important finding. A name such as `provider/*` in the repository's list stands for all of its kind.
-pub fn wanted(diagnosis: &Diagnosis, repository: &Repository) -> BTreeSet<String> {
-    let readable = diagnosis
-        .findings()
-        .0
-        .into_iter()
-        .map(|found| (found.provider.as_deref(), found.cause, found.confidence, found.owner));
-    let withheld = diagnosis
-        .verdicts()
-        .into_iter()
-        .map(|found| (found.provider.as_deref(), found.cause, found.confidence, found.owner));
-    let best = readable.chain(withheld).min_by_key(|&(_, _, confidence, _)| confidence == Confidence::Low);
-    let is_sure = best.is_some_and(|(_, cause, confidence, _)| {
-        cause != Cause::Undetermined && confidence != Confidence::Low
+/// Returns the labels for a thread's most important finding, under the repository's names for them.
+pub(super) fn wanted(diagnosis: &Diagnosis, repository: &Repository) -> BTreeSet<String> {
+    let best = best_judgement(diagnosis);
+    let mut names = Vec::new();
+    if let Some(provider) = best.as_ref().and_then(|best| best.provider).or(diagnosis.provider()) {
+        names.push(format!("provider/{provider}"));
+    }
+    if let Some(best) = best {
+        if best.cause != Cause::Undetermined && best.confidence != Confidence::Low {
+            names.push(format!("cause/{}", best.cause));
+            if best.owner != Owner::Unknown {
+                names.push(format!("owner/{}", best.owner));
+            }
+        }
+        if !diagnosis.missing().is_empty() {
+            names.push("needs-information".to_owned());
+        }
+    }
+    let renamed = names.into_iter().map(|name| rename(name, repository));
+    renamed.filter(|name| (1..=MAX_LABEL_BYTES).contains(&name.len())).collect()
+}
+
+/// Returns the first finding or verdict whose confidence is not low, or else the first of all.
+fn best_judgement(diagnosis: &Diagnosis) -> Option<Judgement<'_>> {
+    let readable = diagnosis.findings().main.into_iter().map(|found| Judgement {
+        provider: found.provider.as_deref(),
+        cause: found.cause,
+        confidence: found.confidence,
+        owner: found.owner,
     });
-    let names = [
-        best.and_then(|(provider, ..)| provider)
-            .or(diagnosis.provider())
-            .map(|name| format!("provider/{name}")),
-        best.filter(|_| is_sure).map(|(_, cause, ..)| format!("cause/{cause}")),
-        best.filter(|&(.., owner)| is_sure && owner != Owner::Unknown)
-            .map(|(.., owner)| format!("owner/{owner}")),
-        (best.is_some() && !diagnosis.missing().is_empty()).then(|| "needs-information".to_owned()),
-    ];
-    let renamed = |name: String| {
-        let for_all = name.split_once('/').and_then(|(kind, value)| {
-            Some(repository.label_names.get(&format!("{kind}/*"))?.replace('*', value))
-        });
-        repository.label_names.get(&name).cloned().or(for_all).unwrap_or(name)
-    };
-    names
-        .into_iter()
-        .flatten()
-        .map(renamed)
-        .filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()))
-        .collect()
+    let withheld = diagnosis.verdicts().into_iter().map(|found| Judgement {
+        provider: found.provider.as_deref(),
+        cause: found.cause,
+        confidence: found.confidence,
+        owner: found.owner,
+    });
+    readable.chain(withheld).min_by_key(|judgement| judgement.confidence == Confidence::Low)
+}
+
+/// Returns the repository's name for a label. An entry such as `provider/*` stands for all labels of its kind.
+fn rename(name: String, repository: &Repository) -> String {
+    if let Some(theirs) = repository.label_names.get(&name) {
+        return theirs.clone();
+    }
+    if let Some((kind, value)) = name.split_once('/')
+        && let Some(pattern) = repository.label_names.get(&format!("{kind}/*"))
+    {
+        return pattern.replace('*', value);
+    }
+    name
+}
+
+/// Returns the key of a label in a thread's state. Forges do not tell names apart by case.
+fn state_key(name: &str) -> String {
+    name.to_lowercase().replace('\0', "")
+}
+
+/// Updates the states of the labels from those that are on the issue now.
+fn reconcile(states: &mut BTreeMap<String, LabelState>, issue: &Issue) {
+    let present: BTreeSet<_> = issue.labels().iter().map(|label| state_key(&label.name)).collect();
+    states.retain(|key, state| *state != LabelState::Adding || present.contains(key));
+    for (key, state) in states.iter_mut() {
+        *state = match (*state, present.contains(key)) {
+            (LabelState::Adding | LabelState::Added, true) => LabelState::Added,
+            (LabelState::Theirs | LabelState::Refused, true) => LabelState::Theirs,
+            (_, false) => LabelState::Refused,
+        };
+    }
+    for key in present {
+        states.entry(key).or_insert(LabelState::Theirs);
+    }
 }
 
 impl Bot {
+    /// Adds the wanted labels that the issue has never had, and removes the bot's that are no longer wanted.
     pub(super) async fn set_labels(
         &self,
-        repo: &Repo<'_>,
+        client: &RepoClient<'_>,
         thread: &mut Thread,
         issue: &Issue,
     ) -> anyhow::Result<()> {
-        let present = || issue.labels.iter().flatten();
-        let memory = &mut thread.memory;
-        // Forges do not tell names apart by case.
-        let key = |name: &str| name.to_lowercase().replace('\0', "");
-        memory.labels.retain(|name, state| {
-            let is_present = present().any(|label| key(&label.name) == *name);
-            *state = match (*state, is_present) {
-                (Label::Adding, false) => return false,
-                (Label::Adding | Label::Added, true) => Label::Added,
-                (_, true) => Label::Theirs,
-                (_, false) => Label::Refused,
-            };
-            true
-        });
-        present().for_each(|label| _ = memory.labels.entry(key(&label.name)).or_insert(Label::Theirs));
-        let wanted = memory.wanted_labels.clone();
-        let new: Vec<_> = wanted.iter().filter(|name| !memory.labels.contains_key(&key(name))).collect();
-        memory.labels.extend(new.iter().map(|name| (key(name), Label::Adding)));
-        // Recorded first, so that after a crash the labels are still known to be the bot's.
-        self.service.database.remember(thread).await?;
+        reconcile(&mut thread.state.labels, issue);
+        let wanted = thread.state.wanted_labels.clone();
+        let new: Vec<_> =
+            wanted.iter().filter(|name| !thread.state.labels.contains_key(&state_key(name))).collect();
+        thread.state.labels.extend(new.iter().map(|name| (state_key(name), LabelState::Adding)));
+        // They are recorded first, so that after a crash they are still known to be the bot's.
+        self.service.save_thread(thread).await?;
 
         if !new.is_empty() {
-            repo.add_labels(thread.number, &new).await?;
-            thread.memory.labels.extend(new.iter().map(|name| (key(name), Label::Added)));
+            client.add_labels(thread.id.number, &new).await?;
+            thread.state.labels.extend(new.iter().map(|name| (state_key(name), LabelState::Added)));
         }
-        for label in present().filter(|label| !wanted.iter().any(|name| key(name) == key(&label.name))) {
-            if thread.memory.labels.get(&key(&label.name)) == Some(&Label::Added) {
-                repo.remove_label(thread.number, label).await?;
-                thread.memory.labels.remove(&key(&label.name));
+        for label in issue.labels() {
+            let key = state_key(&label.name);
+            let is_wanted = wanted.iter().any(|name| state_key(name) == key);
+            if !is_wanted && thread.state.labels.get(&key) == Some(&LabelState::Added) {
+                client.remove_label(thread.id.number, label).await?;
+                thread.state.labels.remove(&key);
             }
         }
-        Ok(self.service.database.remember(thread).await?)
+        self.service.save_thread(thread).await
     }
 }

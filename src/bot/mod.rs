@@ -1,37 +1,39 @@
-//! The issue bot, and all else that talks to a forge.
+//! The issue bot: what it reads on a forge, and what it says and does there.
 //!
 //! A delivery only says which issue to visit. The visit reads the issue as it is by then and brings
 //! report, comment and labels in line with it, so repeated, late and lost deliveries do no harm.
 
+mod app;
 pub mod audit;
-mod backlog;
+mod catch_up;
 mod commands;
 mod comment;
 mod deletion;
 mod diagnosis;
+mod import;
 mod labels;
-mod links;
+mod posting;
 mod reading;
 mod visit;
 mod webhook;
-mod worker;
 
 use std::sync::Arc;
 
-use tokio::sync::Notify;
-
 use crate::forge::Forge;
+use crate::forge::app::InstallationTokens;
 use crate::service::Service;
 
+pub use catch_up::DeletionSearches;
+pub use visit::{VisitOptions, rate_limit};
+
+/// The bot for one forge.
 pub struct Bot {
-    pub(crate) service: Arc<Service>,
-    pub forge: Forge,
-    /// From the settings. An App brings its own.
+    service: Arc<Service>,
+    forge: Forge,
+    /// The webhook secret from the settings. An App brings its own.
     webhook_secret: Option<String>,
-    /// What links to this service start with.
     base_url: String,
-    pub(crate) tokens: crate::forge::app::Tokens,
-    summoned: Notify,
+    tokens: InstallationTokens,
 }
 
 impl Bot {
@@ -41,13 +43,15 @@ impl Bot {
         webhook_secret: Option<String>,
         base_url: String,
     ) -> Self {
-        Self {
-            service,
-            forge,
-            webhook_secret,
-            base_url,
-            tokens: crate::forge::app::Tokens::default(),
-            summoned: Notify::new(),
-        }
+        Self { service, forge, webhook_secret, base_url, tokens: InstallationTokens::default() }
+    }
+
+    pub fn forge(&self) -> &Forge {
+        &self.forge
+    }
+
+    /// Returns what links to this service start with.
+    pub fn base_url(&self) -> &str {
+        &self.base_url
     }
 }

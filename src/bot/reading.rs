@@ -1,158 +1,168 @@
-//! From an issue and its comments to a report.
+//! Turns an issue and its comments into a report, and that into a diagnosis.
 
-use tftriage_engine::redact::SecretKind;
+use anyhow::Context;
+use reqwest::Url;
 use tftriage_intake::Spool;
 
 use super::Bot;
 use super::comment::MARKER;
-use super::diagnosis::{BY_OTHERS, Diagnosis};
-use super::links::{self, FetchError};
+use super::diagnosis::Diagnosis;
 use crate::domain::ReportId;
-use crate::domain::access::Caller;
-use crate::forge::{Comment, ForgeError, Issue, Repo};
-use crate::service::Mirrored;
+use crate::domain::reports::Authorship;
+use crate::domain::threads::{IssueLink, Repository, Thread};
+use crate::forge::links::{self, FetchError};
+use crate::forge::{Comment, ForgeError, Issue, RepoClient, User};
 use crate::service::reports::view::ReportView;
-use crate::store::threads::Thread;
+use crate::service::threads::mirror::{ThreadContent, ThreadSource};
 
 const MAX_LINKS: usize = 10;
-/// With their files, they have to fit into one report.
+/// The number of posts that are read. With their files, they have to fit into one report.
 const MAX_POSTS: usize = 60;
 const MAX_LINKED_REPORTS: usize = 5;
-/// Passwords are left out: those in examples are rarely real.
-const CREDENTIALS: [SecretKind; 3] = [SecretKind::PrivateKey, SecretKind::CloudKey, SecretKind::Token];
 
-impl Bot {
-    /// Brings the thread's report up to date. `comments` are without the bot's own.
-    pub(super) async fn read(
-        &self,
-        repo: &Repo<'_>,
-        thread: &mut Thread,
-        issue: &Issue,
-        comments: &[&Comment],
-        is_public: bool,
-    ) -> anyhow::Result<Diagnosis> {
+/// An issue with its comments as the forge shows them now, and the client that fetched them.
+pub(super) struct Discussion<'d> {
+    pub client: &'d RepoClient<'d>,
+    pub repository: &'d Repository,
+    pub issue: &'d Issue,
+    /// The comments, without the bot's own.
+    pub comments: Vec<&'d Comment>,
+    /// Whether a linked file that is out of reach for now is an error. If not, it is left out with a notice.
+    pub waits_for_files: bool,
+}
+
+impl Discussion<'_> {
+    /// Returns the issue's text and the comments by people. A long thread loses its middle.
+    fn posts(&self) -> Vec<&Comment> {
         let is_from_person = |comment: &&Comment| {
-            !comment.body().starts_with(MARKER)
-                && comment.user.as_ref().is_none_or(|user| user.r#type != "Bot")
+            !comment.body().starts_with(MARKER) && !comment.user.as_ref().is_some_and(User::is_bot)
         };
-        let mut posts: Vec<_> =
-            std::iter::once(&issue.post).chain(comments.iter().copied().filter(is_from_person)).collect();
+        let mut posts = vec![&self.issue.post];
+        posts.extend(self.comments.iter().copied().filter(is_from_person));
         if posts.len() > MAX_POSTS {
             posts.drain(MAX_POSTS / 2..posts.len() - MAX_POSTS / 2);
         }
-        let content: Vec<_> =
-            posts.iter().map(|post| (post.id, post.body(), post.assets().collect::<Vec<_>>())).collect();
-        let hash = Some(self.service.keys.sealing.keyed_hash(&serde_json::to_vec(&(&issue.title, content))?));
-        let id = match thread.report_id.filter(|_| thread.memory.content_hash == hash) {
-            Some(id) => id,
-            None => {
-                let (id, exposed) =
-                    self.service.mirror(thread, self.gather(repo, thread, issue, &posts).await?).await?;
-                let count = CREDENTIALS.iter().filter_map(|kind| exposed.get(kind)).sum();
-                // Editing a key out does not make it secret again, so only a maintainer takes the flag down.
-                if std::mem::replace(&mut thread.memory.credential_count, count) < count {
-                    self.service.database.flag_credential(&thread.repository, thread.number, true).await?;
-                    thread.has_credential = true;
-                }
-                id
+        posts
+    }
+
+    fn authorship(&self, post: &Comment) -> Authorship {
+        if post.author() == self.issue.post.author() { Authorship::Reporter } else { Authorship::SomeoneElse }
+    }
+}
+
+impl Bot {
+    /// Brings a thread's report and its links to groups up to date, and returns what anyone may be told of it.
+    pub(super) async fn read_thread(
+        &self,
+        discussion: &Discussion<'_>,
+        thread: &mut Thread,
+    ) -> anyhow::Result<Diagnosis> {
+        let issue = discussion.issue;
+        let hash = Some(self.content_hash(discussion)?);
+        let id = match thread.report_id {
+            Some(id) if thread.state.content_hash == hash => id,
+            _ => {
+                let content = self.fetch_content(discussion, thread).await?;
+                self.service.mirror_thread(thread, content).await?
             }
         };
         let url = issue.html_url.replace('\0', "");
-        if thread.memory.url.as_ref().is_some_and(|former| *former != url) {
-            // Under its former address, it would be its own twin.
-            self.service.database.link_thread(id, &url, is_public, issue.is_open(), &[]).await?;
+        let link =
+            IssueLink { url: &url, is_public: !discussion.repository.is_private, is_open: issue.is_open() };
+        if thread.state.url.as_ref().is_some_and(|former| *former != url) {
+            // Under its former address, the issue would count as a duplicate of itself.
+            self.service.link_issue(id, &link, &[]).await?;
         }
-        let view = self.public_view(id).await?;
-        let view = view.ok_or_else(|| anyhow::anyhow!("the report was deleted meanwhile"))?;
-        let diagnosis =
-            Diagnosis { view, linked: self.linked_reports(repo, thread, issue, &posts, id).await? };
-        let fingerprints = diagnosis.certain_fingerprints();
-        self.service.database.link_thread(id, &url, is_public, issue.is_open(), &fingerprints).await?;
+        let view = self.service.quotable_view(id).await?.context("the report was deleted meanwhile")?;
+        let diagnosis = Diagnosis { view, linked: self.linked_reports(discussion, thread, id).await? };
+        self.service.link_issue(id, &link, &diagnosis.certain_fingerprints()).await?;
 
         thread.report_id = Some(id);
-        (thread.memory.content_hash, thread.memory.url) = (hash, Some(url));
-        thread.memory.read_as_of = Some(issue.updated_at);
-        self.service.database.remember(thread).await?;
+        thread.state.content_hash = hash;
+        thread.state.url = Some(url);
+        thread.state.read_as_of = Some(issue.updated_at);
+        self.service.save_thread(thread).await?;
         Ok(diagnosis)
     }
 
-    async fn gather(
+    fn content_hash(&self, discussion: &Discussion<'_>) -> serde_json::Result<String> {
+        let posts = discussion.posts().into_iter();
+        let posts: Vec<_> =
+            posts.map(|post| (post.id, post.body(), post.assets().collect::<Vec<_>>())).collect();
+        Ok(self.service.keyed_hash(&serde_json::to_vec(&(&discussion.issue.title, posts))?))
+    }
+
+    /// Collects the posts, and fetches the files that they link to.
+    async fn fetch_content(
         &self,
-        repo: &Repo<'_>,
+        discussion: &Discussion<'_>,
         thread: &Thread,
-        issue: &Issue,
-        posts: &[&Comment],
-    ) -> anyhow::Result<Mirrored> {
-        let mut mirrored = Mirrored {
-            title: issue.title.clone(),
-            created_at: issue.created_at,
-            sources: Vec::new(),
-            notices: Vec::new(),
-        };
+    ) -> anyhow::Result<ThreadContent> {
         // A 404 may pass too. It is waited out where it could cost the report a file that it has.
-        let may_pass = |error: &ForgeError| error.may_pass() || error.is_gone() && thread.report_id.is_some();
-        let mut fetched = Vec::new();
-        for (index, post) in posts.iter().enumerate() {
-            let name = match index {
-                0 => "issue".to_owned(),
-                _ if post.author() == issue.post.author() => format!("comment by the author ({index})"),
-                _ => format!("{BY_OTHERS} ({index})"),
+        let is_worth_waiting_for = |error: &ForgeError| {
+            discussion.waits_for_files
+                && (error.is_transient() || error.is_gone() && thread.report_id.is_some())
+        };
+        let (mut sources, mut notices, mut fetched) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, post) in discussion.posts().into_iter().enumerate() {
+            let authorship = discussion.authorship(post);
+            let name = match authorship {
+                _ if index == 0 => "issue".to_owned(),
+                Authorship::Reporter => format!("comment by the author ({index})"),
+                Authorship::SomeoneElse => format!("comment by someone else ({index})"),
             };
-            mirrored.sources.push((name.clone(), Spool::from_reader(&mut post.body().as_bytes())?));
-            for link in self.forge.links(post) {
+            let content = Spool::from_reader(&mut post.body().as_bytes())?;
+            sources.push(ThreadSource { name: name.clone(), authorship, content });
+            for link in self.forge.links_in(post) {
                 if fetched.len() == MAX_LINKS || fetched.contains(&link) {
                     continue;
                 }
-                match link.fetch(repo).await {
-                    Ok(files) => mirrored
-                        .sources
-                        .extend(files.into_iter().map(|file| (format!("{name}: a linked file"), file))),
-                    // A file that stays out of reach must not hold up the rest for good.
-                    Err(FetchError::Forge(error)) if may_pass(&error) && (1..3).contains(&thread.tries) => {
-                        return Err(error.into());
+                match link.fetch(discussion.client).await {
+                    Ok(files) => sources.extend(files.into_iter().map(|content| ThreadSource {
+                        name: format!("{name}: a linked file"),
+                        authorship,
+                        content,
+                    })),
+                    Err(FetchError::Forge(error)) if is_worth_waiting_for(&error) => return Err(error.into()),
+                    Err(error) => {
+                        notices.push(format!("A file that is linked in the {name} was left out: {error}."))
                     }
-                    Err(error) => mirrored
-                        .notices
-                        .push(format!("A file that is linked in the {name} was left out: {error}.")),
                 }
                 fetched.push(link);
             }
         }
-        Ok(mirrored)
+        let issue = discussion.issue;
+        Ok(ThreadContent { title: issue.title.clone(), created_at: issue.created_at, sources, notices })
     }
 
-    /// Those that the issue's author or a maintainer links to.
+    /// Returns the public views of the reports that the issue's author or a maintainer links to.
     async fn linked_reports(
         &self,
-        repo: &Repo<'_>,
+        discussion: &Discussion<'_>,
         thread: &Thread,
-        issue: &Issue,
-        posts: &[&Comment],
         own: ReportId,
     ) -> anyhow::Result<Vec<ReportView>> {
         let prefix = format!("{}/reports/", self.base_url);
-        let id_in =
-            |url: reqwest::Url| url.as_str().strip_prefix(&prefix)?.get(..36)?.parse::<ReportId>().ok();
-        let links = posts
-            .iter()
-            .flat_map(|&post| links::urls(post.body()).filter_map(id_in).map(move |id| (post, id)));
-        let links: Vec<_> = links.filter(|&(_, id)| id != own).take(MAX_LINKED_REPORTS).collect();
+        let report_id = |url: Url| url.as_str().strip_prefix(&prefix)?.get(..36)?.parse::<ReportId>().ok();
+        let links: Vec<_> = discussion
+            .posts()
+            .into_iter()
+            .flat_map(|post| links::urls(post.body()).filter_map(report_id).map(move |id| (post, id)))
+            .filter(|&(_, id)| id != own)
+            .take(MAX_LINKED_REPORTS)
+            .collect();
         // They are recorded before they are read, so that no later change to one is missed.
         let ids: Vec<_> = links.iter().map(|&(_, id)| id).collect();
-        self.service.database.set_linked_reports(thread, &ids).await?;
+        self.service.set_linked_reports(&thread.id, &ids).await?;
         let mut views = Vec::new();
         for (post, id) in links {
             let Some(user) = &post.user else { continue };
-            if post.author() == issue.post.author() || repo.may_write(user).await? == Some(true) {
-                views.extend(self.public_view(id).await?);
+            if discussion.authorship(post) == Authorship::Reporter
+                || discussion.client.has_write_access(user).await? == Some(true)
+            {
+                views.extend(self.service.quotable_view(id).await?);
             }
         }
         Ok(views)
-    }
-
-    /// What a stranger sees of a report. An older one is cleaned first, since the bot may quote it in public.
-    async fn public_view(&self, id: ReportId) -> anyhow::Result<Option<ReportView>> {
-        self.service.reanalyse(id).await?;
-        self.service.view(id, &Caller::Stranger).await
     }
 }

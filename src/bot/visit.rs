@@ -1,181 +1,157 @@
-//! One visit to an issue: read it, obey its commands, and set the comment and the labels right.
+//! One visit to an issue: read it, run its commands, and set the comment and the labels right.
 //!
-//! A visit for upkeep only checks that the issue exists and corrects what the bot has written there.
-//! It obeys no command and starts no comment, so an upgrade does not wake old issues.
+//! A visit may be cut off anywhere, since the next one starts from what the forge shows.
 
-use super::comment::{self, MARKER};
-use super::{Bot, labels};
-use crate::forge::{Comment, Issue, Repo, User};
-use crate::store::threads::repositories::{Mode, Repository};
-use crate::store::threads::{Label, Thread};
+use std::time::Duration;
 
-/// Takes the place of a comment whose grounds were edited away.
-const WITHDRAWN: &str = "This thread no longer holds anything for tftriage to diagnose.";
-/// Takes the place of a comment that quotes a deleted report, or that the bot may no longer rewrite.
-const RETRACTED: &str = "tftriage has withdrawn this comment.";
+use reqwest::StatusCode;
+
+use super::reading::Discussion;
+use super::{Bot, comment, labels, posting};
+use crate::domain::jobs::VisitScope;
+use crate::domain::threads::{LabelState, Repository, Thread, ThreadId};
+use crate::forge::{Comment, ForgeError, Issue, RepoClient};
+
+/// How a visit is to be made.
+#[derive(Clone, Copy)]
+pub struct VisitOptions {
+    pub scope: VisitScope,
+    /// Whether a linked file that is out of reach for now fails the visit, so that it is tried again.
+    pub waits_for_files: bool,
+}
+
+/// Returns how long the forge wants no more calls, if that is why a visit failed.
+pub fn rate_limit(error: &anyhow::Error) -> Option<Duration> {
+    match error.downcast_ref() {
+        Some(&ForgeError::RateLimited(wait)) => Some(wait),
+        _ => None,
+    }
+}
 
 impl Bot {
-    pub(super) async fn visit(&self, thread: &mut Thread) -> anyhow::Result<()> {
-        let database = &self.service.database;
-        let Some(known) = database.repositories(Some(&thread.repository)).await?.pop() else { return Ok(()) };
+    /// Visits an issue once. The caller must hold the bot's lock.
+    pub async fn visit(&self, id: &ThreadId, options: VisitOptions) -> anyhow::Result<()> {
+        let outcome = self.fetch_and_update(id, options).await;
+        if let Err(error) = &outcome
+            && let Some(ForgeError::Status(StatusCode::UNAUTHORIZED)) = error.downcast_ref()
+        {
+            // An installation's token may have been revoked, so the next try asks for a new one.
+            self.tokens.clear().await;
+        }
+        outcome
+    }
+
+    async fn fetch_and_update(&self, id: &ThreadId, options: VisitOptions) -> anyhow::Result<()> {
+        let is_upkeep = options.scope == VisitScope::Upkeep;
+        let Some(known) = self.service.repository(&id.repository).await? else { return Ok(()) };
         // A deleted issue loses its text whatever the mode is.
-        let may_be_deleted = thread.is_upkeep_only || thread.deleted_if_missing_at.is_some();
-        if known.active_mode().is_none() && !may_be_deleted {
+        if !known.effective_mode().may_read()
+            && !is_upkeep
+            && self.service.ensure_thread(id).await?.deleted_if_missing_at.is_none()
+        {
             return Ok(());
         }
-        let repo = self.repo(&known).await?;
+        let client = self.client_for(&known).await?;
         anyhow::ensure!(
-            repo.token.is_some(),
+            client.has_token(),
             "the bot has no token; set TFTRIAGE_GITHUB_TOKEN, or create the App on the settings page"
         );
         // This comes first, so that the issues of a repository that is out of reach are not taken for deleted.
-        let about = repo.about().await?;
-        let repository = database.confirm_repository(&known.name, about.id, about.private).await?;
-        *thread = Thread {
-            summons: thread.summons,
-            tries: thread.tries,
-            is_upkeep_only: thread.is_upkeep_only,
-            ..database.thread(&known.name, thread.number).await?
-        };
+        let info = client.info().await?;
+        let repository = self.service.confirm_repository(&known.name, info.id, info.private).await?;
+        let mut thread = self.service.ensure_thread(id).await?;
 
-        let Some(issue) = self.find_issue(&repo, thread).await? else { return Ok(()) };
+        let Some(issue) = self.find_issue(&client, &mut thread).await? else { return Ok(()) };
         if issue.is_pull_request() {
-            return Ok(database.forget_thread(thread).await?);
+            return self.service.delete_thread(id).await;
         }
-        let Some(mode) = repository.active_mode() else { return Ok(()) };
-        if thread.is_upkeep_only && !thread.is_comment_outdated {
+        if !repository.effective_mode().may_read() || is_upkeep && !thread.is_comment_outdated {
             return Ok(());
         }
-        let comments = repo.comments(thread.number).await?;
-        let own = self.own_comment(&repo, thread, &comments).await?;
-        thread.memory.comment_id = own.map(|own| own.id).or(thread.memory.comment_id);
-        let others: Vec<_> =
-            comments.iter().filter(|comment| own.is_none_or(|own| own.id != comment.id)).collect();
+        self.update_thread(&client, &repository, &issue, &mut thread, options).await
+    }
 
-        if thread.is_report_deleted && !thread.is_upkeep_only {
-            self.look_for_rerun(&repo, thread, &others, mode).await?;
+    /// Brings the report, the comment and the labels in line with an issue.
+    async fn update_thread(
+        &self,
+        client: &RepoClient<'_>,
+        repository: &Repository,
+        issue: &Issue,
+        thread: &mut Thread,
+        VisitOptions { scope, waits_for_files }: VisitOptions,
+    ) -> anyhow::Result<()> {
+        let all_comments = client.comments(issue.number).await?;
+        let own = self.find_own_comment(client, thread, &all_comments).await?;
+        if let Some(own) = own {
+            thread.state.comment_id = Some(own.id);
+        }
+        let comments =
+            all_comments.iter().filter(|comment| own.is_none_or(|own| own.id != comment.id)).collect();
+        let discussion = Discussion { client, repository, issue, comments, waits_for_files };
+
+        if thread.is_report_deleted && scope == VisitScope::Full {
+            self.skip_commands_until_rerun(&discussion, thread).await?;
         }
         if !thread.is_report_deleted {
-            self.diagnose(&repo, &repository, thread, &issue, &others).await?;
+            self.diagnose(&discussion, thread, scope).await?;
         }
+        self.write_to_forge(&discussion, thread, own, scope).await?;
+        if thread.is_comment_outdated {
+            self.service.mark_comment_current(thread).await?;
+        }
+        if scope == VisitScope::Full {
+            thread.updated_at = Some(issue.updated_at);
+        }
+        self.service.save_thread(thread).await
+    }
 
-        if mode == Mode::Full && !thread.memory.is_ignored {
-            self.set_comment(&repo, thread, &issue, own).await?;
+    /// Reads the thread, runs its new commands, and stores what the bot has to say.
+    async fn diagnose(
+        &self,
+        discussion: &Discussion<'_>,
+        thread: &mut Thread,
+        scope: VisitScope,
+    ) -> anyhow::Result<()> {
+        let mut diagnosis = self.read_thread(discussion, thread).await?;
+        if scope == VisitScope::Full {
+            let may_run = discussion.repository.effective_mode().may_run_commands();
+            for command in self.pending_commands(discussion, thread) {
+                if may_run && self.run_command(&command, discussion, thread, &diagnosis).await? {
+                    diagnosis = self.read_thread(discussion, thread).await?;
+                }
+                // What is typed during a dry run counts as done too, or it would take effect long after.
+                thread.state.commands_done.insert(command.key);
+                self.service.save_thread(thread).await?;
+            }
+        }
+        thread.state.comment = comment::render(&diagnosis, thread, &self.base_url)?;
+        thread.state.wanted_labels = labels::wanted(&diagnosis, discussion.repository);
+        self.service.save_thread(thread).await
+    }
+
+    /// Sets the comment and the labels, as far as the repository's mode and the visit's scope allow.
+    async fn write_to_forge(
+        &self,
+        discussion: &Discussion<'_>,
+        thread: &mut Thread,
+        own: Option<&Comment>,
+        scope: VisitScope,
+    ) -> anyhow::Result<()> {
+        let Discussion { client, issue, .. } = *discussion;
+        let mode = discussion.repository.effective_mode();
+        if mode.may_comment() && !thread.state.is_ignored {
+            let may_start = scope == VisitScope::Full && issue.is_open() && !issue.locked;
+            self.set_comment(client, thread, own, may_start).await?;
         } else if thread.is_comment_outdated
             && let Some(own) = own
         {
-            retract_if_outdated(&repo, thread, own).await?;
+            posting::retract_if_outdated(client, thread, own).await?;
         }
-        let has_labelled = thread.memory.labels.values().any(|&label| label == Label::Added);
-        let may_label = mode > Mode::DryRun && !thread.memory.is_ignored && !thread.is_report_deleted;
-        if may_label && (has_labelled || !thread.is_upkeep_only) {
-            self.set_labels(&repo, thread, &issue).await?;
+        let has_labelled = thread.state.labels.values().any(|&label| label == LabelState::Added);
+        let may_label = mode.may_label() && !thread.state.is_ignored && !thread.is_report_deleted;
+        if may_label && (has_labelled || scope == VisitScope::Full) {
+            self.set_labels(client, thread, issue).await?;
         }
-        if thread.is_comment_outdated {
-            database.mark_comment_current(thread).await?;
-        }
-        if !thread.is_upkeep_only {
-            thread.updated_at = Some(issue.updated_at);
-        }
-        Ok(database.remember(thread).await?)
+        Ok(())
     }
-
-    /// Reads the thread, obeys its new commands, and stores what the bot has to say.
-    async fn diagnose(
-        &self,
-        repo: &Repo<'_>,
-        repository: &Repository,
-        thread: &mut Thread,
-        issue: &Issue,
-        comments: &[&Comment],
-    ) -> anyhow::Result<()> {
-        let database = &self.service.database;
-        let mut diagnosis = self.read(repo, thread, issue, comments, !repository.is_private).await?;
-        let orders = if thread.is_upkeep_only { Vec::new() } else { self.new_orders(thread, comments) };
-        // What is typed during a dry run must not take effect long after.
-        let may_obey = repository.active_mode().is_some_and(|mode| mode > Mode::DryRun);
-        for order in orders {
-            if may_obey && self.obey(&order, repo, repository, thread, &diagnosis).await? {
-                diagnosis = self.read(repo, thread, issue, comments, !repository.is_private).await?;
-            }
-            thread.memory.commands_done.insert(order.key);
-            database.remember(thread).await?;
-        }
-        thread.memory.comment = comment::write(&diagnosis, thread, &self.base_url)?;
-        thread.memory.wanted_labels = labels::wanted(&diagnosis, repository);
-        Ok(database.remember(thread).await?)
-    }
-
-    /// It is looked for in the thread, since a comment may have been stored without the bot hearing of it.
-    async fn own_comment<'c>(
-        &self,
-        repo: &Repo<'_>,
-        thread: &Thread,
-        comments: &'c [Comment],
-    ) -> anyhow::Result<Option<&'c Comment>> {
-        let recorded = comments.iter().find(|comment| Some(comment.id) == thread.memory.comment_id);
-        let marked: Vec<_> = comments.iter().filter(|comment| comment.body().starts_with(MARKER)).collect();
-        if recorded.is_some() || marked.is_empty() {
-            return Ok(recorded);
-        }
-        // Anyone can type the marker. An installation's token has no user, and another may lack the right to ask.
-        let me = match self.forge.get::<User>(repo.token.as_deref(), "/user").await {
-            Err(error) if error.may_pass() => return Err(error.into()),
-            user => user.ok(),
-        };
-        let slug = self.app().await?.map(|app| format!("{}[bot]", app.slug));
-        let is_app =
-            |user: &User| user.r#type == "Bot" && slug.as_ref().is_none_or(|slug| *slug == user.login);
-        Ok(marked.into_iter().find(|comment| match &me {
-            Some(me) => comment.author() == Some(me.id),
-            None => comment.user.as_ref().is_some_and(is_app) || says(comment, &body_for(thread)),
-        }))
-    }
-
-    async fn set_comment(
-        &self,
-        repo: &Repo<'_>,
-        thread: &mut Thread,
-        issue: &Issue,
-        own: Option<&Comment>,
-    ) -> anyhow::Result<()> {
-        let body = body_for(thread);
-        // Whoever deleted the comment does not want it back.
-        let may_start =
-            thread.memory.comment_id.is_none() && !thread.is_upkeep_only && issue.is_open() && !issue.locked;
-        thread.memory.comment_id = Some(match own {
-            Some(own) if says(own, &body) => own.id,
-            Some(own) => repo.edit_comment(own.id, &body).await.map(|()| own.id)?,
-            None if may_start && thread.memory.comment.is_some() => {
-                repo.post_comment(thread.number, &body).await?
-            }
-            None => return Ok(()),
-        });
-        Ok(self.service.database.remember(thread).await?)
-    }
-}
-
-/// Takes back a comment with a line that today's would not have. It says nothing new, so a lowered mode allows it.
-async fn retract_if_outdated(repo: &Repo<'_>, thread: &Thread, own: &Comment) -> anyhow::Result<()> {
-    let current = body_for(thread);
-    let is_harmless = |line: &str| {
-        [WITHDRAWN, RETRACTED, ""].contains(&line) || current.lines().any(|kept| kept.trim() == line)
-    };
-    if !own.body().lines().map(str::trim).all(is_harmless) {
-        repo.edit_comment(own.id, &format!("{MARKER}\n{RETRACTED}")).await?;
-    }
-    Ok(())
-}
-
-fn body_for(thread: &Thread) -> String {
-    let text = match &thread.memory.comment {
-        _ if thread.is_report_deleted => RETRACTED,
-        Some(comment) => comment,
-        None => WITHDRAWN,
-    };
-    format!("{MARKER}\n{text}")
-}
-
-fn says(comment: &Comment, body: &str) -> bool {
-    comment.body().replace('\r', "").trim() == body.trim()
 }

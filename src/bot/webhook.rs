@@ -1,15 +1,17 @@
-//! Deliveries. Only the body is signed, so its shape counts, and not the event's header.
+//! Verifies deliveries and acts on them. Only the body is signed, so its shape counts, and not the event's header.
 
 use std::time::Duration;
 
 use aws_lc_rs::hmac;
 use serde::Deserialize;
 use serde_json::Value;
+use strum::IntoStaticStr;
 
 use super::Bot;
 use super::comment::MARKER;
-use crate::store::threads::repositories::{Mode, RepositoryName};
+use crate::domain::threads::{Repository, RepositoryName, ThreadId};
 
+/// The actions on an issue or a comment that call for a visit.
 const ACTIONS: [&str; 11] = [
     "opened",
     "edited",
@@ -24,27 +26,47 @@ const ACTIONS: [&str; 11] = [
     "label_cleared",
 ];
 
+/// What became of a delivery, as the forge is told and the bot's page shows.
+#[derive(Clone, Copy, IntoStaticStr)]
+pub enum DeliveryOutcome {
+    #[strum(serialize = "queued")]
+    Queued,
+    #[strum(serialize = "installation updated")]
+    InstallationUpdated,
+    #[strum(serialize = "uninstalled")]
+    Uninstalled,
+    #[strum(serialize = "ignored")]
+    Ignored,
+    #[strum(serialize = "ignored: a pull request")]
+    PullRequest,
+    #[strum(serialize = "ignored: the bot's own comment")]
+    OwnComment,
+    #[strum(serialize = "ignored: the bot is off")]
+    BotIsOff,
+}
+
+/// The parts of a delivery that the bot looks at.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Payload {
     action: String,
-    issue: Option<Issue>,
+    issue: Option<IssueRef>,
     comment: Option<Value>,
-    repository: Option<Listed>,
+    repository: Option<RepositoryRef>,
     installation: Option<Installation>,
     #[serde(alias = "repositories_added")]
-    repositories: Option<Vec<Listed>>,
-    repositories_removed: Option<Vec<Listed>>,
+    repositories: Option<Vec<RepositoryRef>>,
+    repositories_removed: Option<Vec<RepositoryRef>>,
 }
 
 #[derive(Deserialize)]
-struct Issue {
+struct IssueRef {
     number: u32,
     pull_request: Option<Value>,
 }
 
 #[derive(Deserialize)]
-struct Listed {
+struct RepositoryRef {
     full_name: RepositoryName,
     private: Option<bool>,
 }
@@ -52,21 +74,36 @@ struct Listed {
 #[derive(Deserialize)]
 struct Installation {
     id: i64,
-    /// Only in events about the installation itself.
+    /// The owner, which only events about the installation itself have.
     account: Option<Value>,
 }
 
+impl Payload {
+    /// Returns the repository and the issue that the delivery is about, for the log.
+    fn subject(&self) -> String {
+        let repository = self.repository.as_ref().map_or("", |repository| repository.full_name.as_str());
+        match &self.issue {
+            Some(issue) => format!("{repository}#{}", issue.number),
+            None => repository.to_owned(),
+        }
+    }
+
+    fn is_about_marked_comment(&self) -> bool {
+        let body = self.comment.as_ref().and_then(|comment| comment["body"].as_str());
+        body.is_some_and(|body| body.starts_with(MARKER))
+    }
+}
+
 impl Bot {
-    /// Gives the delivery's JSON if its signature holds.
-    pub async fn verified(&self, signature: &str, body: &[u8]) -> anyhow::Result<Option<Vec<u8>>> {
+    /// Returns a delivery's JSON, or `None` if its signature is not made with one of the webhook secrets.
+    pub async fn verify_delivery(&self, signature: &str, body: &[u8]) -> anyhow::Result<Option<Vec<u8>>> {
         let Some(signature) = signature.strip_prefix("sha256=").and_then(|hex| hex::decode(hex).ok()) else {
             return Ok(None);
         };
-        let in_form = body.starts_with(b"payload=").then(|| form_urlencoded::parse(body).next()).flatten();
-        let json = in_form.map_or_else(|| body.to_vec(), |(_, payload)| payload.into_owned().into_bytes());
-        let secrets =
-            self.webhook_secret.clone().into_iter().chain(self.app().await?.map(|app| app.webhook_secret));
-        let is_signed = secrets.filter(|secret| !secret.is_empty()).any(|secret| {
+        let json = json_in(body);
+        let app = self.app().await?;
+        let secrets = [self.webhook_secret.as_deref(), app.as_ref().map(|app| app.webhook_secret())];
+        let is_signed = secrets.into_iter().flatten().filter(|secret| !secret.is_empty()).any(|secret| {
             let key = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
             // Of a form, GitHub signs the encoded body and Gitea the decoded payload.
             [body, &json].iter().any(|signed| hmac::verify(&key, signed, &signature).is_ok())
@@ -74,98 +111,94 @@ impl Bot {
         Ok(is_signed.then_some(json))
     }
 
-    /// Once this returns, what the delivery asks for is stored. Gives what became of it.
-    pub async fn receive(&self, guid: &str, event: &str, json: &[u8]) -> anyhow::Result<&'static str> {
+    /// Acts on a verified delivery and logs it. Once this returns, what the delivery asks for is stored.
+    pub async fn receive_delivery(
+        &self,
+        guid: &str,
+        event: &str,
+        json: &[u8],
+    ) -> anyhow::Result<DeliveryOutcome> {
         let payload: Payload = serde_json::from_slice(json).unwrap_or_default();
-        let outcome = self.act_on(&payload).await?;
-        let plain = |text: &str| {
-            text.chars()
-                .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
-                .take(60)
-                .collect::<String>()
+        let outcome = match payload.installation {
+            Some(Installation { id, account: Some(_) }) => self.on_installation_event(id, &payload).await?,
+            _ => self.on_repository_event(&payload).await?,
         };
-        let repository =
-            payload.repository.map(|repository| repository.full_name.to_string()).unwrap_or_default();
-        let subject = payload
-            .issue
-            .map_or_else(|| repository.clone(), |issue| format!("{repository}#{}", issue.number));
-        let guid = Some(plain(guid))
-            .filter(|guid| !guid.is_empty())
-            .unwrap_or_else(|| uuid::Uuid::new_v4().to_string());
-        self.service
-            .database
-            .record_delivery(
-                &guid,
-                &format!("{} {}", plain(event), plain(&payload.action)),
-                &subject,
-                outcome,
-            )
-            .await?;
+        let mut guid = sanitize(guid);
+        if guid.is_empty() {
+            guid = uuid::Uuid::new_v4().to_string();
+        }
+        let event = format!("{} {}", sanitize(event), sanitize(&payload.action));
+        self.service.record_delivery(&guid, &event, &payload.subject(), outcome.into()).await?;
         Ok(outcome)
     }
 
-    async fn act_on(&self, payload: &Payload) -> anyhow::Result<&'static str> {
-        let database = &self.service.database;
-        let action = payload.action.as_str();
-        let meet = async |listed: &Listed| {
-            // With a token and no App, sending deliveries here is the repository's own choice.
-            let installation = match &payload.installation {
-                Some(installation) if self.app().await?.is_some() => Some(installation.id),
-                _ => None,
-            };
-            let mode = if installation.is_some() { Mode::DryRun } else { Mode::Full };
-            anyhow::Ok(
-                database
-                    .meet_repository(
-                        &listed.full_name,
-                        listed.private != Some(false),
-                        installation,
-                        Some(mode),
-                    )
-                    .await?,
-            )
-        };
-        if let Some(Installation { id, account: Some(_) }) = payload.installation {
-            let removed =
-                payload.repositories_removed.iter().flatten().map(|listed| listed.full_name.clone());
-            if matches!(action, "deleted" | "suspend") {
-                database.uninstall(id, None).await?;
-                return Ok("uninstalled");
-            }
-            database.uninstall(id, Some(&removed.collect::<Vec<_>>())).await?;
-            for listed in payload.repositories.iter().flatten() {
-                meet(listed).await?;
-            }
-            return Ok("installation updated");
+    async fn on_installation_event(
+        &self,
+        installation: i64,
+        payload: &Payload,
+    ) -> anyhow::Result<DeliveryOutcome> {
+        if matches!(payload.action.as_str(), "deleted" | "suspend") {
+            self.service.disconnect_installation(installation).await?;
+            return Ok(DeliveryOutcome::Uninstalled);
         }
-        let Some(listed) = &payload.repository else { return Ok("ignored") };
-        let repository = meet(listed).await?;
-        let Some(issue) = payload.issue.as_ref().filter(|_| ACTIONS.contains(&action)) else {
-            return Ok("ignored");
-        };
-        let is_own = payload
-            .comment
-            .as_ref()
-            .and_then(|comment| comment["body"].as_str())
-            .is_some_and(|body| body.starts_with(MARKER));
-        if issue.pull_request.is_some() {
-            return Ok("ignored: a pull request");
+        let removed: Vec<_> =
+            payload.repositories_removed.iter().flatten().map(|removed| removed.full_name.clone()).collect();
+        self.service.disconnect_repositories(installation, &removed).await?;
+        for added in payload.repositories.iter().flatten() {
+            self.connect_repository(added, payload).await?;
         }
-        if payload.comment.is_none() && matches!(action, "deleted" | "transferred") {
-            // The forge has said so itself, so a 404 need not be waited out.
-            database.mark_missing(&repository.name, issue.number.into(), Duration::ZERO).await?;
-        } else if is_own && action != "deleted" {
-            return Ok("ignored: the bot's own comment");
-        } else if repository.mode == Some(Mode::Off) {
-            return Ok("ignored: the bot is off");
-        }
-        self.summon(&repository.name, issue.number.into()).await?;
-        Ok("queued")
+        Ok(DeliveryOutcome::InstallationUpdated)
     }
 
-    pub async fn summon(&self, repository: &RepositoryName, number: i64) -> sqlx::Result<()> {
-        self.service.database.summon(repository, number, None).await?;
-        self.summoned.notify_one();
-        Ok(())
+    async fn on_repository_event(&self, payload: &Payload) -> anyhow::Result<DeliveryOutcome> {
+        let Some(named) = &payload.repository else { return Ok(DeliveryOutcome::Ignored) };
+        let repository = self.connect_repository(named, payload).await?;
+        let action = payload.action.as_str();
+        let issue = match &payload.issue {
+            Some(issue) if ACTIONS.contains(&action) => issue,
+            _ => return Ok(DeliveryOutcome::Ignored),
+        };
+        if issue.pull_request.is_some() {
+            return Ok(DeliveryOutcome::PullRequest);
+        }
+        let id = ThreadId::new(&repository.name, issue.number.into());
+        if payload.comment.is_none() && matches!(action, "deleted" | "transferred") {
+            // The forge has said so itself, so a 404 need not be waited out.
+            self.service.mark_issue_missing(&id, Duration::ZERO).await?;
+        } else if payload.is_about_marked_comment() && action != "deleted" {
+            return Ok(DeliveryOutcome::OwnComment);
+        } else if !repository.effective_mode().may_read() {
+            return Ok(DeliveryOutcome::BotIsOff);
+        }
+        self.service.enqueue_thread(&id).await?;
+        Ok(DeliveryOutcome::Queued)
     }
+
+    async fn connect_repository(
+        &self,
+        named: &RepositoryRef,
+        payload: &Payload,
+    ) -> anyhow::Result<Repository> {
+        // An installation is of use only to a bot that has an App.
+        let installation = match &payload.installation {
+            Some(installation) if self.app().await?.is_some() => Some(installation.id),
+            _ => None,
+        };
+        self.service.connect_repository(&named.full_name, named.private != Some(false), installation).await
+    }
+}
+
+/// Returns the JSON of a delivery, which is its body or the field `payload` of a form.
+fn json_in(body: &[u8]) -> Vec<u8> {
+    if body.starts_with(b"payload=")
+        && let Some((_, payload)) = form_urlencoded::parse(body).next()
+    {
+        return payload.into_owned().into_bytes();
+    }
+    body.to_vec()
+}
+
+/// Reduces text from a delivery to a short word that is safe to store and show.
+fn sanitize(text: &str) -> String {
+    text.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(60).collect()
 }

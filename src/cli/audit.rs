@@ -1,4 +1,4 @@
-//! `tftriage audit`
+//! The command `tftriage audit`, which reports on a repository's backlog.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -10,8 +10,7 @@ use tftriage_engine::changelog;
 use super::settings::ForgeSettings;
 use super::{input, progress};
 use crate::bot::audit;
-use crate::forge::Repo;
-use crate::store::threads::repositories::RepositoryName;
+use crate::domain::threads::RepositoryName;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,9 +49,9 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let changelog = arguments.changelog.as_ref().map(entries).transpose()?;
     let (forge, offline) = (arguments.forge.client()?, arguments.reading.offline()?);
-    let repo = Repo { forge: &forge, name: arguments.repository, token: forge.token.clone() };
+    let client = forge.repo(arguments.repository);
     let bar = progress::spinner(format!("Reading {name}"));
-    let audit = audit::run(&repo, &offline, changelog, arguments.limit.unwrap_or(u64::MAX), |count| {
+    let audit = audit::run(&client, &offline, changelog, arguments.limit.unwrap_or(u64::MAX), |count| {
         progress::count(&bar, count, format!("{count} issues read"));
     });
     let audit = audit.await.with_context(|| format!("cannot read the issues of {name}"))?;

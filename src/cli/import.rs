@@ -8,9 +8,9 @@ use anyhow::Context;
 use super::progress;
 use super::settings::{ForgeSettings, StorageArgs};
 use crate::bot::Bot;
+use crate::domain::threads::RepositoryName;
 use crate::service::access::admin::Admin;
 use crate::store::embedded::IfRunning;
-use crate::store::threads::repositories::RepositoryName;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,4 +1,4 @@
-//! `tftriage serve`
+//! The command `tftriage serve`, which wires up and runs the web server and the workers.
 
 use std::io::IsTerminal;
 use std::net::IpAddr;
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use ipnet::IpNet;
-use metrics_exporter_prometheus::PrometheusBuilder;
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -18,7 +18,8 @@ use super::first_link;
 use super::settings::{ForgeSettings, SignIn, StorageArgs};
 use crate::bot::Bot;
 use crate::forge::Forge;
-use crate::jobs::isolation::{self, Task};
+use crate::forge::oauth::OAuth;
+use crate::jobs::{self, ChildTask};
 use crate::store::embedded::IfRunning;
 use crate::web;
 
@@ -31,7 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "ADDR", env = "TFTRIAGE_LISTEN", default_value = DEFAULT_ADDRESS, help = "The address and port to listen on")]
     listen: String,
     #[command(flatten)]
-    site: StorageArgs,
+    storage: StorageArgs,
     /// A bearer token with every right
     #[arg(long, value_name = "TOKEN", env = "TFTRIAGE_ADMIN_TOKEN", hide_env_values = true)]
     admin_token: Option<String>,
@@ -49,8 +50,8 @@ pub struct Arguments {
     #[arg(long, env = "TFTRIAGE_DEMO")]
     demo: bool,
     /// What this process does. A worker answers only /healthz, /readyz and /metrics
-    #[arg(long, value_enum, env = "TFTRIAGE_ROLE", default_value_t = Duty::Both)]
-    role: Duty,
+    #[arg(long, value_enum, env = "TFTRIAGE_ROLE", default_value_t = ProcessRole::Both)]
+    role: ProcessRole,
     /// The addresses or networks of the proxies whose X-Forwarded-For is believed, with commas
     #[arg(long, value_name = "CIDR", env = "TFTRIAGE_TRUSTED_PROXIES", value_delimiter = ',', value_parser = parse_network)]
     trusted_proxies: Vec<IpNet>,
@@ -64,12 +65,12 @@ pub struct Arguments {
     #[arg(long, value_name = "LEVEL", env = "TFTRIAGE_LOG_LEVEL", default_value = "info")]
     log_level: tracing::Level,
     /// Run the one task that the service writes to standard input
-    #[arg(long = isolation::CHILD_FLAG, hide = true)]
+    #[arg(long = jobs::CHILD_FLAG, hide = true)]
     is_child: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Duty {
+enum ProcessRole {
     Web,
     Worker,
     Both,
@@ -81,6 +82,7 @@ fn parse_network(text: &str) -> Result<IpNet, &'static str> {
         .map_err(|_| "give an address, or a network such as 10.0.0.0/8")
 }
 
+/// Runs the service until it is told to stop.
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     start_logging(arguments.log_level);
     tftriage_intake::pipeline::lower_pool_priority()?;
@@ -91,7 +93,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
-/// For a person on a terminal, and otherwise as JSON.
+/// Starts the log, as text on a terminal and as JSON otherwise.
 fn start_logging(level: tracing::Level) {
     // Libraries log what they read, which would be report text.
     let logger = tracing_subscriber::fmt()
@@ -109,69 +111,47 @@ fn start_logging(level: tracing::Level) {
     }));
 }
 
-async fn serve(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments { listen, mut site, admin_token, rate_limit, webhook_secret, forge, sign_in, demo, .. } =
-        arguments;
-    let metrics = PrometheusBuilder::new()
-        .set_buckets(&[0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0])?
-        .install_recorder()?;
+async fn serve(mut arguments: Arguments) -> anyhow::Result<()> {
     // Bad settings stop the start before anything is made.
-    site.check()?;
-    let forge = forge.client()?;
-    let oauth = sign_in.oauth()?;
-    if demo {
-        site.data_dir.path = std::path::absolute(&site.data_dir.path)?.with_added_extension("demo");
-        (site.database_url, site.blob_url) = (None, None);
+    arguments.storage.check()?;
+    let forge = arguments.forge.client()?;
+    let oauth = arguments.sign_in.oauth()?;
+    if arguments.demo {
+        use_demo_folder(&mut arguments.storage)?;
     }
+    let Arguments { listen, storage, demo, role, .. } = &arguments;
     if arguments.is_child {
-        return run_task(Task::receive()?, &site, forge).await;
+        return run_child_task(ChildTask::receive()?, storage, forge).await;
     }
-    let is_first_start = site.data_dir.require().is_err();
-    let listener = TcpListener::bind(&listen)
+    let metrics = start_metrics()?;
+    let is_first_start = storage.data_dir.require().is_err();
+    let listener = TcpListener::bind(listen)
         .await
         .with_context(|| format!("cannot listen on {listen}; choose another address with --listen"))?;
-    site.data_dir.create()?;
-    let (database, _embedded) = site.database(IfRunning::Refuse).await?;
-    let service = site.service(database).await?;
-    if demo && is_first_start {
+    storage.data_dir.create()?;
+    let (database, _embedded) = storage.database(IfRunning::Refuse).await?;
+    let service = storage.service(database).await?;
+    if *demo && is_first_start {
         service.submit_examples().await?;
     }
 
     let stop = stop_on_signal()?;
     let address = format!("http://{}", listener.local_addr()?);
-    let base_url = site.public_url.clone().unwrap_or_else(|| address.clone());
-    let way_in = first_link::offer(&service, &site.data_dir.path, &base_url, is_first_start || demo).await?;
+    let base_url = storage.public_url.clone().unwrap_or_else(|| address.clone());
+    let way_in =
+        first_link::offer(&service, &storage.data_dir.path, &base_url, is_first_start || *demo).await?;
     println!("tftriage is listening on {address}\n{way_in}");
 
-    let bot = Arc::new(Bot::new(Arc::clone(&service), forge, webhook_secret, base_url));
-    let timeouts = web::Timeouts {
-        pause: Duration::from_secs(arguments.client_timeout.into()),
-        body: Duration::from_secs(arguments.body_timeout.into()),
-    };
-    let settings = web::Settings {
-        public_url: site.public_url,
-        admin_token: admin_token.filter(|token| !token.is_empty()),
-        rate_limit,
-        oauth,
-        trusted_proxies: arguments.trusted_proxies,
-        metrics: metrics.clone(),
-        is_worker_only: arguments.role == Duty::Worker,
-        timeouts,
-    };
+    let bot = Arc::new(Bot::new(Arc::clone(&service), forge, arguments.webhook_secret.clone(), base_url));
+    let settings = web_settings(&arguments, oauth, metrics);
+    let pause = settings.timeouts.pause;
     let router = web::router(Arc::clone(&service), Arc::clone(&bot), settings);
-    let serving = web::serve(listener, router, timeouts.pause, stop.clone());
+    let serving = web::serve(listener, router, pause, stop.clone());
     let working = async {
-        if arguments.role != Duty::Web {
-            tokio::join!(crate::jobs::runner::run_jobs(service, stop.clone()), bot.run(stop.clone()));
+        if *role != ProcessRole::Web {
+            jobs::run(&jobs::Context { service, bot }, &stop).await;
         }
     };
-    // Samples pile up until this is called.
-    tokio::spawn(async move {
-        loop {
-            tokio::time::sleep(Duration::from_secs(5)).await;
-            metrics.run_upkeep();
-        }
-    });
     let overdue = async {
         stop.cancelled().await;
         tokio::time::sleep(DRAIN).await;
@@ -183,20 +163,58 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Does the work of a process that the service has started for one task.
-async fn run_task(task: Task, site: &StorageArgs, forge: Forge) -> anyhow::Result<()> {
-    let (database, _embedded) = site.connect(IfRunning::Expect).await?;
-    let service = site.service(database).await?;
-    match task {
-        Task::Job(job) => service.try_job(job).await?,
-        Task::Visit { thread, base_url } => {
-            Bot::new(Arc::clone(&service), forge, None, base_url).try_visit(*thread).await?;
-        }
-    }
-    service.database.close().await;
+/// Points the storage at a folder beside the real one, and away from any real database or bucket.
+fn use_demo_folder(storage: &mut StorageArgs) -> std::io::Result<()> {
+    storage.data_dir.path = std::path::absolute(&storage.data_dir.path)?.with_added_extension("demo");
+    storage.database_url = None;
+    storage.blob_url = None;
     Ok(())
 }
 
+/// Starts recording metrics, and returns the handle that renders them.
+fn start_metrics() -> anyhow::Result<PrometheusHandle> {
+    let metrics = PrometheusBuilder::new()
+        .set_buckets(&[0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0])?
+        .install_recorder()?;
+    let handle = metrics.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(Duration::from_secs(5)).await;
+            // Samples pile up until this is called.
+            handle.run_upkeep();
+        }
+    });
+    Ok(metrics)
+}
+
+fn web_settings(arguments: &Arguments, oauth: Option<OAuth>, metrics: PrometheusHandle) -> web::Settings {
+    web::Settings {
+        public_url: arguments.storage.public_url.clone(),
+        admin_token: arguments.admin_token.clone().filter(|token| !token.is_empty()),
+        rate_limit: arguments.rate_limit,
+        oauth,
+        trusted_proxies: arguments.trusted_proxies.clone(),
+        metrics,
+        is_worker_only: arguments.role == ProcessRole::Worker,
+        timeouts: web::Timeouts {
+            pause: Duration::from_secs(arguments.client_timeout.into()),
+            body: Duration::from_secs(arguments.body_timeout.into()),
+        },
+    }
+}
+
+/// Does the work of a process that the service has started for one job.
+async fn run_child_task(task: ChildTask, storage: &StorageArgs, forge: Forge) -> anyhow::Result<()> {
+    let (database, _embedded) = storage.connect(IfRunning::Expect).await?;
+    let service = storage.service(database).await?;
+    let bot = Arc::new(Bot::new(Arc::clone(&service), forge, None, task.base_url));
+    let context = jobs::Context { service, bot };
+    jobs::run_in_child(&context, &task.claimed).await?;
+    context.service.close().await;
+    Ok(())
+}
+
+/// Returns a token that is cancelled on SIGINT or SIGTERM.
 fn stop_on_signal() -> std::io::Result<CancellationToken> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let stop = CancellationToken::new();

@@ -190,13 +190,15 @@ pub struct SignIn {
 }
 
 impl SignIn {
-    pub fn oauth(self) -> anyhow::Result<Option<OAuth>> {
-        let Some((client_id, client_secret)) = self.oauth_client_id.zip(self.oauth_client_secret) else {
+    pub fn oauth(&self) -> anyhow::Result<Option<OAuth>> {
+        let Some((client_id, client_secret)) =
+            self.oauth_client_id.clone().zip(self.oauth_client_secret.clone())
+        else {
             return Ok(None);
         };
         let with_role = |all: Vec<Members>, role| all.into_iter().map(move |members| (members, role));
-        let admitted: Vec<_> = with_role(self.admins, Role::Admin)
-            .chain(with_role(self.maintainers, Role::Maintainer))
+        let admitted: Vec<_> = with_role(self.admins.clone(), Role::Admin)
+            .chain(with_role(self.maintainers.clone(), Role::Maintainer))
             .collect();
         anyhow::ensure!(
             !admitted.is_empty(),

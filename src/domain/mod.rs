@@ -5,9 +5,11 @@ pub mod access_log;
 pub mod changelogs;
 pub mod groups;
 mod ids;
+pub mod jobs;
 pub mod reports;
 mod sealed;
 pub mod search;
+pub mod threads;
 
 pub use ids::{GroupId, PartNumber, ReportId, UploadId};
 pub use sealed::Sealed;

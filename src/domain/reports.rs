@@ -55,12 +55,23 @@ impl Audience {
     }
 }
 
+/// Who wrote a part.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Authorship {
+    /// The submitter of the report, or the author of the issue that it follows.
+    Reporter,
+    /// Another person who commented on the issue.
+    SomeoneElse,
+}
+
 /// One text of a report: the paste, a file, or a comment.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Part {
     pub number: PartNumber,
     pub name: Option<String>,
     pub readers: Audience,
+    pub authorship: Authorship,
     pub line_count: u64,
     /// The size of its redacted text, in bytes.
     pub size: u64,

@@ -1,8 +1,8 @@
-//! Running as a GitHub App: its creation from a manifest, and its installations' tokens.
+//! A GitHub App: its creation from a manifest, and the tokens of its installations.
 
 use std::collections::HashMap;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use aws_lc_rs::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
@@ -12,39 +12,32 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::Mutex;
 
-use super::{ForgeError, Repo};
-use crate::bot::Bot;
-use crate::domain::Sealed;
-use crate::store::threads::repositories::Repository;
+use super::{Forge, ForgeError};
 
-const SECRET_NAME: &str = "github_app";
-/// A token with less time left might run out during a visit.
+/// The time that a token must have left to be used, so that it does not run out during a visit.
 const MARGIN: TimeDelta = TimeDelta::minutes(5);
 
+/// An App's identity and secrets, as GitHub hands them over.
 #[derive(Serialize, Deserialize)]
 pub struct GitHubApp {
     id: u64,
     pub slug: String,
+    /// The private key.
     pem: String,
-    pub(crate) webhook_secret: String,
+    webhook_secret: String,
 }
 
 #[derive(Deserialize)]
-struct Token {
+struct InstallationToken {
     token: String,
     expires_at: DateTime<Utc>,
 }
 
-/// By installation.
+/// A cache of the App's tokens, by installation.
 #[derive(Default)]
-pub(crate) struct Tokens(Mutex<HashMap<i64, Token>>);
+pub struct InstallationTokens(Mutex<HashMap<i64, InstallationToken>>);
 
-impl Tokens {
-    pub async fn forget(&self) {
-        self.0.lock().await.clear();
-    }
-}
-
+/// Returns the manifest from which GitHub creates an App for the service at this address.
 pub fn manifest(base_url: &str) -> serde_json::Value {
     json!({
         "name": "tftriage",
@@ -58,6 +51,25 @@ pub fn manifest(base_url: &str) -> serde_json::Value {
 }
 
 impl GitHubApp {
+    /// Fetches a new App, given the code with which GitHub sends the admin back, and checks that its key can sign.
+    pub async fn from_manifest_code(forge: &Forge, code: &str) -> anyhow::Result<Self> {
+        anyhow::ensure!(
+            code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
+            "the code is malformed"
+        );
+        let created =
+            forge.send(None, Method::POST, &format!("/app-manifests/{code}/conversions"), None).await?;
+        let app: Self = created.json().await.map_err(ForgeError::from)?;
+        app.jwt()?;
+        Ok(app)
+    }
+
+    /// Returns the secret that GitHub signs the App's deliveries with.
+    pub fn webhook_secret(&self) -> &str {
+        &self.webhook_secret
+    }
+
+    /// Signs the short-lived token with which the App asks for its installations' tokens.
     fn jwt(&self) -> anyhow::Result<String> {
         let der = STANDARD.decode(
             self.pem.lines().filter(|line| !line.starts_with('-')).map(str::trim).collect::<String>(),
@@ -77,46 +89,25 @@ impl GitHubApp {
     }
 }
 
-impl Bot {
-    pub async fn app(&self) -> anyhow::Result<Option<GitHubApp>> {
-        let Some(sealed) = self.service.database.sealed_secret(SECRET_NAME).await? else { return Ok(None) };
-        Ok(Some(
-            serde_json::from_slice(&sealed.open(&self.service.keys.sealing)?)
-                .ok()
-                .context("the stored App cannot be read")?,
-        ))
-    }
-
-    /// Takes the code with which GitHub sends the admin back.
-    pub async fn adopt_app(&self, code: &str) -> anyhow::Result<GitHubApp> {
-        anyhow::ensure!(
-            code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'),
-            "the code is malformed"
-        );
-        let created =
-            self.forge.send(None, Method::POST, &format!("/app-manifests/{code}/conversions"), None).await?;
-        let app: GitHubApp = created.json().await.map_err(ForgeError::from)?;
-        app.jwt()?;
-        let sealed = Sealed::seal(&serde_json::to_vec(&app)?, &self.service.keys.sealing)?;
-        self.service.database.keep_sealed_secret(SECRET_NAME, &sealed).await?;
-        self.tokens.forget().await;
-        Ok(app)
-    }
-
-    /// With its installation's token, or else the one from the settings.
-    pub(crate) async fn repo(&self, repository: &Repository) -> anyhow::Result<Repo<'_>> {
-        let mut repo =
-            Repo { forge: &self.forge, name: repository.name.clone(), token: self.forge.token.clone() };
-        let Some((installation, app)) = repository.installation_id.zip(self.app().await?) else {
-            return Ok(repo);
-        };
-        let mut tokens = self.tokens.0.lock().await;
-        if tokens.get(&installation).is_none_or(|token| token.expires_at < Utc::now() + MARGIN) {
-            let path = format!("/app/installations/{installation}/access_tokens");
-            let issued = self.forge.send(Some(&app.jwt()?), Method::POST, &path, None).await?;
-            tokens.insert(installation, issued.json().await.map_err(ForgeError::from)?);
+impl InstallationTokens {
+    /// Returns a token for an installation, and asks GitHub for a new one if the last is about to expire.
+    pub async fn get(&self, forge: &Forge, app: &GitHubApp, installation: i64) -> anyhow::Result<String> {
+        let mut tokens = self.0.lock().await;
+        if let Some(cached) = tokens.get(&installation)
+            && cached.expires_at >= Utc::now() + MARGIN
+        {
+            return Ok(cached.token.clone());
         }
-        repo.token = tokens.get(&installation).map(|token| token.token.clone());
-        Ok(repo)
+        let path = format!("/app/installations/{installation}/access_tokens");
+        let response = forge.send(Some(&app.jwt()?), Method::POST, &path, None).await?;
+        let issued: InstallationToken = response.json().await.map_err(ForgeError::from)?;
+        let token = issued.token.clone();
+        tokens.insert(installation, issued);
+        Ok(token)
+    }
+
+    /// Forgets all tokens.
+    pub async fn clear(&self) {
+        self.0.lock().await.clear();
     }
 }

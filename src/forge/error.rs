@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use reqwest::{Response, StatusCode};
 
-const SECONDARY_LIMIT_WAIT: u64 = 60;
-const LONGEST_WAIT: u64 = 3700;
+/// The wait after a rate limit that names no time.
+const DEFAULT_WAIT: Duration = Duration::from_secs(60);
+/// The longest wait that the forge can ask for. GitHub's limits are for an hour.
+const LONGEST_WAIT: Duration = Duration::from_secs(3700);
 
+/// The failure of a call to the forge.
 #[derive(Debug, thiserror::Error)]
 pub enum ForgeError {
     #[error("the forge's rate limit is used up for {} seconds", .0.as_secs())]
@@ -26,7 +29,8 @@ impl From<reqwest::Error> for ForgeError {
 }
 
 impl ForgeError {
-    pub(crate) async fn check(response: Response) -> Result<Response, Self> {
+    /// Counts an answer in the metrics, and returns it if it is a success.
+    pub(super) async fn check(response: Response) -> Result<Response, Self> {
         let status = response.status();
         metrics::counter!("tftriage_forge_calls_total", "status" => status.as_str().to_owned()).increment(1);
         if status.is_success() {
@@ -35,38 +39,50 @@ impl ForgeError {
         if !matches!(status, StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS) {
             return Err(Self::Status(status));
         }
-        let number = |name: &str| response.headers().get(name)?.to_str().ok()?.parse::<u64>().ok();
-        let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0));
-        let now = chrono::Utc::now().timestamp().unsigned_abs();
-        let stated = number("retry-after").or(reset.map(|reset| reset.saturating_sub(now) + 1));
+        if let Some(wait) = stated_wait(&response) {
+            return Err(Self::RateLimited(wait.min(LONGEST_WAIT)));
+        }
         let is_limit = status == StatusCode::TOO_MANY_REQUESTS
             || response.text().await.is_ok_and(|text| text.contains("rate limit"));
-        let wait = stated.or(is_limit.then_some(SECONDARY_LIMIT_WAIT));
-        Err(wait.map_or(Self::Status(status), |seconds| {
-            Self::RateLimited(Duration::from_secs(seconds.min(LONGEST_WAIT)))
-        }))
+        Err(if is_limit { Self::RateLimited(DEFAULT_WAIT) } else { Self::Status(status) })
     }
 
-    /// Moved, deleted or out of reach.
+    /// Returns whether the thing asked for has moved, been deleted, or is hidden from this token.
     pub fn is_gone(&self) -> bool {
         matches!(self, Self::Status(StatusCode::MOVED_PERMANENTLY | StatusCode::NOT_FOUND | StatusCode::GONE))
     }
 
-    /// Whether the same call may well succeed later.
-    pub fn may_pass(&self) -> bool {
-        !matches!(self, Self::Status(status) if !status.is_server_error())
+    /// Returns whether the same call may well succeed later.
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::Status(status) => status.is_server_error(),
+            Self::RateLimited(_) | Self::Unreachable | Self::Unreadable => true,
+        }
     }
 }
 
-/// Repeats a read for a command that someone waits for, saying so when that takes long.
-pub async fn patiently<T>(read: impl AsyncFn() -> Result<T, ForgeError>) -> Result<T, ForgeError> {
+/// Returns how long the headers of a refusal say to wait.
+fn stated_wait(response: &Response) -> Option<Duration> {
+    let number = |name: &str| response.headers().get(name)?.to_str().ok()?.parse::<u64>().ok();
+    if let Some(seconds) = number("retry-after") {
+        return Some(Duration::from_secs(seconds));
+    }
+    if number("x-ratelimit-remaining") != Some(0) {
+        return None;
+    }
+    let now = chrono::Utc::now().timestamp().unsigned_abs();
+    Some(Duration::from_secs(number("x-ratelimit-reset")?.saturating_sub(now) + 1))
+}
+
+/// Repeats a read after transient errors, for a command that someone waits for. It says when it waits for a limit.
+pub async fn with_retries<T>(read: impl AsyncFn() -> Result<T, ForgeError>) -> Result<T, ForgeError> {
     for pause in [1, 2, 4, 8] {
         match read().await {
             Err(error @ ForgeError::RateLimited(wait)) => {
                 eprintln!("Waiting: {error}. A token in TFTRIAGE_GITHUB_TOKEN has a higher limit than none.");
                 tokio::time::sleep(wait).await;
             }
-            Err(error) if error.may_pass() => tokio::time::sleep(Duration::from_secs(pause)).await,
+            Err(error) if error.is_transient() => tokio::time::sleep(Duration::from_secs(pause)).await,
             outcome => return outcome,
         }
     }

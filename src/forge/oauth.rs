@@ -1,54 +1,58 @@
-//! Signing in with GitHub: the code flow with PKCE, and who is let in.
+//! Signs people in with GitHub, by the code flow with PKCE, and decides who is let in.
 
 use std::str::FromStr;
 
 use anyhow::Context;
 use base64::Engine;
-use reqwest::{StatusCode, header};
-use serde::Deserialize;
+use reqwest::{Response, StatusCode, header};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::Forge;
+use super::{Forge, User};
 use crate::domain::access::{Maintainer, Role};
 
+/// The settings for signing in with GitHub.
 pub struct OAuth {
     pub client_id: String,
     pub client_secret: String,
-    /// The first that fits gives the role.
+    /// Who is let in, and in which role. The first entry that fits counts.
     pub admitted: Vec<(Members, Role)>,
 }
 
-/// `LOGIN`, `id:NUMBER`, `@ORGANISATION` or `@ORGANISATION/TEAM`
+/// Some GitHub accounts, written as `LOGIN`, `id:NUMBER`, `@ORGANISATION` or `@ORGANISATION/TEAM`.
 #[derive(Debug, Clone)]
 pub enum Members {
     Login(String),
-    /// Unlike a login, it cannot pass to someone else.
+    /// An account by its id, which unlike a login cannot pass to someone else.
     Id(i64),
     Organisation(String),
-    Team(String, String),
+    Team {
+        organisation: String,
+        team: String,
+    },
 }
 
 impl FromStr for Members {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const USAGE: &str = "give LOGIN, id:NUMBER, @ORGANISATION or @ORGANISATION/TEAM";
         let name = |name: &str| {
             let is_valid = !name.is_empty()
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-            is_valid.then(|| name.to_owned())
+            if is_valid { Ok(name.to_owned()) } else { Err(USAGE) }
         };
         let text = text.trim();
-        let members = match (text.strip_prefix("id:"), text.strip_prefix('@')) {
-            (Some(id), _) => id.parse().ok().map(Self::Id),
-            (_, Some(group)) => match group.split_once('/') {
-                Some((organisation, team)) => name(organisation)
-                    .zip(name(team))
-                    .map(|(organisation, team)| Self::Team(organisation, team)),
-                None => name(group).map(Self::Organisation),
-            },
-            _ => name(text).map(Self::Login),
-        };
-        members.ok_or("give LOGIN, id:NUMBER, @ORGANISATION or @ORGANISATION/TEAM")
+        if let Some(id) = text.strip_prefix("id:") {
+            return id.parse().map(Self::Id).map_err(|_| USAGE);
+        }
+        let Some(group) = text.strip_prefix('@') else { return name(text).map(Self::Login) };
+        match group.split_once('/') {
+            Some((organisation, team)) => {
+                Ok(Self::Team { organisation: name(organisation)?, team: name(team)? })
+            }
+            None => name(group).map(Self::Organisation),
+        }
     }
 }
 
@@ -58,13 +62,8 @@ pub struct Account {
     pub maintainer: Maintainer,
 }
 
-#[derive(Deserialize)]
-struct User {
-    id: i64,
-    login: String,
-}
-
 impl OAuth {
+    /// Returns the address on GitHub where a sign-in starts.
     pub fn authorize_url(&self, forge: &Forge, redirect: &str, state: &str, verifier: &str) -> String {
         let challenge = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(Sha256::digest(verifier));
         let mut query = form_urlencoded::Serializer::new(String::new());
@@ -80,7 +79,7 @@ impl OAuth {
         format!("{}/login/oauth/authorize?{}", forge.web_url, query.finish())
     }
 
-    /// `None` for someone who is not admitted. The user's token is used for this alone, and not kept.
+    /// Returns the account that a code stands for, or `None` if it is not admitted. The user's token is not kept.
     pub async fn identify(
         &self,
         forge: &Forge,
@@ -88,8 +87,27 @@ impl OAuth {
         code: &str,
         verifier: &str,
     ) -> anyhow::Result<Option<Account>> {
-        let client = &forge.client;
-        let exchange = client
+        let client = UserClient { forge, token: self.exchange_code(forge, redirect, code, verifier).await? };
+        let user: User = client.get("/user").await?.error_for_status()?.json().await?;
+        for (members, role) in &self.admitted {
+            if client.is_among(&user, members).await? {
+                let maintainer = Maintainer { name: format!("{} (GitHub)", user.login), role: *role };
+                return Ok(Some(Account { id: user.id, maintainer }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Exchanges a code for the user's token.
+    async fn exchange_code(
+        &self,
+        forge: &Forge,
+        redirect: &str,
+        code: &str,
+        verifier: &str,
+    ) -> anyhow::Result<String> {
+        let exchange = forge
+            .client
             .post(format!("{}/login/oauth/access_token", forge.web_url))
             .header(header::ACCEPT, "application/json")
             .form(&[
@@ -101,32 +119,35 @@ impl OAuth {
                 ("code_verifier", verifier),
             ]);
         // A refusal comes with the status 200.
-        let answer: serde_json::Value = exchange.send().await?.error_for_status()?.json().await?;
-        let token = answer["access_token"].as_str().context("the code was refused")?;
-        let get = |path: String| client.get(format!("{}{path}", forge.api_url)).bearer_auth(token).send();
-        let user: User = get("/user".to_owned()).await?.error_for_status()?.json().await?;
+        let answer: Value = exchange.send().await?.error_for_status()?.json().await?;
+        Ok(answer["access_token"].as_str().context("the code was refused")?.to_owned())
+    }
+}
 
-        let is_active = async |path: String| -> anyhow::Result<bool> {
-            let response = get(path).await?;
-            if matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::FORBIDDEN) {
-                return Ok(false);
+/// Calls the API as the person who is signing in.
+struct UserClient<'f> {
+    forge: &'f Forge,
+    token: String,
+}
+
+impl UserClient<'_> {
+    async fn get(&self, path: &str) -> reqwest::Result<Response> {
+        self.forge.client.get(format!("{}{path}", self.forge.api_url)).bearer_auth(&self.token).send().await
+    }
+
+    async fn is_among(&self, user: &User, members: &Members) -> reqwest::Result<bool> {
+        let path = match members {
+            Members::Login(login) => return Ok(login.eq_ignore_ascii_case(&user.login)),
+            Members::Id(id) => return Ok(*id == user.id),
+            Members::Organisation(name) => format!("/user/memberships/orgs/{name}"),
+            Members::Team { organisation, team } => {
+                format!("/orgs/{organisation}/teams/{team}/memberships/{}", user.login)
             }
-            Ok(response.error_for_status()?.json::<serde_json::Value>().await?["state"] == "active")
         };
-        for (members, role) in &self.admitted {
-            let is_member = match members {
-                Members::Login(login) => login.eq_ignore_ascii_case(&user.login),
-                Members::Id(id) => *id == user.id,
-                Members::Organisation(name) => is_active(format!("/user/memberships/orgs/{name}")).await?,
-                Members::Team(name, team) => {
-                    is_active(format!("/orgs/{name}/teams/{team}/memberships/{}", user.login)).await?
-                }
-            };
-            if is_member {
-                let maintainer = Maintainer { name: format!("{} (GitHub)", user.login), role: *role };
-                return Ok(Some(Account { id: user.id, maintainer }));
-            }
+        let response = self.get(&path).await?;
+        if matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::FORBIDDEN) {
+            return Ok(false);
         }
-        Ok(None)
+        Ok(response.error_for_status()?.json::<Value>().await?["state"] == "active")
     }
 }

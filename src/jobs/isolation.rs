@@ -1,8 +1,8 @@
-//! Runs work in a process of its own.
+//! Runs a job in a process of its own.
 //!
 //! When the service dies, nothing tells whether a job killed it, which of its jobs did, or whether it was
-//! stopped from outside. So work that was cut off is tried again in a child process. If the child dies
-//! and the service does not, the work is to blame, and nothing else has been harmed.
+//! stopped from outside. So a job that was cut off is tried again in a child process. If the child dies
+//! and the service does not, the job is to blame, and nothing else has been harmed.
 
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
@@ -14,22 +14,22 @@ use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-use crate::store::jobs::Job;
-use crate::store::threads::Thread;
+use crate::domain::jobs::ClaimedJob;
 
-/// Added to the service's own arguments, it makes the child run a task instead of serving.
+/// The flag that is added to the service's own arguments to make a child run one job instead of serving.
 pub const CHILD_FLAG: &str = "isolated-task";
 
-/// One try of some work. The child records how the try went, as the service would.
+/// What the service hands to a child process. The child records how its try went, as the service would.
 #[derive(Serialize, Deserialize)]
-pub enum Task {
-    Job(Job),
-    Visit { thread: Box<Thread>, base_url: String },
+pub struct ChildTask {
+    pub claimed: ClaimedJob,
+    /// The start of links to the service, which the child cannot work out since it listens nowhere.
+    pub base_url: String,
 }
 
 /// How a child process ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Exit {
+pub(super) enum Exit {
     /// It made its try, and recorded the result.
     Finished,
     /// It could not start, or could not record the result.
@@ -51,9 +51,9 @@ impl From<ExitStatus> for Exit {
     }
 }
 
-impl Task {
+impl ChildTask {
     /// Runs the task in a child process, which is killed if this future is dropped.
-    pub async fn run_isolated(&self) -> Exit {
+    pub(super) async fn run(&self) -> Exit {
         match self.spawn_and_wait().await {
             Ok(status) => {
                 if !status.success() {
@@ -89,8 +89,7 @@ impl Task {
             std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
             std::process::exit(1);
         });
-        // The parser's message may quote a thread's comment.
-        serde_json::from_str(&line).ok().context("the task could not be read")
+        serde_json::from_str(&line).context("the task could not be read")
     }
 }
 

@@ -1,4 +1,15 @@
-//! The job queue's runner, and a file for each kind of job.
+//! Runs the background work: the jobs of the queue, and the tasks that recur on a timer.
+//!
+//! To add a kind of job, give [`Job`](crate::domain::jobs::Job) a variant, implement `Handler` for its
+//! payload in a file under `kinds/`, and add its line to the match in `attempt.rs`.
 
-pub mod isolation;
-pub mod runner;
+mod attempt;
+mod handler;
+mod isolation;
+mod kinds;
+mod periodic;
+mod runner;
+
+pub use handler::Context;
+pub use isolation::{CHILD_FLAG, ChildTask};
+pub use runner::{run, run_in_child};

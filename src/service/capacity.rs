@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
 
 use super::{Service, ServiceError};
+use crate::domain::jobs::Lane;
 
 /// The free space that Postgres needs to keep running, and to finish what has been accepted.
 const RESERVE_BYTES: u64 = 64 << 20;
@@ -66,14 +67,7 @@ impl Service {
 
     /// Refuses if too many reports wait for a worker.
     pub(crate) async fn require_queue_room(&self) -> Result<(), ServiceError> {
-        let depth: i64 = self
-            .database
-            .queues()
-            .await?
-            .iter()
-            .filter(|queue| queue.name != "bot")
-            .map(|queue| queue.depth)
-            .sum();
+        let depth = self.database.queue_size(&[Lane::Small, Lane::Large]).await?.depth;
         if depth >= self.capacity.max_queue {
             return Err(ServiceError::Full("Too many large reports are waiting."));
         }

@@ -1,11 +1,16 @@
 //! What operators watch: whether the service is ready, and how much work waits.
 
 use super::{Service, ServiceError};
-use crate::store::jobs::Queue;
+use crate::domain::jobs::{Lane, QueueSize};
+
+/// The queues that the metrics show, each with its label and its lanes.
+const QUEUES: [(&str, &[Lane]); 3] =
+    [("small", &[Lane::Small]), ("large", &[Lane::Large]), ("bot", &[Lane::Bot, Lane::Upkeep])];
 
 /// The work that waits.
 pub struct Backlog {
-    pub queues: Vec<Queue>,
+    /// The size of each queue, with its label.
+    pub queues: Vec<(&'static str, QueueSize)>,
     /// The number of reports that an older analyser made.
     pub outdated_reports: i64,
 }
@@ -18,9 +23,10 @@ impl Service {
 
     /// Measures the work that waits.
     pub async fn backlog(&self) -> Result<Backlog, ServiceError> {
-        Ok(Backlog {
-            queues: self.database.queues().await?,
-            outdated_reports: self.database.outdated_report_count().await?,
-        })
+        let mut queues = Vec::new();
+        for (label, lanes) in QUEUES {
+            queues.push((label, self.database.queue_size(lanes).await?));
+        }
+        Ok(Backlog { queues, outdated_reports: self.database.outdated_report_count().await? })
     }
 }

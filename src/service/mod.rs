@@ -8,8 +8,10 @@ pub mod changelogs;
 pub mod error;
 pub mod groups;
 pub mod health;
+mod jobs;
 pub mod keys;
 pub mod lists;
+mod maintenance;
 pub mod reports;
 pub mod threads;
 
@@ -26,20 +28,19 @@ use reports::commit_batcher;
 
 pub use capacity::Capacity;
 pub use error::{ErrorCode, ServiceError};
-pub use threads::mirror::Mirrored;
 
 /// What the use cases work with. Each file of this module adds the methods of its subject.
 pub struct Service {
-    pub database: Database,
-    pub(crate) blobs: Blobs,
-    pub keys: KeyFolder,
+    database: Database,
+    blobs: Blobs,
+    keys: KeyFolder,
     /// The operator's own patterns.
     rules: CustomRules,
     /// How long an uploaded original is kept.
     pub retention: Duration,
-    pub(crate) capacity: Capacity,
-    /// Spares this process's workers the wait for their next look at the queue.
-    pub(crate) new_job: Notify,
+    capacity: Capacity,
+    /// The signal that wakes this process's workers when it has added a job.
+    new_job: Notify,
     /// The permits that bound the analyses which run within requests.
     request_slots: Arc<Semaphore>,
     commits: commit_batcher::CommitBatcher,
@@ -68,6 +69,11 @@ impl Service {
             commits: commit_batcher::CommitBatcher::new((cores / 2).clamp(1, 4)),
             rates: rate_limit_batcher::RateLimitBatcher::new(),
         }
+    }
+
+    /// Closes the connections to the database, before a process ends.
+    pub async fn close(&self) {
+        self.database.close().await;
     }
 
     /// Runs work on another thread, so that it holds up no other request.

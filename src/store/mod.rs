@@ -116,13 +116,13 @@ enum Lock {
     Blobs = 4,
 }
 
-/// It holds a lock until it is dropped.
-pub struct Turn(#[expect(dead_code, reason = "it holds the lock")] Transaction);
+/// A lock that is held until this is dropped.
+pub struct AdvisoryLock(#[expect(dead_code, reason = "it holds the lock")] Transaction);
 
 impl Lock {
-    async fn turn(self, database: &Database) -> sqlx::Result<Turn> {
+    async fn hold(self, database: &Database) -> sqlx::Result<AdvisoryLock> {
         let mut transaction = database.begin().await?;
-        self.take(&mut transaction).await.map(|()| Turn(transaction))
+        self.take(&mut transaction).await.map(|()| AdvisoryLock(transaction))
     }
 
     async fn take(self, transaction: &mut Transaction) -> sqlx::Result<()> {

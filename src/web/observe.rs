@@ -37,10 +37,9 @@ pub async fn request(request: Request, next: Next) -> Response {
 /// Answers with the metrics, in Prometheus's format.
 pub async fn metrics(State(app): State<App>) -> Result<String, Problem> {
     let backlog = app.service.backlog().await?;
-    for queue in backlog.queues {
-        gauge!("tftriage_queue_depth", "queue" => queue.name.clone())
-            .set(u32::try_from(queue.depth).unwrap_or(u32::MAX));
-        gauge!("tftriage_queue_age_seconds", "queue" => queue.name).set(queue.age_seconds);
+    for (label, queue) in backlog.queues {
+        gauge!("tftriage_queue_depth", "queue" => label).set(u32::try_from(queue.depth).unwrap_or(u32::MAX));
+        gauge!("tftriage_queue_age_seconds", "queue" => label).set(queue.age_seconds);
     }
 
     gauge!("tftriage_outdated_reports").set(u32::try_from(backlog.outdated_reports).unwrap_or(u32::MAX));

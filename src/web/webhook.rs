@@ -4,20 +4,35 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use futures_util::TryStreamExt;
+use tokio::sync::SemaphorePermit;
 
 use super::app::SMALL_BODY_BYTES;
 use super::{App, Problem};
 use crate::service::ErrorCode;
 
-/// GitHub sends nothing larger.
+/// The size of the largest delivery that GitHub sends.
 const MAX_BYTES: usize = 25 << 20;
 
+/// Checks a delivery's signature, hands it to the bot, and answers with what became of it.
 pub async fn receive(
     State(app): State<App>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, &'static str), Problem> {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let (body, _permit) = read_body(&app, body).await?;
+    let Some(json) = app.bot.verify_delivery(header("x-hub-signature-256"), &body).await? else {
+        return Err(Problem::unauthorized(
+            "The signature is missing, or is not made with this service's webhook secret.",
+        ));
+    };
+    let outcome =
+        app.bot.receive_delivery(header("x-github-delivery"), header("x-github-event"), &json).await?;
+    Ok((StatusCode::ACCEPTED, outcome.into()))
+}
+
+/// Reads a body into memory. A large one waits for a permit, which is to be kept for as long as the body.
+async fn read_body(app: &App, body: Body) -> Result<(Vec<u8>, Option<SemaphorePermit<'_>>), Problem> {
     let incomplete = || {
         Problem::new(
             StatusCode::PAYLOAD_TOO_LARGE,
@@ -26,23 +41,15 @@ pub async fn receive(
         )
     };
     let mut pieces = body.into_data_stream();
-    let mut body = Vec::new();
-    let mut turn = None;
+    let (mut bytes, mut permit) = (Vec::new(), None);
     while let Some(piece) = pieces.try_next().await.map_err(|_| incomplete())? {
-        body.extend_from_slice(&piece);
-        if body.len() > MAX_BYTES {
+        bytes.extend_from_slice(&piece);
+        if bytes.len() > MAX_BYTES {
             return Err(incomplete());
         }
-        if body.len() > SMALL_BODY_BYTES && turn.is_none() {
-            turn = app.large_deliveries.acquire().await.ok();
+        if bytes.len() > SMALL_BODY_BYTES && permit.is_none() {
+            permit = app.large_deliveries.acquire().await.ok();
         }
     }
-    let unsigned = || {
-        Problem::unauthorized("The signature is missing, or is not made with this service's webhook secret.")
-    };
-    let json = app.bot.verified(header("x-hub-signature-256"), &body).await?.ok_or_else(unsigned)?;
-    Ok((
-        StatusCode::ACCEPTED,
-        app.bot.receive(header("x-github-delivery"), header("x-github-event"), &json).await?,
-    ))
+    Ok((bytes, permit))
 }

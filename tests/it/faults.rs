@@ -229,7 +229,7 @@ fn an_input_that_kills_its_worker_does_so_once_and_fails_alone() {
     let outlast_death = |worker: &mut Server| {
         eventually("the worker's death", || (!worker.is_running()).then_some(()));
         // The dead worker's claims run out.
-        web.sql("UPDATE jobs SET due_at = now()");
+        web.sql("UPDATE jobs SET claimed_until = now()");
         worker.restart(Signal::SIGKILL);
         eventually("the queue", || web.sql("SELECT lane FROM jobs").is_empty().then_some(()));
         assert!(worker.is_running());
@@ -277,7 +277,7 @@ fn a_job_outlasts_many_kills_from_outside() {
     for _ in 0..5 {
         eventually("the job", || {
             server.sql(
-                "UPDATE jobs SET due_at = now() WHERE id IN (SELECT id FROM jobs FOR UPDATE SKIP LOCKED)",
+                "UPDATE jobs SET due_at = now(), claimed_until = now() WHERE id IN (SELECT id FROM jobs FOR UPDATE SKIP LOCKED)",
             );
             server.sql("SELECT state FROM pg_stat_activity WHERE wait_event = 'PgSleep'").pop()
         });
@@ -304,15 +304,22 @@ fn an_issue_that_kills_the_bot_does_so_once_and_holds_up_no_other() {
         deliver(&web, SECRET, &github.payload(number)).expect(202);
     }
     eventually("the worker's death", || (!worker.is_running()).then_some(()));
-    // The bystander's visit has been cut off too.
-    web.sql(&format!("UPDATE threads SET interruptions = 5, tries = 5 WHERE number = {bystander}"));
+    // The dead worker's claim runs out, and the bystander's visit has been cut off too.
+    web.sql("UPDATE jobs SET claimed_until = now()");
+    web.sql(&format!("UPDATE jobs SET interruptions = 5 WHERE payload->>'number' = '{bystander}'"));
     worker.restart(Signal::SIGKILL);
     settle(&web);
     assert!(worker.is_running());
     assert_eq!(github.bots_comments(bystander).len(), 1);
     assert!(
-        web.get_as(ADMIN, "/bot").select(".error")[0].contains("crashed the process. The bot has given up")
+        web.get_as(ADMIN, "/bot").select(".error")[0]
+            .contains("Try 3 failed: reading this issue crashed the process. The bot has given up")
     );
+
+    // A new event gives it new tries, which the service outlives too.
+    github.notify(&web, deadly);
+    assert!(worker.is_running());
+    assert_eq!(worker.log().matches("SIGXFSZ").count(), 4);
 }
 
 #[test]

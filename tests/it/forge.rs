@@ -140,13 +140,13 @@ fn a_lasting_failure_is_listed_blocks_nothing_and_can_be_retried() {
     github.hook(|call, _| call.uri.path().ends_with("/issues/1").then(|| reply(503, json!({}))));
     deliver(&server, SECRET, &github.payload(github.open(&error("a")))).expect(202);
     eventually("a failure", || {
-        server.sql("UPDATE threads SET tries = 8 WHERE error IS NOT NULL RETURNING error").pop()
+        server.sql("UPDATE jobs SET failures = 8 WHERE error IS NOT NULL RETURNING error").pop()
     });
     github.notify(&server, github.open(&error("b")));
     assert_eq!(github.bots_comments(2).len(), 1);
     assert!(
         server.get_as(ADMIN, "/bot").select(".error")[0]
-            .contains("503 Service Unavailable. The bot has given up")
+            .contains("Try 9 failed: the forge answered 503 Service Unavailable. The bot has given up")
     );
 
     github.hook(|_, _| None);
@@ -296,7 +296,7 @@ fn the_forge_and_not_a_delivery_says_what_a_repository_is() {
 
     github.hook(|_, _| Some(reply(404, json!({}))));
     deliver(&server, SECRET, &while_public).expect(202);
-    eventually("a failure", || server.sql("SELECT error FROM threads WHERE error IS NOT NULL").pop());
+    eventually("a failure", || server.sql("SELECT error FROM jobs WHERE error IS NOT NULL").pop());
     assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["1"]);
 }
 

@@ -17,6 +17,7 @@ mod forge;
 mod formats;
 mod gitea;
 mod groups;
+mod jobs;
 mod large_texts;
 mod lifecycle;
 mod limits;

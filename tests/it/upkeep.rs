@@ -29,9 +29,11 @@ fn report_of(server: &Server, number: u64) -> Option<String> {
         .pop()
 }
 
-/// The rows of reports and threads.
+/// Returns the rows of reports, threads and jobs.
 fn stored(server: &Server) -> String {
-    server.sql("SELECT reports::text FROM reports UNION ALL SELECT threads::text FROM threads").concat()
+    ["reports", "threads", "jobs"]
+        .map(|table| server.sql(&format!("SELECT {table}::text FROM {table}")).concat())
+        .concat()
 }
 
 fn set_mode(server: &Server, mode: &str) {
@@ -50,7 +52,7 @@ fn hide_issue(github: &GitHub, number: u64) {
 fn let_patience_run_out(server: &Server) {
     eventually("a 404", || {
         server
-            .sql("UPDATE threads SET deleted_if_missing_at = now() WHERE error LIKE '%404%' RETURNING error")
+            .sql("UPDATE threads SET deleted_if_missing_at = now() FROM jobs WHERE dedupe_key = thread_job_key(repository, number) AND error LIKE '%404%' RETURNING error")
             .pop()
     });
 }
@@ -82,7 +84,7 @@ fn a_passing_404_keeps_the_report_and_repeats_no_command() {
     let issue = github.data().issues.remove(&number).unwrap();
     hide_issue(&github, number);
     deliver(&server, SECRET, &github.payload(number)).expect(202);
-    eventually("a 404", || server.sql("SELECT error FROM threads WHERE error LIKE '%404%'").pop());
+    eventually("a 404", || server.sql("SELECT error FROM jobs WHERE error LIKE '%404%'").pop());
     github.data().issues.insert(number, issue);
     let_patience_run_out(&server);
     github.data().calls.clear();

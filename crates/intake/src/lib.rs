@@ -18,5 +18,5 @@ pub use keys::keyring::Keyring;
 pub use keys::sealing::SealingKey;
 pub use limits::{MAX_FILES, MAX_UNPACKED_BYTES};
 pub use spool::{Source, Spool, SpoolWriter};
-pub use unpack::Notice;
 pub use unpack::text::decode;
+pub use unpack::{Notice, NoticeKind};

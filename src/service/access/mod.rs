@@ -4,3 +4,4 @@ pub mod admin;
 mod first_link;
 mod identify;
 pub mod rate_limit_batcher;
+pub mod sessions;

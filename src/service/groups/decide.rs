@@ -26,7 +26,7 @@ impl Service {
     pub async fn edit_group(&self, id: GroupId, edit: Edit, actor: &str) -> Result<GroupId, ServiceError> {
         let Edited { next, affected } = self.store_edit(id, edit, Actor::Person(actor)).await?;
         if !affected.is_empty() {
-            self.database.summon_groups(&affected).await?;
+            self.database.enqueue_threads_of_groups(&affected).await?;
         }
         Ok(next)
     }

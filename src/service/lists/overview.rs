@@ -5,8 +5,8 @@ use crate::domain::access::Maintainer;
 use crate::domain::reports::DayCount;
 use crate::domain::search::query::Search;
 use crate::domain::search::{Facets, Listed, ListedReport, Selection, Sort};
+use crate::domain::threads::ThreadFilter;
 use crate::service::{Service, ServiceError};
-use crate::store::threads::ThreadFilter;
 
 const DAYS: i32 = 30;
 const LATEST_REPORTS: u16 = 10;

@@ -9,7 +9,7 @@ use tftriage_intake::pipeline::{Author, RedactPass, RedactedPart, ScanPass, Scan
 use tftriage_intake::{IntakeError, MAX_FILES, Notice, Source, Spool};
 
 use super::withheld::Withheld;
-use crate::domain::reports::{Audience, Part, View};
+use crate::domain::reports::{Audience, Authorship, Part, View};
 use crate::domain::{PartNumber, Sealed};
 use crate::service::Service;
 use crate::store::reports::Outcome;
@@ -26,6 +26,7 @@ pub struct Input<'i> {
     pub source: &'i dyn Source,
     pub name: Option<&'i str>,
     pub is_paste: bool,
+    pub authorship: Authorship,
 }
 
 /// What a report is made of.
@@ -92,11 +93,11 @@ impl ReportBuilder {
             let name = stored_part.name.as_ref().map(|name| redaction.redact_line(name, scope));
             redaction.redact(scanned, |mut part| {
                 part.name.clone_from(&name);
-                builder.add_part(stored_part.number, part)
+                builder.add_part(stored_part.number, stored_part.authorship, part)
             })?;
         }
-        for scanned in inputs {
-            builder.add_input(&mut redaction, scanned)?;
+        for (scanned, authorship) in inputs {
+            builder.add_input(&mut redaction, scanned, authorship)?;
         }
         let withheld = Withheld { title: None, memory: redaction.into_memory() };
         builder.sealed_words = withheld.seal(&service.keys.sealing)?;
@@ -122,13 +123,13 @@ impl ReportBuilder {
         scan: &mut ScanPass<'_>,
         inputs: &[Input<'i>],
         when_too_large: TooLarge,
-    ) -> Result<Vec<ScannedSource<'i>>, IntakeError> {
+    ) -> Result<Vec<(ScannedSource<'i>, Authorship)>, IntakeError> {
         let mut readable = Vec::new();
         for input in inputs {
             match scan.scan(input.source, input.name) {
                 Ok(mut scanned) => {
                     scanned.notices.drain(..).for_each(|notice| self.note(notice));
-                    readable.push(scanned);
+                    readable.push((scanned, input.authorship));
                 }
                 Err(error @ IntakeError::Io(_)) => return Err(error),
                 Err(IntakeError::TooLarge) if when_too_large == TooLarge::Stops => {
@@ -154,6 +155,7 @@ impl ReportBuilder {
         &mut self,
         redaction: &mut RedactPass<'_>,
         scanned: ScannedSource<'_>,
+        authorship: Authorship,
     ) -> Result<(), IntakeError> {
         if redaction.has_words_to_hide() && scanned.has_unproven_ciphertext() {
             self.note_in_public(WORDS_NOT_APPLIED.to_owned());
@@ -166,18 +168,23 @@ impl ReportBuilder {
                 None => 0,
             };
             let number = PartNumber::next_in(ciphertext, self.parts.iter().map(|&(number, ..)| number));
-            self.add_part(number, part)
+            self.add_part(number, authorship, part)
         })
     }
 
     /// Reads a redacted part for the diagnosis, and keeps its text for the database.
-    fn add_part(&mut self, number: PartNumber, mut part: RedactedPart<'_>) -> io::Result<()> {
+    fn add_part(
+        &mut self,
+        number: PartNumber,
+        authorship: Authorship,
+        mut part: RedactedPart<'_>,
+    ) -> io::Result<()> {
         let audience = match part.scope {
             Scope::Clear => Audience::Anyone,
             Scope::Proven => Audience::Author,
             Scope::Unproven(_) => Audience::Maintainers,
         };
-        let mut writer = self.new_parts.add(number, part.name.as_ref(), audience);
+        let mut writer = self.new_parts.add(number, part.name.as_ref(), audience, authorship);
         let mut reader = PartReader::new(number.index());
         for block in &mut part {
             reader.read(&block);
@@ -200,7 +207,7 @@ impl ReportBuilder {
     }
 
     fn note_in_public(&mut self, text: String) {
-        self.note(Notice { text, is_confidential: false });
+        self.note(Notice::public(text));
     }
 
     fn note(&mut self, notice: Notice) {

@@ -10,6 +10,6 @@ impl Service {
         if !self.audience(id, caller).await?.may_delete() {
             return Err(ServiceError::NeedsReceipt);
         }
-        Ok(self.delete(id, caller.name()).await?)
+        Ok(self.erase_report(id, caller.name()).await?)
     }
 }

@@ -1,4 +1,4 @@
-//! Removing what is no longer to be kept.
+//! Removes what is no longer to be kept.
 
 use crate::domain::ReportId;
 use crate::domain::access_log::{About, Action};
@@ -6,14 +6,14 @@ use crate::service::Service;
 use crate::store::reports::uploads;
 
 impl Service {
-    /// What cannot be removed now is found again next time.
-    pub(crate) async fn expire(&self) {
-        if let Err(error) = self.remove_expired().await {
+    /// Removes expired uploads, rate counts and credentials. An error is only logged, since the next call finds the rest.
+    pub async fn remove_expired(&self) {
+        if let Err(error) = self.try_remove_expired().await {
             tracing::error!("expired data could not be removed: {error:#}");
         }
     }
 
-    async fn remove_expired(&self) -> anyhow::Result<()> {
+    async fn try_remove_expired(&self) -> anyhow::Result<()> {
         loop {
             let mut transaction = self.database.begin().await?;
             let expired = uploads::take_expired(&mut transaction).await?;
@@ -29,13 +29,13 @@ impl Service {
         Ok(self.database.forget_expired_credentials().await?)
     }
 
-    /// Deletes a report with its text and its originals. The actor must be allowed to.
-    pub async fn delete(&self, id: ReportId, actor: &str) -> anyhow::Result<()> {
+    /// Deletes a report with its text and its originals, without asking whether the actor may.
+    pub(in crate::service) async fn erase_report(&self, id: ReportId, actor: &str) -> anyhow::Result<()> {
         self.database.log(actor, Action::DeletedReport, About::Report(id), "").await?;
         self.database.delete_report(id).await?;
         // A group's summary holds words of its latest report.
         self.database.refresh_summaries().await?;
-        self.expire().await;
+        self.remove_expired().await;
         Ok(())
     }
 }

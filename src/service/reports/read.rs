@@ -9,8 +9,8 @@ use crate::domain::access::{Caller, Maintainer};
 use crate::domain::access_log::{About, LogEntry};
 use crate::domain::groups::Group;
 use crate::domain::reports::Audience;
+use crate::domain::threads::ThreadSummary;
 use crate::service::{Service, ServiceError};
-use crate::store::threads::Thread;
 
 /// What maintainers see beside a report.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct MaintainerDetails {
     /// Other groups that resemble the first of its own.
     pub similar: Vec<Group>,
     /// The issue that the report follows.
-    pub thread: Option<Thread>,
+    pub thread: Option<ThreadSummary>,
 }
 
 impl Service {

@@ -9,15 +9,18 @@ use super::withheld::Withheld;
 use crate::domain::ReportId;
 use crate::domain::access_log::Actor;
 use crate::domain::groups::Edit;
+use crate::domain::jobs::Claim;
 use crate::service::{Service, ServiceError};
 use crate::store::groups::regroup;
-use crate::store::jobs::{self, Job};
+use crate::store::jobs;
 use crate::store::reports::{self, Report, parts};
 use crate::store::threads::upkeep;
 
 impl Service {
-    /// Comes before any other change to a report, which would otherwise pass it off as analysed again.
-    pub(crate) async fn up_to_date(self: &Arc<Self>, report: Report) -> anyhow::Result<Report> {
+    /// Returns a report, analysed again if it was outdated.
+    ///
+    /// This comes before any other change to a report, which would otherwise pass it off as analysed again.
+    pub(super) async fn reanalyse_if_outdated(self: &Arc<Self>, report: Report) -> anyhow::Result<Report> {
         if !report.is_outdated {
             return Ok(report);
         }
@@ -25,20 +28,16 @@ impl Service {
         Ok(self.database.report(report.id).await?.unwrap_or(report))
     }
 
-    /// Runs a job of the reanalysis lane.
-    pub(crate) async fn run_reanalysis(self: &Arc<Self>, job: &Job) -> anyhow::Result<()> {
-        self.reanalyse(job.report).await?;
-        let mut transaction = self.database.begin().await?;
-        jobs::finish(&mut transaction, job).await?;
-        Ok(transaction.commit().await?)
+    /// Queues a batch of the reports that an older analyser made. Returns whether there were any.
+    pub async fn enqueue_reanalyses(&self) -> anyhow::Result<bool> {
+        Ok(self.database.enqueue_reanalyses().await?)
     }
 
-    /// Ends a job of the reanalysis lane that cannot be done. The report stays as it was.
-    pub(crate) async fn give_up_reanalysis(&self, job: &Job) -> anyhow::Result<()> {
-        tracing::error!("a report could not be analysed again; `tftriage reanalyze` tries it and names it");
+    /// Ends a reanalysis that cannot be done. The report stays as it was, and this analyser does not queue it again.
+    pub async fn give_up_reanalysis(&self, id: ReportId, claim: &Claim) -> anyhow::Result<()> {
         let mut transaction = self.database.begin().await?;
-        regroup::mark_reanalysis_failed(&mut transaction, job.report).await?;
-        if jobs::finish(&mut transaction, job).await? {
+        regroup::mark_reanalysis_failed(&mut transaction, id).await?;
+        if jobs::finish(&mut transaction, claim).await? {
             transaction.commit().await?;
         }
         Ok(())
@@ -68,16 +67,8 @@ impl Service {
         let (outcome, new_parts) = work.await??;
 
         let old = old.map(|old| old.findings).unwrap_or_default();
-        let successors: Vec<_> = successors(&old, &outcome.analysis.findings).collect();
-        for (before, after) in successors.iter().filter(|(before, _)| before.cause != Cause::Undetermined) {
-            let Some((heir, group)) = self.database.successor_group(before, after).await? else { continue };
-            // Any other refusal means that another process has merged the group first.
-            if let Err(ServiceError::Internal(error)) =
-                self.store_edit(heir, Edit::MergeInto(group), Actor::Reanalysis).await
-            {
-                return Err(error);
-            }
-        }
+        let successors = pair_changed_findings(&old, &outcome.analysis.findings);
+        self.merge_successor_groups(&successors).await?;
 
         let mut transaction = self.database.begin().await?;
         if reports::lock(&mut transaction, id).await? != Some(revision) {
@@ -92,25 +83,37 @@ impl Service {
         transaction.commit().await?;
         Ok(true)
     }
+
+    /// Merges the group of each new fingerprint into that of the old one, which has the maintainers' decisions.
+    async fn merge_successor_groups(&self, successors: &[(&Finding, &Finding)]) -> anyhow::Result<()> {
+        for (before, after) in successors.iter().filter(|(before, _)| before.cause != Cause::Undetermined) {
+            let Some((successor, group)) = self.database.successor_group(before, after).await? else {
+                continue;
+            };
+            // Any other refusal means that another process has merged the group first.
+            if let Err(ServiceError::Internal(error)) =
+                self.store_edit(successor, Edit::MergeInto(group), Actor::Reanalysis).await
+            {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Pairs each finding whose fingerprint is new with the one that the same line gave before.
-fn successors<'f>(
-    old: &'f [Finding],
-    new: &'f [Finding],
-) -> impl Iterator<Item = (&'f Finding, &'f Finding)> {
-    let is_in = |finding: &Finding, others: &[Finding]| {
-        others.iter().any(|other| other.fingerprint == finding.fingerprint)
+/// Pairs each finding whose fingerprint is gone with the new one that the same line or resource gives now.
+fn pair_changed_findings<'f>(old: &'f [Finding], new: &'f [Finding]) -> Vec<(&'f Finding, &'f Finding)> {
+    let is_only_here = |finding: &Finding, others: &[Finding]| {
+        !finding.noise && others.iter().all(|other| other.fingerprint != finding.fingerprint)
     };
     let place = |finding: &Finding| finding.evidence.first().map(|evidence| (evidence.part, evidence.line));
-    new.iter().filter(move |after| !after.noise && !is_in(after, old)).filter_map(move |after| {
-        let mut gone =
-            old.iter().filter(|before| !before.noise && !is_in(before, new) && before.kind == after.kind);
-        Some((
-            gone.find(|before| {
-                place(before) == place(after) || before.address.is_some() && before.address == after.address
-            })?,
-            after,
-        ))
-    })
+    let is_same_error = |before: &Finding, after: &Finding| {
+        before.kind == after.kind
+            && (place(before) == place(after) || before.address.is_some() && before.address == after.address)
+    };
+    let gone: Vec<_> = old.iter().filter(|before| is_only_here(before, new)).collect();
+    let added = new.iter().filter(|after| is_only_here(after, old));
+    added
+        .filter_map(|after| Some((*gone.iter().find(|before| is_same_error(before, after))?, after)))
+        .collect()
 }

@@ -11,12 +11,12 @@ use super::submission::{AT_ONCE_BYTES, Attachment, Submission};
 use super::view::ReportView;
 use super::withheld::Withheld;
 use crate::domain::access::Caller;
-use crate::domain::reports::Audience;
+use crate::domain::jobs::{Job, Lane, ReadUploads};
+use crate::domain::reports::{Audience, Authorship};
 use crate::domain::{ReportId, Sealed, UploadId};
 use crate::service::{ErrorCode, Service, ServiceError};
-use crate::store::Transaction;
-use crate::store::jobs::{self, Lane};
 use crate::store::reports::{self, NewReport, uploads};
+use crate::store::{Transaction, jobs};
 
 /// The length that a title is cut to. It is far more than is shown, so that no secret is cut in half before
 /// it is recognised.
@@ -148,6 +148,7 @@ impl Service {
         }
         let inputs = prepared.sources.iter().map(|sealed| Input {
             source: &sealed.spool,
+            authorship: Authorship::Reporter,
             name: sealed.name.as_ref().map(Redacted::as_str),
             is_paste: sealed.is_paste,
         });
@@ -197,8 +198,9 @@ impl Service {
         prepared: &Prepared,
     ) -> anyhow::Result<()> {
         let size: u64 = prepared.sources.iter().map(|source| source.size).sum();
-        let lane = if size > super::process::SMALL_BYTES { Lane::Large } else { Lane::Small };
-        let job = jobs::enqueue(&mut transaction, id, lane).await?;
+        let lane = if size > super::read_uploads::SMALL_BYTES { Lane::Large } else { Lane::Small };
+        let job =
+            jobs::enqueue(&mut transaction, &Job::ReadUploads(ReadUploads { report: id }), lane).await?;
         let words = if prepared.hide.is_empty() {
             None
         } else {

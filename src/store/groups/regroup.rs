@@ -2,9 +2,10 @@
 
 use tftriage_engine::{ANALYSER_VERSION, Cause, Finding};
 
+use crate::domain::jobs::{Job, Lane, Reanalyse};
 use crate::domain::{GroupId, ReportId};
 use crate::store::reports::listings;
-use crate::store::{Database, Lock, Transaction};
+use crate::store::{Database, Lock, Transaction, jobs};
 
 /// Pins the report to its group if it would otherwise leave one that maintainers have worked on.
 /// An undetermined finding leaves its fingerprint's group freely, since that holds all sorts of bugs.
@@ -78,16 +79,26 @@ impl Database {
 
     /// Queues some of the reports that an older analyser made. Returns whether there were any.
     pub async fn enqueue_reanalyses(&self) -> sqlx::Result<bool> {
-        let inserted = sqlx::query!(
-            "INSERT INTO jobs (report_id, lane)
-             SELECT id, 'reanalysis' FROM reports
-             WHERE analyser_version >= 0 AND analyser_version < $1 AND failed_analyser_version IS DISTINCT FROM $1
-                 AND NOT EXISTS (SELECT FROM jobs WHERE report_id = reports.id)
-             ORDER BY analyser_version LIMIT 100 FOR KEY SHARE SKIP LOCKED
-             ON CONFLICT DO NOTHING",
-            ANALYSER_VERSION.cast_signed(),
-        );
-        Ok(inserted.execute(&self.pool).await?.rows_affected() > 0)
+        let mut transaction = self.begin().await?;
+        let mut outdated = sqlx::query_scalar!(
+            r#"SELECT id AS "id: ReportId" FROM reports
+               WHERE analyser_version >= 0 AND analyser_version < $1 AND failed_analyser_version IS DISTINCT FROM $1
+                   AND NOT EXISTS (SELECT FROM jobs WHERE report_id = reports.id)
+               ORDER BY analyser_version LIMIT 100 FOR KEY SHARE SKIP LOCKED"#,
+    ANALYSER_VERSION.cast_signed(),
+).fetch_all(&mut *transaction).await?;
+        // Two workers that take the same reports in the same order cannot deadlock.
+        outdated.sort();
+        for &report in &outdated {
+            jobs::enqueue_or_repeat(
+                &mut transaction,
+                &Job::Reanalyse(Reanalyse { report }),
+                Lane::Reanalysis,
+            )
+            .await?;
+        }
+        transaction.commit().await?;
+        Ok(!outdated.is_empty())
     }
 
     pub async fn outdated_report_count(&self) -> sqlx::Result<i64> {

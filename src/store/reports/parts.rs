@@ -8,7 +8,7 @@ use tftriage_engine::redact::{Redacted, RedactedBlock};
 use tftriage_intake::SealingKey;
 use uuid::Uuid;
 
-use crate::domain::reports::{Audience, Part};
+use crate::domain::reports::{Audience, Authorship, Part};
 use crate::domain::{PartNumber, ReportId};
 use crate::store::{Database, Transaction};
 
@@ -36,8 +36,15 @@ impl NewParts {
     }
 
     /// Adds a part, and returns the writer for its text.
-    pub fn add(&mut self, number: PartNumber, name: Option<&Redacted>, readers: Audience) -> PartWriter<'_> {
-        let part = Part { number, name: name.map(Redacted::to_string), readers, line_count: 0, size: 0 };
+    pub fn add(
+        &mut self,
+        number: PartNumber,
+        name: Option<&Redacted>,
+        readers: Audience,
+        authorship: Authorship,
+    ) -> PartWriter<'_> {
+        let part =
+            Part { number, name: name.map(Redacted::to_string), readers, authorship, line_count: 0, size: 0 };
         let Self { key, parts, chunks, contents } = self;
         PartWriter { key, part: parts.push_mut(part), chunks, contents }
     }
@@ -105,7 +112,7 @@ impl Rows<'_> {
         let (reports, numbers, first_lines, contents) = self.chunks;
         sqlx::query!(
             "WITH listed AS (
-                 INSERT INTO parts SELECT report, number, name, readers, line_count, size
+                 INSERT INTO parts SELECT report, number, name, readers, line_count, size, authorship
                  FROM ROWS FROM (unnest($1::uuid[]), jsonb_populate_recordset(NULL::parts, $2)) AS new (report)
              )
              INSERT INTO chunks SELECT * FROM unnest($3::uuid[], $4::integer[], $5::bigint[], $6::bytea[])",

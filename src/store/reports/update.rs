@@ -3,7 +3,7 @@
 use sqlx::types::Json;
 use tftriage_engine::ANALYSER_VERSION;
 use tftriage_engine::redact::Redacted;
-use tftriage_intake::Notice;
+use tftriage_intake::{Notice, NoticeKind};
 
 use super::listings::{self, AnalysedReport};
 use super::outcome::Outcome;
@@ -57,7 +57,12 @@ pub async fn complete(
 }
 
 /// Records that a submission could not be read. That fails the report only if it has nothing else.
-pub async fn fail(transaction: &mut Transaction, id: ReportId, reason: &str) -> sqlx::Result<()> {
+pub async fn fail(
+    transaction: &mut Transaction,
+    id: ReportId,
+    reason: &str,
+    kind: NoticeKind,
+) -> sqlx::Result<()> {
     sqlx::query!(
         "UPDATE reports SET status = next, error = CASE WHEN next = 'failed' THEN $2 END,
              notices = CASE WHEN next = 'failed' OR notices @> $3 THEN notices ELSE notices || $3 END
@@ -66,7 +71,7 @@ pub async fn fail(transaction: &mut Transaction, id: ReportId, reason: &str) -> 
          WHERE id = $1",
         id.0,
         reason,
-        Json([Notice { text: format!("Something that was sent has been left out. {reason}"), is_confidential: false }]) as _,
+        Json([Notice { text: format!("Something that was sent has been left out. {reason}"), is_confidential: false, kind }]) as _,
     )
     .execute(&mut **transaction)
     .await

@@ -7,7 +7,7 @@ use tftriage_engine::redact::Redacted;
 use uuid::Uuid;
 
 use crate::domain::{ReportId, Sealed, UploadId};
-use crate::store::{Database, Lock, Transaction, Turn};
+use crate::store::{AdvisoryLock, Database, Lock, Transaction};
 
 /// The record of a paste or a file in the blob store.
 pub struct Upload {
@@ -70,8 +70,8 @@ pub async fn set_aside(transaction: &mut Transaction, ids: &[UploadId]) -> sqlx:
 
 impl Database {
     /// Keeps every blob from being removed until the returned lock is dropped.
-    pub async fn keep_all_blobs(&self) -> sqlx::Result<Turn> {
-        Lock::Blobs.turn(self).await
+    pub async fn keep_all_blobs(&self) -> sqlx::Result<AdvisoryLock> {
+        Lock::Blobs.hold(self).await
     }
 
     /// Records an upload before its blob is written. If no report takes it, it expires within the hour.

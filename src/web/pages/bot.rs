@@ -1,4 +1,4 @@
-//! Watching and steering the bot, and setting it up.
+//! The pages on which maintainers watch and steer the bot, and admins set it up.
 
 use askama::Template;
 use askama_web::WebTemplate;
@@ -11,10 +11,9 @@ use strum::IntoEnumIterator;
 
 use super::markup;
 use crate::domain::access::Maintainer;
-use crate::domain::access_log::{About, Action};
-use crate::forge::app;
-use crate::store::threads::repositories::{Delivery, Mode, Repository, RepositoryName};
-use crate::store::threads::{Thread, ThreadFilter};
+use crate::domain::threads::{Mode, RepositoryName, ThreadId};
+use crate::forge::app::{self, GitHubApp};
+use crate::service::threads::settings::BotActivity;
 use crate::web::caller::{BaseUrl, Visitor, is_same_secret};
 use crate::web::{App, Problem, headers};
 
@@ -22,11 +21,7 @@ use crate::web::{App, Problem, headers};
 #[template(path = "bot.html")]
 pub struct BotPage {
     visitor: Visitor,
-    repositories: Vec<Repository>,
-    failed: Vec<Thread>,
-    with_credential: Vec<Thread>,
-    latest: Vec<Thread>,
-    deliveries: Vec<Delivery>,
+    activity: BotActivity,
 }
 
 #[derive(Template, WebTemplate)]
@@ -42,141 +37,112 @@ struct SetupPage {
     has_token: bool,
 }
 
+/// The form with a repository's settings.
 #[derive(Deserialize)]
-pub struct Configuration {
+pub struct RepositoryForm {
     repository: RepositoryName,
     mode: Mode,
     #[serde(default)]
     label_names: String,
 }
 
+/// The form beside each thread.
 #[derive(Deserialize)]
-pub struct Retry {
+pub struct RetryForm {
     repository: RepositoryName,
     number: u32,
-    /// Takes down the flag for a credential.
+    /// Whether to clear the thread's flag for a credential.
     #[serde(default)]
     is_rotated: bool,
 }
 
+/// The organisation that is to own the App. If it is empty, the admin's own account will.
 #[derive(Deserialize)]
-pub struct Owner {
+pub struct SetupQuery {
     #[serde(default)]
     organisation: String,
 }
 
+/// The query with which GitHub sends the admin back.
 #[derive(Deserialize)]
-pub struct Created {
+pub struct CreatedQuery {
     code: String,
     state: String,
 }
 
+/// Shows the bot's repositories, threads and deliveries.
 pub async fn show(State(app): State<App>, visitor: Visitor) -> Result<BotPage, Problem> {
-    let database = &app.service.database;
-    Ok(BotPage {
-        visitor,
-        repositories: database.repositories(None).await?,
-        failed: database.threads(ThreadFilter::Failed).await?,
-        with_credential: database.threads(ThreadFilter::WithCredential).await?,
-        latest: database.threads(ThreadFilter::Latest).await?,
-        deliveries: database.deliveries().await?,
-    })
+    Ok(BotPage { visitor, activity: app.service.bot_activity().await? })
 }
 
+/// Saves a repository's mode and label names.
 pub async fn configure(
     State(app): State<App>,
-    maintainer: Maintainer,
-    Form(form): Form<Configuration>,
+    admin: Maintainer,
+    Form(form): Form<RepositoryForm>,
 ) -> Result<Redirect, Problem> {
-    let pair = |line: &str| {
-        let (ours, theirs) = line
-            .split_once('=')
-            .filter(|(_, theirs)| theirs.trim().len() <= 50 && !line.contains(char::is_control))?;
-        Some((ours.trim().to_owned(), theirs.trim().to_owned()))
-    };
-    let names =
-        form.label_names.lines().filter(|line| !line.trim().is_empty()).map(pair).collect::<Option<_>>();
-    let names = names.ok_or_else(|| Problem::invalid("Write each label as `cause/timeout = your name`, of at most 50 characters. Go back to correct it."))?;
-    let database = &app.service.database;
-    database.configure_repository(&form.repository, form.mode, &names).await?;
-    if form.mode != Mode::Off {
-        database.request_upkeep_of_outdated(&form.repository).await?;
-    }
-    database
-        .log(
-            &maintainer.name,
-            Action::ConfiguredBot,
-            About::Site,
-            &format!("{}: {}", form.repository, form.mode),
-        )
-        .await?;
+    app.service.configure_repository(&form.repository, form.mode, &form.label_names, &admin).await?;
     Ok(Redirect::to("/bot"))
 }
 
+/// Has the bot visit a thread again.
 pub async fn retry(
     State(app): State<App>,
     maintainer: Maintainer,
-    Form(form): Form<Retry>,
+    Form(form): Form<RetryForm>,
 ) -> Result<Redirect, Problem> {
-    let database = &app.service.database;
-    database.repositories(Some(&form.repository)).await?.pop().ok_or_else(Problem::not_found)?;
-    if form.is_rotated && database.flag_credential(&form.repository, form.number.into(), false).await? {
-        let issue = format!("the credential in {}#{}", form.repository, form.number);
-        database.log(&maintainer.name, Action::MarkedRotated, About::Site, &issue).await?;
+    let thread = ThreadId { repository: form.repository, number: form.number.into() };
+    if form.is_rotated {
+        app.service.mark_credential_rotated(&thread, &maintainer).await?;
     }
-    app.bot.summon(&form.repository, form.number.into()).await?;
+    app.service.revisit_thread(&thread).await?;
     Ok(Redirect::to("/bot"))
 }
 
+/// Shows how to connect a repository, with the form that creates a GitHub App.
 pub async fn setup(
     State(app): State<App>,
     visitor: Visitor,
     BaseUrl(base): BaseUrl,
-    Query(owner): Query<Owner>,
+    Query(query): Query<SetupQuery>,
 ) -> Result<Response, Problem> {
-    let forge = &app.bot.forge;
-    let organisation = owner.organisation.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
+    let forge = app.bot.forge();
+    let web_url = forge.web_url().to_owned();
+    let organisation = query.organisation.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
     let account =
         if organisation.is_empty() { String::new() } else { format!("/organizations/{organisation}") };
-    let new_app_url = (!forge.is_gitea())
-        .then(|| format!("{}{account}/settings/apps/new?state={}", forge.web_url, visitor.state()));
-    let policy =
-        headers::POLICY.replace("form-action 'self'", &format!("form-action 'self' {}", forge.web_url));
+    let new_app_url = if forge.is_gitea() {
+        None
+    } else {
+        Some(format!("{web_url}{account}/settings/apps/new?state={}", visitor.state()))
+    };
+    let policy = headers::POLICY.replace("form-action 'self'", &format!("form-action 'self' {web_url}"));
     let page = SetupPage {
         visitor,
         base,
-        web_url: forge.web_url.clone(),
+        web_url,
         new_app_url,
         organisation,
         app_slug: app.bot.app().await?.map(|app| app.slug),
-        has_token: forge.token.is_some(),
+        has_token: forge.has_token(),
     };
     Ok(([(header::CONTENT_SECURITY_POLICY, policy)], page).into_response())
 }
 
+/// Takes over the App that GitHub has just created.
 pub async fn created(
     State(app): State<App>,
     visitor: Visitor,
     admin: Maintainer,
-    Query(created): Query<Created>,
+    Query(created): Query<CreatedQuery>,
 ) -> Result<Redirect, Problem> {
     if !is_same_secret(&created.state, &visitor.state()) {
         return Err(Problem::forbidden("This App was not created from this browser's settings page."));
     }
-    let adopted = app.bot.adopt_app(&created.code).await.map_err(|error| {
+    let github_app = GitHubApp::from_manifest_code(app.bot.forge(), &created.code).await.map_err(|error| {
         tracing::warn!("an App could not be adopted: {error:#}");
-        Problem::invalid(
-            "GitHub did not hand over the App. Delete it there, and create it again from the settings page.",
-        )
+        Problem::invalid("GitHub did not hand over the App. Delete it there, and create it again from the settings page.")
     })?;
-    app.service
-        .database
-        .log(
-            &admin.name,
-            Action::ConfiguredBot,
-            About::Site,
-            &format!("the App {}", adopted.slug.escape_debug()),
-        )
-        .await?;
+    app.bot.adopt_app(&github_app, &admin).await?;
     Ok(Redirect::to("/settings/bot"))
 }

@@ -139,7 +139,7 @@ pub async fn receipt(
 }
 
 pub async fn retry(State(app): State<App>, Id(id): Id<ReportId>) -> Result<Redirect, Problem> {
-    app.service.retry(id).await?;
+    app.service.retry_uploads(id).await?;
     Ok(Redirect::to(&format!("/reports/{id}")))
 }
 

@@ -156,7 +156,10 @@ pub fn deliver(server: &Server, secret: &str, payload: &Value) -> Answer {
 
 pub fn settle(server: &Server) {
     eventually("the bot", || {
-        server.sql("SELECT number::text FROM threads WHERE due_at IS NOT NULL").is_empty().then_some(())
+        server
+            .sql("SELECT lane FROM jobs WHERE kind = 'visit_thread' AND due_at IS NOT NULL")
+            .is_empty()
+            .then_some(())
     });
 }
 

@@ -43,6 +43,26 @@ pub struct Notice {
     pub text: String,
     /// Whether it tells of what is inside a ciphertext.
     pub is_confidential: bool,
+    #[serde(default)]
+    pub kind: NoticeKind,
+}
+
+/// What a notice is about.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoticeKind {
+    /// Something about the input itself, which stays true.
+    #[default]
+    Input,
+    /// The service failed on the input, and another try may succeed.
+    ServiceFailure,
+}
+
+impl Notice {
+    /// Returns a notice about the input that anyone may see.
+    pub fn public(text: String) -> Self {
+        Self { text, is_confidential: false, kind: NoticeKind::Input }
+    }
 }
 
 /// Decrypts and unpacks a source, and calls `on_part` for each text in it.
@@ -288,7 +308,7 @@ impl Walk<'_, '_> {
     }
 
     fn note(&mut self, text: String, place: Place<'_>) {
-        let notice = Notice { text, is_confidential: place.envelope.is_some() };
+        let notice = Notice { text, is_confidential: place.envelope.is_some(), kind: NoticeKind::Input };
         if !self.notices.contains(&notice) {
             self.notices.push(notice);
         }

@@ -1,0 +1,243 @@
+//! Repositories and issue threads, as the bot knows them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter};
+
+use super::{GroupId, ReportId};
+
+/// The length of the longest label name that forges accept.
+pub const MAX_LABEL_BYTES: usize = 50;
+
+/// A repository's name, as `OWNER/REPO` in lower case.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct RepositoryName(String);
+
+impl RepositoryName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for RepositoryName {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_name = |name: &str| {
+            name.len() <= 100
+                && !name.trim_matches('.').is_empty()
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+        };
+        match text.split_once('/') {
+            Some((owner, name)) if is_name(owner) && is_name(name) => Ok(Self(text.to_ascii_lowercase())),
+            _ => Err("give OWNER/REPO"),
+        }
+    }
+}
+
+impl TryFrom<String> for RepositoryName {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for RepositoryName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// What the bot may do in a repository.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Display, EnumIter)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Mode {
+    Off,
+    /// Issues are read, and nothing is written.
+    DryRun,
+    LabelsOnly,
+    Full,
+}
+
+impl Mode {
+    /// Returns whether the bot reads issues.
+    pub fn may_read(self) -> bool {
+        matches!(self, Self::DryRun | Self::LabelsOnly | Self::Full)
+    }
+
+    /// Returns whether the bot runs the commands in comments.
+    pub fn may_run_commands(self) -> bool {
+        matches!(self, Self::LabelsOnly | Self::Full)
+    }
+
+    /// Returns whether the bot adds and removes labels.
+    pub fn may_label(self) -> bool {
+        matches!(self, Self::LabelsOnly | Self::Full)
+    }
+
+    /// Returns whether the bot posts and updates its comment.
+    pub fn may_comment(self) -> bool {
+        matches!(self, Self::Full)
+    }
+}
+
+/// A repository that has sent a delivery or been imported, with the bot's settings for it.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Repository {
+    pub name: RepositoryName,
+    /// The mode, which is `None` until the repository sends a delivery.
+    pub mode: Option<Mode>,
+    pub is_private: bool,
+    pub installation_id: Option<i64>,
+    /// The repository's own name for each of the bot's labels. An empty name turns a label off.
+    pub label_names: BTreeMap<String, String>,
+    /// The time up to which the bot has looked for issues that changed without a delivery.
+    pub caught_up_to: DateTime<Utc>,
+}
+
+impl Repository {
+    /// Returns the mode that applies. A repository without one counts as off.
+    pub fn effective_mode(&self) -> Mode {
+        self.mode.unwrap_or(Mode::Off)
+    }
+}
+
+/// The record of a webhook delivery, without its body.
+pub struct Delivery {
+    pub at: DateTime<Utc>,
+    pub event: String,
+    pub subject: String,
+    pub outcome: String,
+}
+
+/// An issue's repository and number, which are shown as `owner/repo#12`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ThreadId {
+    pub repository: RepositoryName,
+    pub number: i64,
+}
+
+impl ThreadId {
+    pub fn new(repository: &RepositoryName, number: i64) -> Self {
+        Self { repository: repository.clone(), number }
+    }
+}
+
+impl fmt::Display for ThreadId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}#{}", self.repository, self.number)
+    }
+}
+
+/// What is stored about an issue and its comments.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Thread {
+    #[serde(flatten)]
+    pub id: ThreadId,
+    pub report_id: Option<ReportId>,
+    pub state: ThreadState,
+    /// Whether the thread holds something that looks like a real key or token.
+    pub has_credential: bool,
+    /// The issue's own `updated_at` at the last full visit that succeeded.
+    pub updated_at: Option<DateTime<Utc>>,
+    pub visited_at: Option<DateTime<Utc>>,
+    /// Whether a report that the bot's comment quotes has been cleaned or deleted since.
+    pub is_comment_outdated: bool,
+    /// The number of times that the comment has been outdated.
+    pub comment_revision: i64,
+    /// Whether a maintainer has deleted the thread's report, which must not come back by itself.
+    pub is_report_deleted: bool,
+    /// The time from which the issue may count as deleted if the forge does not find it.
+    pub deleted_if_missing_at: Option<DateTime<Utc>>,
+}
+
+/// What the bot has seen and done in a thread. It is stored as JSON.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ThreadState {
+    pub url: Option<String>,
+    /// The hash of the text that the report was made from. It is keyed, so it cannot confirm a guess at a secret.
+    pub content_hash: Option<String>,
+    /// The issue's `updated_at` when its report was last made, by a visit or by an import.
+    pub read_as_of: Option<DateTime<Utc>>,
+    /// The number of keys and tokens in the text that the report was made from.
+    pub credential_count: u64,
+    /// The forge's id of the bot's comment.
+    pub comment_id: Option<i64>,
+    /// What the bot has to say, whether or not it may post it.
+    pub comment: Option<String>,
+    /// The labels that the bot wants, whether or not it may set them.
+    pub wanted_labels: BTreeSet<String>,
+    /// Who added or removed each label, by its name in lower case.
+    pub labels: BTreeMap<String, LabelState>,
+    /// The commands that have been dealt with, each as its comment's id and a hash of its line.
+    pub commands_done: BTreeSet<String>,
+    /// Why the last command was not carried out.
+    pub command_refusal: Option<String>,
+    pub is_ignored: bool,
+    pub duplicate_of: Option<i64>,
+    /// The group that the command `duplicate` merged into another.
+    pub merged: Option<GroupId>,
+}
+
+impl ThreadState {
+    /// Drops all that came from the issue's text. What the bot has done stays, so that it is not done twice.
+    pub fn forget_text(&mut self) {
+        self.comment = None;
+        self.content_hash = None;
+        self.read_as_of = None;
+        self.command_refusal = None;
+        self.wanted_labels.clear();
+    }
+}
+
+/// How a label came to be on an issue, or off it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LabelState {
+    /// The bot was about to add it.
+    Adding,
+    /// The bot added it.
+    Added,
+    /// A person added it.
+    Theirs,
+    /// A person removed it.
+    Refused,
+}
+
+/// A thread as the pages show it.
+pub struct ThreadSummary {
+    pub thread: Thread,
+    /// Why the last visit failed, if it did.
+    pub failure: Option<VisitFailure>,
+}
+
+/// The error of a thread's last visit.
+pub struct VisitFailure {
+    pub error: String,
+    /// The number of tries so far.
+    pub tries: i32,
+    pub will_retry: bool,
+}
+
+/// Which threads to list.
+#[derive(Clone, Copy)]
+pub enum ThreadFilter {
+    Latest,
+    Failed,
+    WithCredential,
+}
+
+/// An issue as the groups of its findings list it.
+pub struct IssueLink<'l> {
+    pub url: &'l str,
+    pub is_public: bool,
+    pub is_open: bool,
+}

@@ -1,0 +1,37 @@
+//! The log of webhook deliveries.
+
+use crate::domain::threads::Delivery;
+use crate::store::Database;
+
+impl Database {
+    /// Logs a delivery once, and drops those that are older than 30 days.
+    pub async fn record_delivery(
+        &self,
+        guid: &str,
+        event: &str,
+        subject: &str,
+        outcome: &str,
+    ) -> sqlx::Result<()> {
+        sqlx::query!(
+            "WITH old AS (DELETE FROM deliveries WHERE at < now() - interval '30 days')
+             INSERT INTO deliveries (guid, event, subject, outcome) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            guid,
+            event,
+            subject,
+            outcome,
+        )
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    /// Lists the latest 50 deliveries.
+    pub async fn deliveries(&self) -> sqlx::Result<Vec<Delivery>> {
+        sqlx::query_as!(
+            Delivery,
+            "SELECT at, event, subject, outcome FROM deliveries ORDER BY at DESC LIMIT 50"
+        )
+        .fetch_all(&self.pool)
+        .await
+    }
+}
