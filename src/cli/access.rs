@@ -2,8 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::serve::DEFAULT_ADDRESS;
-use super::settings::StorageArgs;
+use super::settings::{DEFAULT_ADDRESS, StorageArgs};
 use crate::domain::access::{Purpose, Role};
 use crate::service::ServiceError;
 use crate::service::access::admin::Admin;

@@ -23,8 +23,11 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut out = io::stdout().lock();
     match arguments.cause {
         Some(cause) => write!(out, "{}", render::text::help(cause.rule()))?,
-        None => Cause::iter()
-            .try_for_each(|cause| writeln!(out, "{:26}{}", cause.to_string(), cause.rule().title))?,
+        None => {
+            for cause in Cause::iter() {
+                writeln!(out, "{:26}{}", cause.to_string(), cause.rule().title)?;
+            }
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

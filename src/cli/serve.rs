@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::first_link;
-use super::settings::{ForgeSettings, SignIn, StorageArgs};
+use super::settings::{DEFAULT_ADDRESS, ForgeSettings, SignIn, StorageArgs};
 use crate::bot::Bot;
 use crate::forge::Forge;
 use crate::forge::oauth::OAuth;
@@ -23,7 +23,6 @@ use crate::jobs::{self, ChildTask};
 use crate::store::embedded::IfRunning;
 use crate::web;
 
-pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 /// How long requests in progress get once the service is told to stop.
 const DRAIN: Duration = Duration::from_secs(20);
 

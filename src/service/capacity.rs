@@ -29,7 +29,7 @@ impl Capacity {
         Self { max_queue, quota_bytes, folders: [data_dir, std::env::temp_dir()], usage: Mutex::default() }
     }
 
-    pub(crate) fn is_disk_full(&self) -> bool {
+    pub(super) fn is_disk_full(&self) -> bool {
         self.folders.iter().any(|folder| {
             nix::sys::statvfs::statvfs(folder).is_ok_and(|disk| {
                 u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()) < RESERVE_BYTES.into()
@@ -66,7 +66,7 @@ impl Service {
     }
 
     /// Refuses if too many reports wait for a worker.
-    pub(crate) async fn require_queue_room(&self) -> Result<(), ServiceError> {
+    pub(super) async fn require_queue_room(&self) -> Result<(), ServiceError> {
         let depth = self.database.queue_size(&[Lane::Small, Lane::Large]).await?.depth;
         if depth >= self.capacity.max_queue {
             return Err(ServiceError::Full("Too many large reports are waiting."));

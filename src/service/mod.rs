@@ -3,9 +3,9 @@
 
 pub mod access;
 pub mod backup;
-pub mod capacity;
+mod capacity;
 pub mod changelogs;
-pub mod error;
+mod error;
 pub mod groups;
 pub mod health;
 mod jobs;

@@ -7,6 +7,7 @@ mod assets;
 mod caller;
 mod deadline;
 mod error_response;
+mod extract;
 mod headers;
 mod keys;
 mod list_query;

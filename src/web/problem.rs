@@ -117,12 +117,6 @@ impl From<anyhow::Error> for Problem {
     }
 }
 
-impl From<sqlx::Error> for Problem {
-    fn from(error: sqlx::Error) -> Self {
-        anyhow::Error::from(error).into()
-    }
-}
-
 impl From<std::io::Error> for Problem {
     fn from(error: std::io::Error) -> Self {
         anyhow::Error::from(error).into()

@@ -19,6 +19,7 @@ mod gitea;
 mod groups;
 mod jobs;
 mod large_texts;
+mod layout;
 mod lifecycle;
 mod limits;
 mod many_reports;

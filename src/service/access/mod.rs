@@ -3,5 +3,5 @@
 pub mod admin;
 mod first_link;
 mod identify;
-pub mod rate_limit_batcher;
+pub(super) mod rate_limit_batcher;
 pub mod sessions;

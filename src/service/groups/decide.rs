@@ -14,7 +14,7 @@ const MAX_TEXT_BYTES: usize = 10_000;
 const MAX_URL_BYTES: usize = 500;
 
 /// The outcome of an edit.
-pub(crate) struct Edited {
+pub(in crate::service) struct Edited {
     /// The group to look at next.
     next: GroupId,
     /// The groups whose reporters now see something else.
@@ -32,7 +32,7 @@ impl Service {
     }
 
     /// Edits a group without involving the bot.
-    pub(crate) async fn store_edit(
+    pub(in crate::service) async fn store_edit(
         &self,
         id: GroupId,
         edit: Edit,

@@ -1,4 +1,4 @@
 //! Groups of findings that are one bug.
 
-pub mod decide;
+mod decide;
 pub mod details;

@@ -1,7 +1,5 @@
 //! Removes what is no longer to be kept.
 
-use crate::domain::ReportId;
-use crate::domain::access_log::{About, Action};
 use crate::service::Service;
 use crate::store::reports::uploads;
 
@@ -27,15 +25,5 @@ impl Service {
         }
         self.database.forget_old_submissions().await?;
         Ok(self.database.forget_expired_credentials().await?)
-    }
-
-    /// Deletes a report with its text and its originals, without asking whether the actor may.
-    pub(in crate::service) async fn erase_report(&self, id: ReportId, actor: &str) -> anyhow::Result<()> {
-        self.database.log(actor, Action::DeletedReport, About::Report(id), "").await?;
-        self.database.delete_report(id).await?;
-        // A group's summary holds words of its latest report.
-        self.database.refresh_summaries().await?;
-        self.remove_expired().await;
-        Ok(())
     }
 }

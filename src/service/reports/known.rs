@@ -14,7 +14,7 @@ const MATCHED_FINDINGS: usize = 20;
 
 impl Service {
     /// Fills in `known` of each view, and applies maintainers' corrections to its analysis.
-    pub(crate) async fn add_known_bugs(&self, views: &mut [ReportView]) -> sqlx::Result<()> {
+    pub(super) async fn add_known_bugs(&self, views: &mut [ReportView]) -> sqlx::Result<()> {
         let (mut firsts, mut matched) = (Vec::new(), Vec::new());
         for view in &*views {
             let mut seen = FxHashSet::default();

@@ -28,7 +28,11 @@ pub struct MaintainerDetails {
 
 impl Service {
     /// Returns a report as the caller may see it, with what is known of its bugs, or `None` if there is none.
-    pub async fn view(&self, id: ReportId, caller: &Caller) -> anyhow::Result<Option<ReportView>> {
+    pub(in crate::service) async fn find_report(
+        &self,
+        id: ReportId,
+        caller: &Caller,
+    ) -> anyhow::Result<Option<ReportView>> {
         let Some(report) = self.database.report(id).await? else { return Ok(None) };
         let mut view = ReportView::new(report, caller);
         self.add_known_bugs(std::slice::from_mut(&mut view)).await?;
@@ -37,7 +41,7 @@ impl Service {
 
     /// Returns a report that must exist, as the caller may see it.
     pub async fn read_report(&self, id: ReportId, caller: &Caller) -> Result<ReportView, ServiceError> {
-        self.view(id, caller).await?.ok_or(ServiceError::NotFound)
+        self.find_report(id, caller).await?.ok_or(ServiceError::NotFound)
     }
 
     /// Returns a report as its author sees it. With any other key, it is not found.

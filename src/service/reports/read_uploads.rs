@@ -7,6 +7,7 @@ use tftriage_intake::{IntakeError, MAX_UNPACKED_BYTES, NoticeKind, SealingKey, S
 
 use super::builder::{Input, Materials, ReportBuilder, TooLarge};
 use super::withheld::Withheld;
+use crate::domain::access::Maintainer;
 use crate::domain::jobs::{Claim, Job, Lane, ReadUploads};
 use crate::domain::reports::{Authorship, Part};
 use crate::domain::{ReportId, UploadId};
@@ -83,7 +84,7 @@ impl Service {
     }
 
     /// Queues again the uploads of a report that the service gave up on.
-    pub async fn retry_uploads(&self, id: ReportId) -> Result<(), ServiceError> {
+    pub async fn retry_uploads(&self, id: ReportId, _: &Maintainer) -> Result<(), ServiceError> {
         let mut transaction = self.database.begin().await?;
         if !reports::requeue(&mut transaction, id).await? {
             return Err(ServiceError::NotFound);

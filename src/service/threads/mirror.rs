@@ -129,7 +129,7 @@ impl Service {
     /// Returns what a stranger sees of a report. An older one is cleaned first, since the bot may quote it in public.
     pub async fn quotable_view(self: &Arc<Self>, id: ReportId) -> anyhow::Result<Option<ReportView>> {
         self.reanalyse(id).await?;
-        self.view(id, &Caller::Stranger).await
+        self.find_report(id, &Caller::Stranger).await
     }
 
     /// Applies a decision that was made in a thread to the group of the thread's finding.

@@ -10,7 +10,7 @@ use super::outcome::Outcome;
 use crate::domain::ReportId;
 use crate::store::Transaction;
 
-pub(crate) struct AnalysedReport<'o> {
+pub(super) struct AnalysedReport<'o> {
     pub id: ReportId,
     pub position: i64,
     pub outcome: &'o Outcome,
@@ -20,7 +20,7 @@ fn findings_with_groups(analysis: &Analysis) -> impl Iterator<Item = &Finding> {
     analysis.findings.iter().filter(|finding| !finding.noise)
 }
 
-pub(crate) async fn delete(transaction: &mut Transaction, position: i64) -> sqlx::Result<()> {
+pub(super) async fn delete(transaction: &mut Transaction, position: i64) -> sqlx::Result<()> {
     sqlx::query!(
         "WITH unlisted AS (DELETE FROM listings WHERE position = $1) DELETE FROM report_words WHERE position = $1",
         position
@@ -31,7 +31,7 @@ pub(crate) async fn delete(transaction: &mut Transaction, position: i64) -> sqlx
 }
 
 /// Files reports under their words and groups. The transaction must share the lock on groups.
-pub(crate) async fn insert(
+pub(super) async fn insert(
     transaction: &mut Transaction,
     reports: &[AnalysedReport<'_>],
 ) -> sqlx::Result<()> {
@@ -89,7 +89,10 @@ async fn insert_listings(transaction: &mut Transaction, reports: &[AnalysedRepor
 }
 
 /// Creates a group for each fingerprint that has none yet.
-pub(crate) async fn ensure_groups(executor: impl PgExecutor<'_>, findings: &[&Finding]) -> sqlx::Result<()> {
+pub(in crate::store) async fn ensure_groups(
+    executor: impl PgExecutor<'_>,
+    findings: &[&Finding],
+) -> sqlx::Result<()> {
     let (fingerprints, causes): (Vec<&str>, Vec<&str>) =
         findings.iter().map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause))).unzip();
     // With the arrays hidden in subqueries, Postgres keeps one plan instead of making one each time.

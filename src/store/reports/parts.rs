@@ -49,7 +49,7 @@ impl NewParts {
         PartWriter { key, part: parts.push_mut(part), chunks, contents }
     }
 
-    pub(crate) fn into_list(self) -> Vec<Part> {
+    pub(super) fn into_list(self) -> Vec<Part> {
         self.parts
     }
 }
@@ -85,7 +85,7 @@ struct Rows<'p> {
     bytes: usize,
 }
 
-pub(crate) async fn insert(
+pub(super) async fn insert(
     transaction: &mut Transaction,
     reports: Vec<(ReportId, &mut NewParts)>,
 ) -> sqlx::Result<()> {

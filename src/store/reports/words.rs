@@ -15,9 +15,9 @@ const SEARCHED_FINDINGS: usize = 20;
 
 /// A report's words, between spaces.
 pub struct Words {
-    pub(crate) all: String,
+    pub(super) all: String,
     /// The words of its title and its findings, which its groups are found by.
-    pub(crate) key: String,
+    pub(super) key: String,
 }
 
 impl Words {
@@ -62,7 +62,7 @@ fn descriptions(finding: &Finding) -> impl Iterator<Item = String> {
 /// Returns the distinct words of the texts in lower case. `tags_all` is also found as `tags`.
 ///
 /// They are sorted, which spares Postgres its slower sort.
-pub(crate) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
+pub(in crate::store) fn to_index<'t>(texts: impl Iterator<Item = &'t str>) -> String {
     // A log repeats most of its lines and words, and it is quicker to skip one than to look at it.
     let [mut lines, mut runs, mut words] =
         [(); 3].map(|()| FxHashSet::with_capacity_and_hasher(EXPECTED_WORDS, FxBuildHasher));

@@ -8,7 +8,7 @@ use crate::store::reports::words;
 
 /// A range of reports' positions, and so a span of time.
 #[derive(Clone, Copy)]
-pub(crate) struct Span {
+pub(super) struct Span {
     pub first: i64,
     pub last: i64,
     pub is_wide: bool,

@@ -20,7 +20,7 @@ struct Grouped {
 }
 
 impl Database {
-    pub(crate) async fn page(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Page<Cursor>> {
+    pub(super) async fn page(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Page<Cursor>> {
         let limit = usize::from(selection.limit);
         self.matches(selection, listed, "", limit..=limit).await.map(Matches::into_page)
     }

@@ -15,7 +15,7 @@ use crate::store::Database;
 /// The number of reports in the first span, roughly.
 const FIRST_SPAN: f64 = 10_000.0;
 
-pub(crate) struct Matches<Row> {
+pub(super) struct Matches<Row> {
     pub rows: Vec<Row>,
     /// Whether further rows match.
     pub is_partial: bool,
@@ -73,7 +73,7 @@ fn select(
 
 impl Database {
     /// Finds a number of rows within `wanted`, or fewer if there are no more.
-    pub(crate) async fn matches<Row: for<'r> FromRow<'r, PgRow> + Send + Unpin>(
+    pub(super) async fn matches<Row: for<'r> FromRow<'r, PgRow> + Send + Unpin>(
         &self,
         selection: &Selection,
         listed: Listed,

@@ -12,7 +12,7 @@ use crate::domain::access::{Credential, Maintainer, Purpose, Role};
 use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Changelog;
 use crate::service::changelogs::MAX_CHANGELOG_BYTES;
-use crate::web::caller::{BaseUrl, Id};
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::{App, Problem};
 
 #[derive(Deserialize, ToSchema)]

@@ -12,7 +12,7 @@ use crate::domain::reports::Status;
 use crate::domain::search::ListedReport;
 use crate::domain::{GroupId, PartNumber, ReportId};
 use crate::service::reports::view::ReportView;
-use crate::web::caller::BaseUrl;
+use crate::web::extract::BaseUrl;
 
 /// A report, as far as the caller may see it.
 #[derive(Serialize, ToSchema)]

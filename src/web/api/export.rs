@@ -14,7 +14,7 @@ use crate::domain::access::Maintainer;
 use crate::domain::groups::Group;
 use crate::domain::search::{Cursor, Listed, ListedReport, Selection};
 use crate::service::ServiceError;
-use crate::web::caller::{BaseUrl, Id};
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::list_query::{ListQuery, MAX_LIMIT};
 use crate::web::{App, Problem};
 

@@ -11,7 +11,7 @@ use crate::domain::access_log::LogEntry;
 use crate::domain::groups::{Change, Edit, Group, Issue};
 use crate::domain::{GroupId, ReportId};
 use crate::service::groups::details::GroupDetails;
-use crate::web::caller::Id;
+use crate::web::extract::Id;
 use crate::web::{App, Problem};
 
 type Answer = Result<Json<GroupDocument>, Problem>;

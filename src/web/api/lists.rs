@@ -10,7 +10,7 @@ use super::documents::{List, ReportDocument};
 use crate::domain::access::Maintainer;
 use crate::domain::groups::Group;
 use crate::domain::search::{Facets, Listed, Page};
-use crate::web::caller::{BaseUrl, Id};
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
 

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 
 use super::documents::List;
 use crate::domain::access::{Credential, Maintainer, Person, Purpose};
-use crate::web::caller::Id;
+use crate::web::extract::Id;
 use crate::web::{App, Problem};
 
 /// List the people who have a session or an unused link, or are barred

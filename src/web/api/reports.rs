@@ -13,7 +13,7 @@ use super::documents::{List, ReportDocument};
 use crate::domain::access::{Caller, Maintainer};
 use crate::domain::reports::Status;
 use crate::domain::{ReportId, UploadId};
-use crate::web::caller::{BaseUrl, Id};
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::submission::{self, JsonBody};
 use crate::web::{App, Problem};
 

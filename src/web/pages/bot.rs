@@ -14,7 +14,8 @@ use crate::domain::access::Maintainer;
 use crate::domain::threads::{Mode, RepositoryName, ThreadId};
 use crate::forge::app::{self, GitHubApp};
 use crate::service::threads::settings::BotActivity;
-use crate::web::caller::{BaseUrl, Visitor, is_same_secret};
+use crate::web::caller::{Visitor, is_same_secret};
+use crate::web::extract::BaseUrl;
 use crate::web::{App, Problem, headers};
 
 #[derive(Template, WebTemplate)]

@@ -7,7 +7,8 @@ use tftriage_engine::Cause;
 use tftriage_engine::causes::Rule;
 
 use super::markup;
-use crate::web::caller::{Id, Visitor};
+use crate::web::caller::Visitor;
+use crate::web::extract::Id;
 
 #[derive(Template, WebTemplate)]
 #[template(path = "causes.html")]

@@ -9,7 +9,8 @@ use tftriage_intake::ReceiptKey;
 
 use crate::service::keys::PublicKeys;
 use crate::service::reports::examples;
-use crate::web::caller::{BaseUrl, Visitor};
+use crate::web::caller::Visitor;
+use crate::web::extract::BaseUrl;
 use crate::web::submission::{self, Received};
 use crate::web::{App, Problem};
 

@@ -17,7 +17,8 @@ use crate::domain::changelogs::Fix;
 use crate::domain::groups::{Group, GroupStatus, Issue};
 use crate::domain::search::{ListedReport, Page};
 use crate::service::groups::details::{GroupDetails, GroupEvidence};
-use crate::web::caller::{Id, Visitor};
+use crate::web::caller::Visitor;
+use crate::web::extract::Id;
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
 

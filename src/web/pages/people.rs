@@ -9,7 +9,8 @@ use serde::Deserialize;
 
 use super::markup;
 use crate::domain::access::{Credential, Maintainer, Person, Purpose};
-use crate::web::caller::{Id, Visitor};
+use crate::web::caller::Visitor;
+use crate::web::extract::Id;
 use crate::web::{App, Problem};
 
 const PATH: &str = "/settings/people";

@@ -10,12 +10,13 @@ use tftriage_intake::ReceiptKey;
 use super::message::Message;
 use super::{charts, markup};
 use crate::domain::ReportId;
-use crate::domain::access::Caller;
+use crate::domain::access::{Caller, Maintainer};
 use crate::domain::groups::KnownBug;
 use crate::domain::reports::{Audience, Status};
 use crate::service::reports::read::MaintainerDetails;
 use crate::service::reports::view::ReportView;
-use crate::web::caller::{BaseUrl, Id, Visitor};
+use crate::web::caller::Visitor;
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::{App, Problem, submission};
 
 #[derive(Template, WebTemplate)]
@@ -138,8 +139,12 @@ pub async fn receipt(
     Ok(ReportPage { path, receipt, ..ReportPage::new(report, visitor, &base)? })
 }
 
-pub async fn retry(State(app): State<App>, Id(id): Id<ReportId>) -> Result<Redirect, Problem> {
-    app.service.retry_uploads(id).await?;
+pub async fn retry(
+    State(app): State<App>,
+    Id(id): Id<ReportId>,
+    maintainer: Maintainer,
+) -> Result<Redirect, Problem> {
+    app.service.retry_uploads(id, &maintainer).await?;
     Ok(Redirect::to(&format!("/reports/{id}")))
 }
 

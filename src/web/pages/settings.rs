@@ -12,7 +12,8 @@ use crate::domain::access::{Credential, Maintainer, Purpose, Role};
 use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Changelog;
 use crate::service::ServiceError;
-use crate::web::caller::{BaseUrl, Id, Visitor};
+use crate::web::caller::Visitor;
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::{App, Problem};
 
 #[derive(Template, WebTemplate)]

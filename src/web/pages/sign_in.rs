@@ -12,7 +12,8 @@ use serde::Deserialize;
 
 use crate::domain::access::Maintainer;
 use crate::service::access::sessions::NewSession;
-use crate::web::caller::{BaseUrl, Id, SESSION_COOKIE, Visitor, is_same_secret};
+use crate::web::caller::{SESSION_COOKIE, Visitor, is_same_secret};
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::{App, Problem};
 
 /// The cookie with the state and the PKCE verifier, which ties the callback to the browser that started.

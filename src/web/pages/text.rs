@@ -9,7 +9,8 @@ use tftriage_intake::ReceiptKey;
 use super::report::receipt_path;
 use crate::domain::{PartNumber, ReportId};
 use crate::service::reports::text::TextPage;
-use crate::web::caller::{Id, Visitor};
+use crate::web::caller::Visitor;
+use crate::web::extract::Id;
 use crate::web::{App, Problem};
 
 #[derive(Template, WebTemplate)]
