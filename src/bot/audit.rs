@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use askama::Template;
-use tftriage_engine::changelog::{self, Entry};
-use tftriage_engine::{Cause, ErrorKind, Finding, Owner, Version};
+use tftriage_engine::changelog::{Entry, FixQuery};
+use tftriage_engine::{Cause, ErrorKind, Finding, Owner};
 use tftriage_intake::offline::Offline;
 
 use crate::forge::{Issue, RepoClient, with_retries};
@@ -145,23 +145,8 @@ impl Audit {
 
     fn maybe_fixed(&self) -> Vec<(&Audited, &Entry)> {
         let with_fix = self.open().filter_map(|audited| {
-            let finding = &audited.finding;
-            let (words, resource_type) = (
-                changelog::telling_words(finding),
-                finding.resource_type.as_ref()?.trim_start_matches("data."),
-            );
-            let reported =
-                finding.provider_version.as_deref().and_then(Version::parse).map(|version| version.key());
-            let entries = self.changelog.iter().flatten().filter(|entry| {
-                entry.is_bug_fix
-                    && entry.resource_types.iter().any(|name| name == resource_type)
-                    && entry.words.iter().any(|word| words.contains(word))
-                    && Some(entry.version.key()) > reported
-            });
-            let has_symptom = |entry: &Entry| {
-                entry.words.iter().any(|word| changelog::symptom_words(finding).contains(&word.as_str()))
-            };
-            Some((audited, entries.max_by_key(|entry| (has_symptom(entry), entry.version.key()))?))
+            let entries = FixQuery::new(&audited.finding)?.matches(self.changelog.iter().flatten());
+            Some((audited, entries.into_iter().find(|entry| entry.is_bug_fix)?))
         });
         with_fix.collect()
     }

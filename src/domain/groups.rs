@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumIter, EnumString};
-use tftriage_engine::{Cause, ErrorKind, Owner};
+use tftriage_engine::{Cause, ErrorKind, FingerprintParts, Owner, PartName};
 use utoipa::ToSchema;
 
 use super::changelogs::Fix;
@@ -30,7 +30,8 @@ pub struct Group {
     pub id: GroupId,
     /// The fingerprint of its findings. It is null for a group that was split off by hand.
     pub fingerprint: Option<String>,
-    pub fingerprint_parts: Vec<String>,
+    #[schema(value_type = Vec<String>)]
+    pub fingerprint_parts: FingerprintParts,
     pub merged_into: Option<GroupId>,
     /// The kind of its latest finding. Like the owner, it is null while the group has no reports.
     pub kind: Option<ErrorKind>,
@@ -60,12 +61,9 @@ pub struct Group {
 impl Group {
     /// Returns the bug in a few words, none of which is a reporter's name for anything.
     pub fn title(&self) -> String {
-        let part = |name: &str| {
-            self.fingerprint_parts.iter().find_map(|part| part.strip_prefix(name)?.strip_prefix(": "))
-        };
-        let subject = part("upstream type").or(self.resource_type.as_deref()).or(self.provider.as_deref());
-        let detail = ["upstream attribute", "attribute", "function", "action", "fault", "code", "message"];
-        let title: Vec<_> = subject.into_iter().chain(detail.into_iter().find_map(part)).collect();
+        let upstream_type = self.fingerprint_parts.get(PartName::UpstreamType);
+        let subject = upstream_type.or(self.resource_type.as_deref()).or(self.provider.as_deref());
+        let title: Vec<_> = subject.into_iter().chain(self.fingerprint_parts.detail()).collect();
         if title.is_empty() {
             self.kind.map_or("No reports", ErrorKind::label).to_owned()
         } else {

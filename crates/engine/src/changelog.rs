@@ -1,11 +1,11 @@
-//! Providers' changelogs, and the words by which their entries are matched with findings.
+//! Parses providers' changelogs, and matches their entries with findings.
 
 use std::collections::BTreeSet;
 
 use crate::model::analysis::Finding;
 use crate::model::enums::ErrorKind;
-use crate::model::version::Version;
-use crate::parse::pattern;
+use crate::model::version::{self, Version};
+use crate::pattern::pattern;
 
 const MAX_ENTRY_CHARACTERS: usize = 400;
 /// Sections whose entries change no behaviour of an existing resource.
@@ -15,12 +15,12 @@ const OTHER_SECTIONS: [&str; 7] =
 const CRASH: &[&str] = &["panic", "panics", "panicking", "crash", "crashes", "crashing", "dereference"];
 const INCONSISTENCY: &[&str] = &["inconsistent", "inconsistency"];
 const DRIFT: &[&str] = &["diff", "diffs", "permadiff", "drift", "perpetual"];
-/// Attributes have these names, but in prose they are seldom an attribute's.
+/// Words that are attributes' names too, but seldom mean one in prose.
 const ORDINARY_WORDS: &str = "id name names type types value values rule rules state status config configuration data key keys \
     resource resources default version policy action error settings options support import update";
 
 pattern!(
-    /// In backticks, with underscores or dots, or in the camel case of an error's code.
+    /// A name that is written as code: in backticks, with underscores or dots, or in camel case.
     CODE = r"`[^` ]+`|\b\w+_[\w.]+|\b[A-Z][a-z]+(?:[A-Z][a-z]+)+\b"
 );
 pattern!(FIXES = r"(?i)\bfix(?:e[sd])?\b");
@@ -36,16 +36,18 @@ pattern!(
     SCOPE = r"^\*\*([a-z0-9_]+):?\*\*"
 );
 
+/// One line of a changelog.
 pub struct Entry {
     pub version: Version,
     pub is_bug_fix: bool,
     pub text: String,
     pub url: Option<String>,
     pub resource_types: Vec<String>,
+    /// The words by which it is matched with findings.
     pub words: Vec<String>,
 }
 
-/// The entries of released versions that name a resource type of this provider.
+/// Returns the entries of released versions that name a resource type of this provider.
 pub fn entries(provider: &str, changelog: &str) -> Vec<Entry> {
     let prefix = format!("{}_", provider.trim_end_matches("-beta"));
     let (mut version, mut section) = (None, String::new());
@@ -82,7 +84,10 @@ fn entry(prefix: &str, version: &Version, section: &str, source: &str) -> Option
     let text = LINK.replace_all(source, "");
     let scope = SCOPE.captures(&text).map(|scope| format!("{prefix}{}", scope[1].trim_start_matches(prefix)));
     let resource_types: Vec<_> = names(&text).filter(|name| name.starts_with(prefix)).chain(scope).collect();
-    (!resource_types.is_empty() && !ABOUT_DOCS.is_match(&text)).then(|| Entry {
+    if resource_types.is_empty() || ABOUT_DOCS.is_match(&text) {
+        return None;
+    }
+    Some(Entry {
         version: version.clone(),
         is_bug_fix: section.contains("fix") || section.contains("bug") || FIXES.is_match(&text),
         text: text.replace("**", "").chars().filter(|c| !c.is_control()).take(MAX_ENTRY_CHARACTERS).collect(),
@@ -94,7 +99,7 @@ fn entry(prefix: &str, version: &Version, section: &str, source: &str) -> Option
     })
 }
 
-/// An entry that writes names as code means those, and the rest of it is prose.
+/// Returns the names that an entry writes as code or, if there are none, the unusual words of its prose.
 fn entry_words(prefix: &str, text: &str) -> Vec<String> {
     let code = CODE.find_iter(text).filter_map(|code| names(code.as_str()).last());
     let mut words: BTreeSet<_> = code.filter(|name| !name.starts_with(prefix)).collect();
@@ -114,8 +119,50 @@ fn names(text: &str) -> impl Iterator<Item = String> {
     words.filter(|word| (2..100).contains(&word.len())).map(str::to_ascii_lowercase)
 }
 
-/// An entry that names the finding's resource type is about it if it has one of these words too.
-pub fn telling_words(finding: &Finding) -> Vec<String> {
+/// What a changelog's entry must say to be about one finding.
+pub struct FixQuery<'f> {
+    pub resource_type: &'f str,
+    /// An entry must have one of these words.
+    pub words: Vec<String>,
+    /// Entries with one of these words come first.
+    symptoms: &'static [&'static str],
+    /// The key of the provider's version in the report.
+    reported_version: Option<i64>,
+}
+
+impl<'f> FixQuery<'f> {
+    /// Returns `None` for a finding without a resource type, which no entry can be matched with.
+    pub fn new(finding: &'f Finding) -> Option<Self> {
+        Some(Self {
+            resource_type: finding.resource_type.as_ref()?.trim_start_matches("data."),
+            words: telling_words(finding),
+            symptoms: symptom_words(finding.kind),
+            reported_version: version::key_of(finding.provider_version.as_deref()),
+        })
+    }
+
+    /// Returns the entries of later releases that may fix the finding, the likeliest first.
+    ///
+    /// Bug fixes come first, above all those of its symptom. Then comes the release that is nearest to the
+    /// reported one, or the newest if the report names none.
+    pub fn matches<'e>(&self, entries: impl IntoIterator<Item = &'e Entry>) -> Vec<&'e Entry> {
+        let is_about_finding = |entry: &&Entry| {
+            entry.resource_types.iter().any(|name| name == self.resource_type)
+                && entry.words.iter().any(|word| self.words.contains(word))
+                && entry.version.key() > self.reported_version.unwrap_or(0)
+        };
+        let mut matches: Vec<_> = entries.into_iter().filter(is_about_finding).collect();
+        matches.sort_by_key(|entry| {
+            let has_symptom = entry.words.iter().any(|word| self.symptoms.contains(&word.as_str()));
+            let key = entry.version.key();
+            let distance = if self.reported_version.is_some() { key } else { -key };
+            (!entry.is_bug_fix, !has_symptom, distance)
+        });
+        matches
+    }
+}
+
+fn telling_words(finding: &Finding) -> Vec<String> {
     let leaves = finding.differences.iter().filter_map(|difference| names(&difference.path).last());
     match finding.kind {
         ErrorKind::Panic => CRASH.iter().map(|&word| word.to_owned()).collect(),
@@ -126,11 +173,17 @@ pub fn telling_words(finding: &Finding) -> Vec<String> {
     }
 }
 
-/// Of the entries about a finding, those with one of these words come first.
-pub fn symptom_words(finding: &Finding) -> &'static [&'static str] {
-    match finding.kind {
+fn symptom_words(kind: ErrorKind) -> &'static [&'static str] {
+    match kind {
         ErrorKind::Panic | ErrorKind::ProviderError | ErrorKind::CoreError => &[],
         ErrorKind::UnexpectedDiff => DRIFT,
-        _ => INCONSISTENCY,
+        ErrorKind::InconsistentFinalPlan
+        | ErrorKind::DiffsDidntMatch
+        | ErrorKind::InconsistentResult
+        | ErrorKind::InvalidPlan
+        | ErrorKind::InvalidResult
+        | ErrorKind::ImpureFunction
+        | ErrorKind::ShadowGraph
+        | ErrorKind::ToleratedInconsistency => INCONSISTENCY,
     }
 }

@@ -1,24 +1,28 @@
-//! From redacted text to a diagnosis. No I/O, no clock: the same text gives the same result.
+//! Redacts and diagnoses Terraform's output. It has no I/O and no clock, so the same text gives the same result.
 //!
-//! A [`PartReader`] turns each part into a [`PartFacts`]; [`conclude`] weighs any set of readings together.
+//! A text goes through [`normalize`] and [`redact`]. A [`PartReader`] then runs the parsers over each part of
+//! a report, and [`conclude`] tests what they found against the [`causes`]. [`text`] does all of that in one call.
+//!
+//! Imports point one way: `diagnose` uses `causes` and `parse`, those two use `diff`, and all use `model`.
 
 pub mod causes;
 pub mod changelog;
-pub mod diagnose;
+mod diagnose;
 mod diff;
 pub mod model;
 pub mod normalize;
 mod parse;
+mod pattern;
 pub mod redact;
 pub mod text;
 mod tokenize;
 
-pub use diagnose::part_reader::{PartFacts, PartReader};
-pub use diagnose::verdict::{Verdict, VerdictFinding};
-pub use diagnose::{Conclusion, conclude};
+pub use diagnose::facts::PartFacts;
+pub use diagnose::part_reader::PartReader;
+pub use diagnose::{ANALYSER_VERSION, Conclusion, conclude};
 pub use model::analysis::{Advice, Analysis, Evidence, Finding};
-pub use model::enums::{Cause, Confidence, ErrorKind, MissingInfo, Owner};
+pub use model::cause::Cause;
+pub use model::enums::{Confidence, ErrorKind, MissingInfo, Owner};
+pub use model::fingerprint::{FingerprintParts, PartName};
+pub use model::verdict::{Verdict, VerdictFinding};
 pub use model::version::Version;
-
-/// Raised whenever the same text may give another result, so that stored reports can be redone.
-pub const ANALYSER_VERSION: u32 = 2;

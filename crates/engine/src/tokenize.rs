@@ -1,7 +1,9 @@
-//! Text reduced to its words, for matching that does not depend on how they are spelled out.
+//! Reduces text to its words, for matching that does not depend on how they are spelled out.
 
+/// Returns the words of a text in lower case, with single spaces between them.
+///
 /// `InvalidVpcID.NotFound`, `NOT_FOUND` and `not found` all hold the words "not found".
-pub fn of(text: &str) -> String {
+pub fn words(text: &str) -> String {
     let bytes = text.as_bytes();
     let mut words = String::with_capacity(text.len());
     for (at, &byte) in bytes.iter().enumerate() {
@@ -20,7 +22,7 @@ pub fn of(text: &str) -> String {
     words
 }
 
-/// One line of at most `limit` bytes.
+/// Returns the start of a text as one line of at most `limit` bytes.
 pub fn excerpt(text: &str, limit: usize) -> String {
     let head = &text[..text.floor_char_boundary(limit * 4)];
     let line = head.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -28,9 +30,4 @@ pub fn excerpt(text: &str, limit: usize) -> String {
         true => format!("{}…", &line[..line.floor_char_boundary(limit)]),
         false => line,
     }
-}
-
-/// The rows of a tab-separated data file, without its comments.
-pub fn rows(file: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
-    file.lines().filter(|row| !row.is_empty() && !row.starts_with('#')).map(|row| row.split('\t').collect())
 }

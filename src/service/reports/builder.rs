@@ -238,7 +238,7 @@ impl ReportBuilder {
 
     fn analysis(&self, audience: Audience) -> Analysis {
         let readable = self.parts.iter().filter(move |&&(_, readers, _)| audience.may_read(readers));
-        let title = self.title.as_ref().map(PartFacts::of_title);
+        let title = self.title.as_ref().map(PartFacts::from_title);
         conclude(title.iter().chain(readable.map(|(.., reading)| reading))).analysis
     }
 

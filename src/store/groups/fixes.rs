@@ -1,12 +1,14 @@
 //! The entries of providers' changelogs.
 
 use serde_json::{Value, json};
-use tftriage_engine::Finding;
-use tftriage_engine::changelog::{self, Entry};
-use tftriage_engine::model::version;
+use tftriage_engine::changelog::{Entry, FixQuery};
+use tftriage_engine::{Finding, Version};
 
 use crate::domain::changelogs::{Changelog, Fix};
 use crate::store::{Database, Transaction};
+
+/// How many entries are shown with a finding.
+const MAX_FIXES: usize = 3;
 
 /// Replaces all of a provider's entries.
 pub async fn replace(transaction: &mut Transaction, provider: &str, entries: &[Entry]) -> sqlx::Result<()> {
@@ -38,43 +40,43 @@ impl Database {
         .await
     }
 
-    /// Returns up to three later entries for each finding.
-    ///
-    /// Bug fixes come first, those of the finding's symptom above all, and then the nearest versions.
+    /// Returns for each finding the likeliest entries that may fix it.
     pub async fn fixes(&self, findings: &[&Finding]) -> sqlx::Result<Vec<Vec<Fix>>> {
-        let wanted = findings.iter().map(|finding| {
-            json!({
-                "resource_types": finding.resource_type.iter().map(|name| name.trim_start_matches("data.")).collect::<Vec<_>>(),
-                "words": changelog::telling_words(finding),
-                "symptoms": changelog::symptom_words(finding),
-                "version_key": version::key_of(finding.provider_version.as_deref()),
+        let queries: Vec<_> = findings.iter().map(|finding| FixQuery::new(finding)).collect();
+        let candidates = self.candidate_entries(&queries).await?;
+        let to_fix = |entry: &Entry| Fix {
+            version: entry.version.as_str().to_owned(),
+            text: entry.text.clone(),
+            url: entry.url.clone(),
+            is_bug_fix: entry.is_bug_fix,
+        };
+        let fixes_for = |query: &Option<FixQuery<'_>>| match query {
+            Some(query) => query.matches(&candidates).into_iter().take(MAX_FIXES).map(to_fix).collect(),
+            None => Vec::new(),
+        };
+        Ok(queries.iter().map(fixes_for).collect())
+    }
+
+    /// Returns the entries that any of the queries could match.
+    async fn candidate_entries(&self, queries: &[Option<FixQuery<'_>>]) -> sqlx::Result<Vec<Entry>> {
+        let resource_types: Vec<_> =
+            queries.iter().flatten().map(|query| query.resource_type.to_owned()).collect();
+        let words: Vec<_> = queries.iter().flatten().flat_map(|query| query.words.clone()).collect();
+        let rows = sqlx::query!(
+            "SELECT version, is_bug_fix, text, url, resource_types, words FROM fixes WHERE resource_types && $1 AND words && $2",
+            &resource_types,
+            &words,
+        );
+        let entries = rows.fetch_all(&self.pool).await?.into_iter().filter_map(|row| {
+            Some(Entry {
+                version: Version::parse(&row.version)?,
+                is_bug_fix: row.is_bug_fix,
+                text: row.text,
+                url: row.url,
+                resource_types: row.resource_types,
+                words: row.words,
             })
         });
-        let rows = sqlx::query!(
-            r#"SELECT place AS "place!", fix.version, fix.text, fix.url, fix.is_bug_fix
-               FROM ROWS FROM (jsonb_to_recordset($1) AS (resource_types text[], words text[], symptoms text[], version_key bigint))
-                   WITH ORDINALITY AS wanted (resource_types, words, symptoms, version_key, place),
-               LATERAL (
-                   SELECT version, text, url, is_bug_fix FROM fixes
-                   WHERE resource_types && wanted.resource_types AND words && wanted.words
-                       AND version_key > coalesce(wanted.version_key, 0)
-                   ORDER BY is_bug_fix DESC, words && symptoms DESC,
-                       CASE WHEN wanted.version_key IS NULL THEN -version_key ELSE version_key END
-                   LIMIT 3
-               ) AS fix"#,
-            wanted.collect::<Value>(),
-        );
-        let rows = rows.fetch_all(&self.pool).await?;
-        let fixes_at = |place| {
-            let rows = rows.iter().filter(|row| row.place == place);
-            rows.map(|row| Fix {
-                version: row.version.clone(),
-                text: row.text.clone(),
-                url: row.url.clone(),
-                is_bug_fix: row.is_bug_fix,
-            })
-            .collect()
-        };
-        Ok((1..).take(findings.len()).map(fixes_at).collect())
+        Ok(entries.collect())
     }
 }

@@ -1,6 +1,9 @@
+//! The cause `action_changed`: the planned action changed.
+
 use super::rule::{Fit, Rule, When, provider_unless_core};
-use crate::model::enums::{Cause, MissingInfo, NextStep};
-use crate::model::observation::Symptom;
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep};
+use crate::model::observation::{Action, ActionChange, Observation, Symptom};
 
 pub static RULE: Rule = Rule {
     cause: Cause::ActionChanged,
@@ -11,7 +14,7 @@ pub static RULE: Rule = Rule {
         unknown at first. If only the order of a replacement flipped, the fault is Terraform's \
         own: it lost track of create_before_destroy.",
     summary: "The action for {resource} changed between plan and apply.",
-    test: |observation| matches!(observation.symptom, Symptom::ActionChanged { .. }).then_some(Fit::Proves),
+    test: |observation| matches!(observation.symptom, Symptom::ActionChanged(_)).then_some(Fit::Proves),
     owner: provider_unless_core,
     next_step: |_| NextStep::ApplyAgain,
     needs: &[
@@ -51,4 +54,16 @@ pub static RULE: Rule = Rule {
              tracker.",
         ),
     ],
+    special_summary,
+    names_culprit: true,
+    ..Rule::DEFAULTS
 };
+
+fn special_summary(observation: &Observation) -> Option<String> {
+    match &observation.symptom {
+        Symptom::ActionChanged(ActionChange { from, to }) if *from != Action::NotShown => {
+            Some(format!("The action for {{resource}} was {from} in the plan and became {to} during apply."))
+        }
+        _ => None,
+    }
+}

@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, NextStep, Owner};
+//! The cause `already_exists`: the object exists already.
+
+use super::rule::{Grouping, Rule, Status, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::AlreadyExists,
@@ -7,7 +10,20 @@ pub static RULE: Rule = Rule {
     explanation: "The name is taken: by an object made outside Terraform, by another resource in the \
         configuration, or by an earlier create that failed before it reached the state.",
     summary: "An object with the name of {resource} exists already.",
-    test: |observation| by_signals(observation, Cause::AlreadyExists),
+    wording: Wording {
+        phrases: &[
+            (9, "already exists|already exist|already owned|already taken|already been taken"),
+            (9, "needs to be imported|re use a name|name * already in use|duplicate entry|duplicate name"),
+            (9, "exists exception|already registered|already been declared"),
+            (7, "duplicate|must be unique|already in use|already has|already associated|already attached"),
+            (7, "already a member|already assigned|not unique|name * not available|name * exists"),
+            (7, "already configured|already enabled|already installed|already created|already defined"),
+            (7, "already present|already added|already granted|already used|already bound|already linked"),
+            (7, "already set up|is taken|same name|unique constraint"),
+        ],
+        statuses: &[Status::WithPhrase { status: 409, min_weight: 1, rules_out: None }],
+        ..Wording::NONE
+    },
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[],
@@ -22,4 +38,7 @@ pub static RULE: Rule = Rule {
         "This is most likely no bug in the provider. If an earlier create left the object \
              behind, try saving its id before waiting on it.",
     )],
+    priority: 90,
+    grouping: Grouping::ByCode,
+    ..Rule::DEFAULTS
 };

@@ -1,12 +1,30 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, MissingInfo, NextStep, Owner};
+//! The cause `backend_failure`: the state backend failed.
+
+use super::rule::{OnAccessProblem, Rule, When, Wording, weight};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::BackendFailure,
     title: "The state backend failed",
     explanation: "Terraform could not set up its backend, or read or write the state.",
     summary: "The state could not be read or written.",
-    test: |observation| by_signals(observation, Cause::BackendFailure),
+    wording: Wording {
+        shared_headlines: &[
+            "refreshing state|loading state|failed to get existing workspaces|configuring * backend",
+            "failed to save state|failed to persist state|failed to load state",
+            "backend initialization required|backend configuration changed|initialization required",
+            "inspecting states|saving state|uploading state|failed to retrieve * workspace",
+            "failed to request discovery|unable to access object|failed to read state",
+            "state snapshot was created|failed to configure * backend|unable to find remote state",
+            "failed to load backend|unsupported state file|accessing remote state",
+            "failed to select workspace",
+        ],
+        // These headlines say what Terraform was doing, and not what went wrong.
+        headline_weight: weight::LIKELY,
+        on_access_problem: OnAccessProblem::GiveWay,
+        ..Wording::NONE
+    },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::Unknown,
     needs: &[MissingInfo::TerraformVersion],
@@ -20,4 +38,5 @@ pub static RULE: Rule = Rule {
         When::Always,
         "Terraform itself raised this, so it does not belong in a provider's tracker.",
     )],
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, crash_owner, may_orphan, panic_says};
-use crate::model::enums::{Cause, MissingInfo};
+//! The cause `concurrent_map_access`: a crash, concurrent map access.
+
+use super::rule::{Fit, Rule, When, crash_owner, may_orphan, panic_says};
+use crate::model::cause::Cause;
+use crate::model::enums::MissingInfo;
 
 pub static RULE: Rule = Rule {
     cause: Cause::ConcurrentMapAccess,
@@ -7,7 +10,7 @@ pub static RULE: Rule = Rule {
     explanation: "Terraform works on several resources at once, and two of them used one Go map at the same \
         time. It depends on timing, so it comes and goes.",
     summary: "Two goroutines used one map at once in {frame}.",
-    test: |observation| panic_says(observation, &["concurrent map"]),
+    test: |observation| panic_says(observation, &["concurrent map"]).then_some(Fit::Proves),
     owner: crash_owner,
     next_step: may_orphan,
     needs: &[MissingInfo::TerraformVersion, MissingInfo::ProviderVersion, MissingInfo::Configuration],
@@ -21,4 +24,5 @@ pub static RULE: Rule = Rule {
         "Try guarding the map that {frame} uses with a mutex, or give each call its own. `go \
              test -race` finds the other user.",
     )],
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, MissingInfo, NextStep, Owner};
+//! The cause `dependency_cycle`: a dependency cycle.
+
+use super::rule::{Rule, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::DependencyCycle,
@@ -8,7 +11,7 @@ pub static RULE: Rule = Rule {
         it, the ring comes from the order of a replacement, or from a provider that is configured \
         from a resource.",
     summary: "The configuration's dependencies form a cycle.",
-    test: |observation| by_signals(observation, Cause::DependencyCycle),
+    wording: Wording { headlines: &["cycle|self referential|self reference"], ..Wording::NONE },
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::Configuration],
@@ -23,4 +26,5 @@ pub static RULE: Rule = Rule {
         "Terraform itself raised this, so it does not belong in a provider's tracker. A cycle \
              made only of destroy nodes may be worth reporting to Terraform.",
     )],
+    ..Rule::DEFAULTS
 };

@@ -1,6 +1,9 @@
+//! The cause `diff_vanished`: the planned change vanished.
+
 use super::rule::{Fit, Rule, When};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, SecondDiff, Symptom};
 
 pub static RULE: Rule = Rule {
@@ -46,17 +49,20 @@ pub static RULE: Rule = Rule {
              narrowing the `CustomizeDiff` that does so.",
         ),
     ],
+    priority: 120,
+    names_culprit: true,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
     if observation.symptom == Symptom::SetMismatch && observation.kind == ErrorKind::DiffsDidntMatch {
-        return observation.keys.is_none().then_some(Fit::Allows);
+        return observation.keys.is_none().then_some(Fit::Possible);
     }
     let Symptom::ChangeMissing { second_diff } = observation.symptom else { return None };
     let was_unknown = observation.leaves.iter().any(|leaf| leaf.relation == Relation::WasUnknown);
     Some(match second_diff {
         SecondDiff::Empty if was_unknown => Fit::Proves,
-        SecondDiff::NotPasted if !was_unknown => Fit::Allows,
+        SecondDiff::NotPasted if !was_unknown => Fit::Possible,
         _ => Fit::Suggests,
     })
 }

@@ -1,6 +1,10 @@
+//! The cause `input_changed`: an input changed between plan and apply.
+
 use super::rule::{Fit, Rule, When};
-use crate::diff::{Leaf, Relation, shapes};
-use crate::model::enums::{Cause, ErrorKind, MissingInfo, NextStep, Owner};
+use crate::diff::shapes;
+use crate::model::cause::Cause;
+use crate::model::enums::{ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::leaf::{Leaf, Relation};
 use crate::model::observation::{Observation, Stage, Symptom, Upstream};
 
 pub static RULE: Rule = Rule {
@@ -34,6 +38,9 @@ pub static RULE: Rule = Rule {
         When::Always,
         "There is nothing to fix in the provider: it planned what it was given, both times.",
     )],
+    priority: 70,
+    names_culprit: true,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
@@ -50,7 +57,10 @@ fn test(observation: &Observation) -> Option<Fit> {
         return Some(if observation.leaves.is_empty() { Fit::Suggests } else { Fit::Proves });
     }
 
-    let leaf = observation.lead().filter(|_| observation.stage == Stage::Replan)?;
+    if observation.stage != Stage::Replan {
+        return None;
+    }
+    let leaf = observation.lead()?;
     match leaf.relation {
         _ if matches!(observation.context.upstream, Upstream::Changed { .. }) => None,
         Relation::Replaced | Relation::Respelled(_) if function.is_some() => Some(Fit::Suggests),
@@ -62,13 +72,13 @@ fn test(observation: &Observation) -> Option<Fit> {
         Relation::Replaced
             if leaf.in_document || leaf.scalars().is_some_and(|(planned, _)| planned.contains('\n')) =>
         {
-            Some(Fit::Allows)
+            Some(Fit::Possible)
         }
         _ => None,
     }
 }
 
-/// A file may have settled by the next run. A clock or a random id never does.
+/// Tells a file, which may have settled by the next run, from what is new each time.
 fn next_step(observation: &Observation) -> NextStep {
     let is_new_each_time = |value: &str| shapes::holds_time(value) || uuid::Uuid::try_parse(value).is_ok();
     let values = observation.lead().and_then(Leaf::scalars);

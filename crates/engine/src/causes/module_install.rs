@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, NextStep, Owner};
+//! The cause `module_install`: a module could not be installed.
+
+use super::rule::{OnAccessProblem, Rule, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::ModuleInstall,
@@ -7,7 +10,16 @@ pub static RULE: Rule = Rule {
     explanation: "terraform init could not find or download a module, or has not been run since the \
         module's source changed.",
     summary: "A module could not be downloaded.",
-    test: |observation| by_signals(observation, Cause::ModuleInstall),
+    wording: Wording {
+        headlines: &[
+            "failed to download module|module not installed|module not found|unreadable module",
+            "failed to expand subdir|accessing remote module|module source has changed",
+            "unresolvable module version|downloading modules|module version requirements have changed",
+            "failed to retrieve available versions for module|module has no versions",
+        ],
+        on_access_problem: OnAccessProblem::OfferAsAlternative,
+        ..Wording::NONE
+    },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::WillRecur,
     needs: &[],
@@ -21,4 +33,5 @@ pub static RULE: Rule = Rule {
         When::Always,
         "Terraform itself raised this, so it does not belong in a provider's tracker.",
     )],
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals, says};
-use crate::model::enums::{Cause, NextStep, Owner};
+//! The cause `network`: a network failure.
+
+use super::rule::{Rule, When, Wording, says};
+use crate::model::cause::Cause;
+use crate::model::enums::{NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::Network,
@@ -7,7 +10,22 @@ pub static RULE: Rule = Rule {
     explanation: "A name did not resolve, a connection was refused or reset, or TLS failed. A provider that \
         calls localhost usually got an empty or unknown endpoint in its configuration.",
     summary: "The endpoint could not be reached.",
-    test: |observation| by_signals(observation, Cause::Network),
+    wording: Wording {
+        phrases: &[
+            (10, "dial tcp|no such host|connection refused|connection reset|x509|tls handshake"),
+            (10, "network is unreachable|no route to host|broken pipe|i o timeout|proxyconnect"),
+            (10, "failed to verify certificate|server misbehaving|temporary failure in name resolution"),
+            (10, "actively refused|forcibly closed|remote error tls"),
+            (7, "certificate signed by unknown|connection timed out|connection closed|connection lost"),
+            (7, "client timeout exceeded|could not connect|unable to connect|failed to connect|tls"),
+            (7, "bad certificate|certificate has expired|handshake failure|handshake failed|host is down"),
+            (7, "no such device or address|connection was refused|name or service not known"),
+            (7, "unsupported protocol scheme|server closed idle"),
+            (5, "eof|unreachable|send request failed|transport is closing|bad connection"),
+        ],
+        is_access_problem: true,
+        ..Wording::NONE
+    },
     owner: |_| Owner::Environment,
     next_step: |observation| {
         let is_passing = says(
@@ -25,4 +43,6 @@ pub static RULE: Rule = Rule {
              `-target`.",
     )],
     maintainer: &[(When::Always, "This is most likely no bug in the provider.")],
+    priority: 20,
+    ..Rule::DEFAULTS
 };

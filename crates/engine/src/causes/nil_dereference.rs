@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, crash_next_step, crash_owner, panic_says};
-use crate::model::enums::{Cause, MissingInfo};
+//! The cause `nil_dereference`: a crash, nil pointer.
+
+use super::rule::{Fit, Rule, When, crash_next_step, crash_owner, panic_says};
+use crate::model::cause::Cause;
+use crate::model::enums::MissingInfo;
 
 pub static RULE: Rule = Rule {
     cause: Cause::NilDereference,
@@ -12,6 +15,7 @@ pub static RULE: Rule = Rule {
             observation,
             &["nil pointer dereference", "invalid memory address", "entry in nil map", "using nil *"],
         )
+        .then_some(Fit::Proves)
     },
     owner: crash_owner,
     next_step: crash_next_step,
@@ -23,4 +27,6 @@ pub static RULE: Rule = Rule {
         "In {frame}, try checking for nil before the use: optional response fields, empty \
              blocks, and results that came with an error.",
     )],
+    priority: 30,
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, MissingInfo, NextStep, Operation, Owner};
+//! The cause `not_found`: something was not found.
+
+use super::rule::{Grouping, Rule, Status, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Operation, Owner};
 use crate::model::observation::Observation;
 
 pub static RULE: Rule = Rule {
@@ -10,7 +13,19 @@ pub static RULE: Rule = Rule {
         wait. On a read, the provider should drop the object from the state and not fail. On a \
         delete, it should count as success.",
     summary: "{resource}, or something that it refers to, was not found.",
-    test: |observation| by_signals(observation, Cause::NotFound),
+    wording: Wording {
+        phrases: &[
+            (8, "not found|no such entity|no such bucket|no such key|does not exist|doesnt exist"),
+            (8, "do not exist|could not be found|cannot be found|couldnt find|could not find"),
+            (8, "unable to find|cannot find|no matching|no results|non existent|nonexistent|empty result"),
+            (8, "no longer exists"),
+            (7, "not exist|was deleted|has been deleted|cant find|cant be found|could not locate"),
+            (7, "could not resolve to|no * with * id|no matches for|not be installed"),
+            (5, "no such|no * found|unable to locate|failed to find|no * matched"),
+        ],
+        statuses: &[Status::Exactly(404), Status::Exactly(410)],
+        ..Wording::NONE
+    },
     owner,
     next_step,
     needs: &[MissingInfo::ProviderVersion, MissingInfo::Configuration],
@@ -28,16 +43,23 @@ pub static RULE: Rule = Rule {
         "If the object was created just before, try retrying on this error for a bounded \
              time. In a read, remove the resource from the state; in a delete, ignore the error.",
     )],
+    priority: 100,
+    grouping: Grouping::ByCode,
+    ..Rule::DEFAULTS
 };
 
+/// Returns the operation that the run had started, and the one that the error names.
 fn operations(observation: &Observation) -> (Option<Operation>, Option<Operation>) {
-    (observation.context.operation, observation.failure().and_then(|failure| failure.error.operation))
+    (
+        observation.context.operation,
+        observation.ordinary_error().and_then(|ordinary| ordinary.error.operation),
+    )
 }
 
-/// The read that follows a create missed what was just created.
+/// Returns whether the read that follows a create missed what was just created.
 fn follows_create(observation: &Observation) -> bool {
-    let is_wait = observation.failure().is_some_and(|failure| {
-        failure.summary.contains("waiting for") || failure.summary.contains("after creat")
+    let is_wait = observation.ordinary_error().is_some_and(|ordinary| {
+        ordinary.summary.contains("waiting for") || ordinary.summary.contains("after creat")
     });
     is_wait
         || matches!(

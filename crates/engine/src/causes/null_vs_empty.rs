@@ -1,6 +1,9 @@
+//! The cause `null_vs_empty`: null on one side, empty on the other.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, ErrorKind, MissingInfo, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{ErrorKind, MissingInfo, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage};
 
 pub static RULE: Rule = Rule {
@@ -31,11 +34,13 @@ pub static RULE: Rule = Rule {
              other, or give it a `Default`.",
         ),
     ],
+    priority: 100,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
     let leaf = observation.lead_in(&[Stage::Replan, Stage::Apply, Stage::Drift], Relation::NullVsEmpty)?;
     // A key that a document gains between two plans was filled in late, whatever its value.
     let is_late = leaf.in_document && observation.stage == Stage::Replan;
-    Some(if observation.kind == ErrorKind::DiffsDidntMatch || is_late { Fit::Allows } else { Fit::Proves })
+    Some(if observation.kind == ErrorKind::DiffsDidntMatch || is_late { Fit::Possible } else { Fit::Proves })
 }

@@ -1,6 +1,9 @@
+//! The cause `order_changed`: the same elements in another order.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, MissingInfo, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage};
 use crate::model::path::Step;
 use crate::model::value::Value;
@@ -28,6 +31,8 @@ pub static RULE: Rule = Rule {
              order.",
         ),
     ],
+    priority: 80,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
@@ -42,5 +47,5 @@ fn test(observation: &Observation) -> Option<Fit> {
     }
     // One position of a list of plain values: the rest of the swap may not have been pasted.
     let leaf = observation.lead_in(&[Stage::Apply], Relation::Replaced)?;
-    (matches!(leaf.path.0.last(), Some(Step::Index(_))) && !leaf.in_document).then_some(Fit::Allows)
+    (matches!(leaf.path.0.last(), Some(Step::Index(_))) && !leaf.in_document).then_some(Fit::Possible)
 }

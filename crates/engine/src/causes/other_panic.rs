@@ -1,6 +1,11 @@
-use super::rule::{Fit, Rule, When, crash_next_step, crash_owner};
-use crate::model::enums::{Cause, MissingInfo};
-use crate::model::observation::Observation;
+//! The cause `other_panic`: a crash that no other cause describes.
+
+use strum::IntoEnumIterator;
+
+use super::rule::{Fit, Grouping, Rule, When, crash_next_step, crash_owner};
+use crate::model::cause::Cause;
+use crate::model::enums::MissingInfo;
+use crate::model::observation::{Extent, Observation};
 
 pub static RULE: Rule = Rule {
     cause: Cause::OtherPanic,
@@ -19,18 +24,14 @@ pub static RULE: Rule = Rule {
         "Start from {frame} and the panic's message. Try returning a diagnostic where the \
              code panics.",
     )],
+    grouping: Grouping::ByPanicMessage,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
-    let message = observation.stack()?.message.as_ref()?;
-    let others = [
-        &super::nil_dereference::RULE,
-        &super::type_assertion::RULE,
-        &super::index_out_of_range::RULE,
-        &super::concurrent_map_access::RULE,
-    ];
-    // A runtime error that is cut short may be any of those.
-    let is_cut =
-        message.starts_with("runtime error") && observation.extent < crate::model::observation::Extent::Whole;
-    (!is_cut && others.iter().all(|rule| (rule.test)(observation).is_none())).then_some(Fit::Proves)
+    let message = observation.backtrace()?.message.as_ref()?;
+    // A runtime error that is cut short may be of any kind.
+    let is_cut = message.starts_with("runtime error") && observation.extent != Extent::Whole;
+    let mut others = Cause::iter().filter(|&cause| cause != Cause::OtherPanic);
+    (!is_cut && others.all(|cause| (cause.rule().test)(observation).is_none())).then_some(Fit::Proves)
 }

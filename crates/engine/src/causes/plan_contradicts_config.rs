@@ -1,5 +1,8 @@
+//! The cause `plan_contradicts_config`: the plan contradicts the configuration.
+
 use super::rule::{Fit, Rule, When, provider_unless_core};
-use crate::model::enums::{Cause, MissingInfo, NextStep};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep};
 use crate::model::observation::Symptom;
 
 pub static RULE: Rule = Rule {
@@ -49,4 +52,5 @@ pub static RULE: Rule = Rule {
              Terraform's own tracker.",
         ),
     ],
+    ..Rule::DEFAULTS
 };

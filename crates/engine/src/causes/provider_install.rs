@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, MissingInfo, NextStep, Owner};
+//! The cause `provider_install`: a provider could not be installed.
+
+use super::rule::{OnAccessProblem, Rule, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::ProviderInstall,
@@ -8,7 +11,21 @@ pub static RULE: Rule = Rule {
         constraints, there is no build for this platform, or the lock file or signature does not \
         match.",
     summary: "A provider could not be installed or started.",
-    test: |observation| by_signals(observation, Cause::ProviderInstall),
+    wording: Wording {
+        headlines: &[
+            "failed to install provider|failed to query available provider|incompatible provider version",
+            "inconsistent dependency lock|required plugins are not installed",
+            "failed to load plugin schemas|could not load plugin|missing required provider",
+            "invalid provider registry|invalid legacy provider|failed to resolve provider",
+            "provider requirements cannot|failed to instantiate provider|incompatible api version",
+            "could not satisfy plugin|installing provider|failed to validate installed provider",
+            "failed to obtain provider schema|registry service unreachable|failed to retrieve provider",
+            "could not retrieve providers|no suitable version|failed to read dependency lock",
+            "unavailable provider",
+        ],
+        on_access_problem: OnAccessProblem::OfferAsAlternative,
+        ..Wording::NONE
+    },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::TerraformVersion],
@@ -23,4 +40,5 @@ pub static RULE: Rule = Rule {
         "This is the provider's only if a release lacks a build or has a bad signature or \
              checksum.",
     )],
+    ..Rule::DEFAULTS
 };

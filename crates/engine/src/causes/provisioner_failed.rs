@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, NextStep, Owner};
+//! The cause `provisioner_failed`: a provisioner failed.
+
+use super::rule::{Rule, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::ProvisionerFailed,
@@ -7,7 +10,13 @@ pub static RULE: Rule = Rule {
     explanation: "A command that the configuration runs failed, or the connection to its host did. The \
         resource itself was created, and is now tainted.",
     summary: "A provisioner of {resource} failed.",
-    test: |observation| by_signals(observation, Cause::ProvisionerFailed),
+    wording: Wording {
+        headlines: &[
+            "local exec provisioner|remote exec provisioner|file provisioner|running command * exit",
+            "executing * process exited",
+        ],
+        ..Wording::NONE
+    },
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::InspectState,
     needs: &[],
@@ -21,4 +30,5 @@ pub static RULE: Rule = Rule {
         When::Always,
         "Terraform itself raised this, so it does not belong in a provider's tracker.",
     )],
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,9 @@
-use super::rule::{Rule, When, by_signals, recurs_unless_early};
-use crate::model::enums::{Cause, MissingInfo, Owner};
+//! The cause `request_rejected`: the API rejected the request.
+
+use super::rule::{Grouping, Rule, Status, When, Wording, recurs_unless_early};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
+use crate::model::ordinary_error::ErrorText;
 
 pub static RULE: Rule = Rule {
     cause: Cause::RequestRejected,
@@ -7,7 +11,19 @@ pub static RULE: Rule = Rule {
     explanation: "The API refused the content of the request. Either the configuration asks for something \
         that the service does not allow, or the provider built the request wrongly.",
     summary: "The API rejected what was sent for {resource}.",
-    test: |observation| by_signals(observation, Cause::RequestRejected),
+    wording: Wording {
+        phrases: &[
+            (7, "validation failed|bad request|unprocessable|cannot parse request|invalid request"),
+            (7, "failed to satisfy constraint|validation exception|validation error|malformed"),
+            (7, "invalid json payload|syntax error|compilation error|error in your sql syntax"),
+            (5, "invalid parameter|invalid argument|invalid input|invalid value|is invalid|is not valid"),
+            (5, "not supported|missing parameter|is required|is immutable|denied the request"),
+            (3, "invalid|unsupported|missing|must|not allowed"),
+        ],
+        statuses: &[Status::AnyClientError],
+        phrases_count_for,
+        ..Wording::NONE
+    },
     owner: |_| Owner::Unknown,
     next_step: recurs_unless_early,
     needs: &[MissingInfo::ProviderVersion, MissingInfo::Configuration],
@@ -28,4 +44,13 @@ pub static RULE: Rule = Rule {
         "Check whether the rejected field came from the configuration. If so, try validating \
              it at plan time; if not, look at how the request is built.",
     )],
+    priority: 70,
+    grouping: Grouping::ByField,
+    ..Rule::DEFAULTS
 };
+
+/// Without a sign of an API, such words come from the provider's own checks.
+fn phrases_count_for(error: &ErrorText) -> Option<Cause> {
+    let is_local = !error.is_remote && (error.error.operation.is_none() || error.points_at_argument);
+    is_local.then_some(Cause::ValidationFailed)
+}

@@ -1,5 +1,8 @@
+//! The cause `resource_vanished`: the resource vanished after it was written.
+
 use super::rule::{Fit, Rule, When};
-use crate::model::enums::{Cause, MissingInfo, NextStep, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Owner};
 use crate::model::observation::Symptom;
 
 pub static RULE: Rule = Rule {
@@ -32,4 +35,5 @@ pub static RULE: Rule = Rule {
              the object is visible.",
         ),
     ],
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, MissingInfo, NextStep, Owner};
+//! The cause `response_unreadable`: the provider could not read a response.
+
+use super::rule::{Grouping, Rule, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::ResponseUnreadable,
@@ -7,7 +10,23 @@ pub static RULE: Rule = Rule {
     explanation: "The provider could not decode or convert what the API returned, or what an older version \
         stored. The API changed, or the provider's types are too narrow.",
     summary: "The provider could not decode or store the data for {resource}.",
-    test: |observation| by_signals(observation, Cause::ResponseUnreadable),
+    wording: Wording {
+        phrases: &[
+            (9, "cannot unmarshal|value conversion error|invalid address to set|unexpected end of json"),
+            (9, "invalid character * looking for|unable to decode|failed to decode|error decoding"),
+            (9, "could not decode|deserialization failed|serialization error|unable to unmarshal"),
+            (9, "failed to unmarshal|error unmarshaling|error unmarshalling|unmarshaling response"),
+            (9, "unconvertible type|unable to upgrade resource state|previously saved state"),
+            (9, "state write error|source data must be an array|parsing * response|parse * response"),
+            (9, "duplicate set element|missing resource state|unexpected identity change"),
+            (7, "was nil|unmarshal|unmarshaling|unmarshalling|flattening|parsing time|unexpected response"),
+            (7, "empty response|cannot convert|unable to convert|expected type * got|deserialize"),
+            (7, "cannot parse * as|could not unmarshal|could not parse response|unexpected type"),
+            (7, "unexpected content type|strconv parse|scan error|couldnt convert|could not convert"),
+            (7, "failed to convert"),
+        ],
+        ..Wording::NONE
+    },
     owner: |_| Owner::Provider,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::ProviderVersion, MissingInfo::Trace],
@@ -28,4 +47,7 @@ pub static RULE: Rule = Rule {
             "No API is involved. Give the model's field a `types.*` type, which can hold null and unknown.",
         ),
     ],
+    priority: 50,
+    grouping: Grouping::ByField,
+    ..Rule::DEFAULTS
 };

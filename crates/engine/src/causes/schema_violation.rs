@@ -1,6 +1,9 @@
+//! The cause `schema_violation`: an object does not fit the schema.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::model::enums::{Cause, MissingInfo, Owner};
-use crate::model::observation::Symptom;
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
+use crate::model::observation::{Observation, Symptom};
 
 pub static RULE: Rule = Rule {
     cause: Cause::SchemaViolation,
@@ -27,4 +30,11 @@ pub static RULE: Rule = Rule {
              the schema changed.",
         ),
     ],
+    special_summary,
+    ..Rule::DEFAULTS
 };
+
+fn special_summary(observation: &Observation) -> Option<String> {
+    let Symptom::BreaksSchema(breach) = observation.symptom else { return None };
+    Some(format!("The provider's answer for {{resource}} breaks its own schema: {breach}."))
+}

@@ -1,5 +1,8 @@
+//! The cause `sensitive_mismatch`: a sensitive value differs.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::model::enums::{Cause, MissingInfo, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
 use crate::model::observation::{Observation, Stage, Symptom};
 
 pub static RULE: Rule = Rule {
@@ -44,6 +47,7 @@ pub static RULE: Rule = Rule {
              its siblings for null against empty.",
         ),
     ],
+    ..Rule::DEFAULTS
 };
 
 fn owner(observation: &Observation) -> Owner {

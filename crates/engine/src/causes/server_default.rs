@@ -1,6 +1,9 @@
-use super::rule::{Fit, Rule, When, recurs};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, MissingInfo, Owner};
+//! The cause `server_default`: the remote system filled in a value.
+
+use super::rule::{Fit, Rule, When, is_bookkeeping, recurs};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage, Symptom};
 use crate::model::value::Value;
 
@@ -30,6 +33,8 @@ pub static RULE: Rule = Rule {
              such as `stringdefault.StaticString`.",
         ),
     ],
+    priority: 40,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
@@ -40,6 +45,6 @@ fn test(observation: &Observation) -> Option<Fit> {
     let leaf = observation.lead_in(&[Stage::Apply, Stage::Drift], Relation::Added)?;
     // In a plan, the argument may just have been removed on purpose.
     let is_certain = observation.stage == Stage::Apply && leaf.planned == Value::Null && !leaf.in_document;
-    let is_bookkeeping = super::stale_computed::is_bookkeeping(leaf);
+    let is_bookkeeping = is_bookkeeping(leaf);
     Some(if is_certain && !is_bookkeeping { Fit::Proves } else { Fit::Suggests })
 }

@@ -1,6 +1,9 @@
+//! The cause `set_identity_changed`: a set element changed its identity.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage, Symptom};
 
 pub static RULE: Rule = Rule {
@@ -39,6 +42,8 @@ pub static RULE: Rule = Rule {
              `MapNestedAttribute` or a list.",
         ),
     ],
+    priority: 110,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
@@ -55,7 +60,7 @@ fn test(observation: &Observation) -> Option<Fit> {
         ErrorKind::DiffsDidntMatch if observation.keys.is_none() => Fit::Suggests,
         ErrorKind::DiffsDidntMatch if holds_unknown => Fit::Proves,
         ErrorKind::DiffsDidntMatch => Fit::Suggests,
-        _ if is_plain || is_new => Fit::Allows,
+        _ if is_plain || is_new => Fit::Possible,
         _ if holds_unknown || observation.stage == Stage::Replan => Fit::Proves,
         _ => Fit::Suggests,
     })

@@ -1,6 +1,10 @@
-use super::rule::{Fit, Rule, When};
-use crate::diff::{Leaf, Relation, shapes};
-use crate::model::enums::{Cause, MissingInfo, NextStep, Operation, Owner};
+//! The cause `stale_computed`: a computed value was planned as unchanged.
+
+use super::rule::{Fit, Rule, When, is_bookkeeping};
+use crate::diff::shapes;
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Operation, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage};
 
 pub static RULE: Rule = Rule {
@@ -27,6 +31,8 @@ pub static RULE: Rule = Rule {
         ),
         (When::Framework, "Remove `UseStateForUnknown` from {attribute}."),
     ],
+    priority: 20,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
@@ -58,30 +64,6 @@ fn test(observation: &Observation) -> Option<Fit> {
     {
         Some(Fit::Suggests)
     } else {
-        name_has(&["url", "version", "id", "arn", "count", "endpoint"]).then_some(Fit::Allows)
+        name_has(&["url", "version", "id", "arn", "count", "endpoint"]).then_some(Fit::Possible)
     }
-}
-
-/// Whether the name is that of something that the remote system keeps about an object.
-pub(crate) fn is_bookkeeping(leaf: &Leaf) -> bool {
-    const STEMS: [&str; 14] = [
-        "updated",
-        "modified",
-        "changed",
-        "created",
-        "last",
-        "etag",
-        "revision",
-        "generation",
-        "serial",
-        "fingerprint",
-        "hash",
-        "checksum",
-        "timestamp",
-        "latest",
-    ];
-    let name = leaf.path.last_name();
-    shapes::name_has(name, &STEMS) && name != "last_name"
-        || name.ends_with("update_time")
-        || name.ends_with("resource_version")
 }

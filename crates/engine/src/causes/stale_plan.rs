@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, NextStep, Owner};
+//! The cause `stale_plan`: the saved plan is out of date.
+
+use super::rule::{Rule, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::StalePlan,
@@ -7,7 +10,12 @@ pub static RULE: Rule = Rule {
     explanation: "The state changed after the plan was saved, or the plan file was made by another version \
         or for another state.",
     summary: "The saved plan no longer fits the state.",
-    test: |observation| by_signals(observation, Cause::StalePlan),
+    wording: Wording {
+        headlines: &[
+            "saved plan is stale|saved plan does not match|failed to load * as a plan|failed to read plan",
+        ],
+        ..Wording::NONE
+    },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::ApplyAgain,
     needs: &[],
@@ -17,4 +25,5 @@ pub static RULE: Rule = Rule {
         When::Always,
         "Terraform itself raised this, so it does not belong in a provider's tracker.",
     )],
+    ..Rule::DEFAULTS
 };

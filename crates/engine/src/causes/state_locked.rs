@@ -1,12 +1,22 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, NextStep, Owner};
+//! The cause `state_locked`: the state is locked.
+
+use super::rule::{OnAccessProblem, Rule, When, Wording};
+use crate::model::cause::Cause;
+use crate::model::enums::{NextStep, Owner};
 
 pub static RULE: Rule = Rule {
     cause: Cause::StateLocked,
     title: "The state is locked",
     explanation: "Another run holds the state's lock, or one that was killed never released it.",
     summary: "Another run holds the lock on the state.",
-    test: |observation| by_signals(observation, Cause::StateLocked),
+    wording: Wording {
+        headlines: &[
+            "acquiring the state lock|locking state|releasing the state lock|failed to lock",
+            "failed to unlock|locking * state",
+        ],
+        on_access_problem: OnAccessProblem::GiveWay,
+        ..Wording::NONE
+    },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::ApplyAgain,
     needs: &[],
@@ -20,4 +30,5 @@ pub static RULE: Rule = Rule {
         When::Always,
         "Terraform itself raised this, so it does not belong in a provider's tracker.",
     )],
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,8 @@
-use super::rule::{Rule, When, crash_next_step, crash_owner, panic_says};
-use crate::model::enums::{Cause, MissingInfo};
+//! The cause `type_assertion`: a crash, failed type assertion.
+
+use super::rule::{Fit, Rule, When, crash_next_step, crash_owner, panic_says};
+use crate::model::cause::Cause;
+use crate::model::enums::MissingInfo;
 
 pub static RULE: Rule = Rule {
     cause: Cause::TypeAssertion,
@@ -8,7 +11,7 @@ pub static RULE: Rule = Rule {
         block reaches an SDKv2 provider as a nil element, and decoded JSON may hold a string where \
         a number is expected.",
     summary: "A type assertion failed in {frame}.",
-    test: |observation| panic_says(observation, &["interface conversion"]),
+    test: |observation| panic_says(observation, &["interface conversion"]).then_some(Fit::Proves),
     owner: crash_owner,
     next_step: crash_next_step,
     needs: &[MissingInfo::TerraformVersion, MissingInfo::ProviderVersion, MissingInfo::Configuration],
@@ -19,4 +22,6 @@ pub static RULE: Rule = Rule {
         "In {frame}, try the two-value form `v, ok := x.(T)`, and handle nil and the other \
              type.",
     )],
+    priority: 20,
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,8 @@
+//! The cause `unknown_after_apply`: a value was left unknown.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::model::enums::{Cause, MissingInfo, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
 use crate::model::observation::Symptom;
 
 pub static RULE: Rule = Rule {
@@ -25,4 +28,5 @@ pub static RULE: Rule = Rule {
              Update.",
         ),
     ],
+    ..Rule::DEFAULTS
 };

@@ -1,5 +1,10 @@
-use super::rule::{Rule, When, by_signals};
-use crate::model::enums::{Cause, NextStep, Owner};
+//! The cause `unknown_at_plan`: a count depends on an unknown value.
+
+use super::rule::{Rule, When, Wording, weight};
+use crate::model::cause::Cause;
+use crate::model::enums::{NextStep, Owner};
+use crate::model::ordinary_error::ErrorText;
+use crate::tokenize;
 
 pub static RULE: Rule = Rule {
     cause: Cause::UnknownAtPlan,
@@ -7,7 +12,7 @@ pub static RULE: Rule = Rule {
     explanation: "Terraform must know the instances of a resource when it plans, so count and the keys of \
         for_each cannot depend on values that are known only after apply.",
     summary: "`count` or `for_each` depends on a value that is unknown until apply.",
-    test: |observation| by_signals(observation, Cause::UnknownAtPlan),
+    wording: Wording { claims_core_error, ..Wording::NONE },
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[],
@@ -22,4 +27,20 @@ pub static RULE: Rule = Rule {
         "Terraform itself raised this, so it does not belong in a provider's tracker. It \
              works as designed; a module can avoid it by taking a map or a flag.",
     )],
+    ..Rule::DEFAULTS
 };
+
+/// Claims an invalid configuration whose detail blames an unknown value. The headlines are the same.
+fn claims_core_error(error: &ErrorText, by_headline: Option<Cause>) -> Option<u8> {
+    if by_headline != Some(Cause::InvalidConfiguration) {
+        return None;
+    }
+    let text = tokenize::words(&error.text);
+    let phrases = ["cannot be determined until apply", "known only after apply", "cannot be computed"];
+    if !phrases.iter().any(|phrase| text.contains(phrase)) {
+        return None;
+    }
+    let headline = format!(" {} ", error.headline);
+    let is_about_count = [" count ", " for each ", " import id "].iter().any(|word| headline.contains(word));
+    Some(if is_about_count { weight::CERTAIN } else { weight::LIKELY })
+}

@@ -1,6 +1,9 @@
+//! The cause `unknown_forces_change`: an unknown value forces the change.
+
 use super::rule::{Fit, Rule, When};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, MissingInfo, NextStep, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, NextStep, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::Stage;
 
 pub static RULE: Rule = Rule {
@@ -30,4 +33,5 @@ pub static RULE: Rule = Rule {
         "If the configuration does not set {attribute}, the provider makes it unknown for no \
              reason: try `UseStateForUnknown` in the plugin framework.",
     )],
+    ..Rule::DEFAULTS
 };

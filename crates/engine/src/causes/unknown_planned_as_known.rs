@@ -1,6 +1,9 @@
+//! The cause `unknown_planned_as_known`: an unknown value was planned as known.
+
 use super::rule::{Fit, Rule, When};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage};
 
 pub static RULE: Rule = Rule {
@@ -38,6 +41,8 @@ pub static RULE: Rule = Rule {
              unknown while one is.",
         ),
     ],
+    priority: 60,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
@@ -53,7 +58,7 @@ fn test(observation: &Observation) -> Option<Fit> {
     }
 }
 
-/// A provider's own word for unknown, which Terraform takes for a value.
+/// Returns whether a text is a provider's own word for unknown, which Terraform takes for a value.
 fn stands_for_unknown(text: &str) -> bool {
     matches!(text, "<computed>" | "(known after apply)")
         || text.contains("74D93920-ED26-11E3-AC10-0800200C9A66")

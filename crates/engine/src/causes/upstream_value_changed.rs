@@ -1,6 +1,9 @@
-use super::rule::{Fit, Rule, When};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, ErrorKind, MissingInfo, NextStep, Owner};
+//! The cause `upstream_value_changed`: a value changed upstream.
+
+use super::rule::{Fit, Grouping, Rule, When};
+use crate::model::cause::Cause;
+use crate::model::enums::{ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage, Symptom, Upstream};
 
 pub static RULE: Rule = Rule {
@@ -31,6 +34,12 @@ pub static RULE: Rule = Rule {
         ),
         (When::Framework, "Try planning {culprit_attribute} as unknown whenever the change can alter it."),
     ],
+    priority: 50,
+    grouping: Grouping::ByUpstream,
+    names_culprit: true,
+    // What a trace shows about the upstream resource explains the symptom, whatever that is.
+    overrules_others: |observation| matches!(observation.context.upstream, Upstream::Changed { .. }),
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
@@ -50,12 +59,12 @@ fn test(observation: &Observation) -> Option<Fit> {
             None
         }
         (Symptom::SetMismatch, _) => is_plain.then_some(Fit::Suggests),
-        (Symptom::ChangeMissing { .. }, _) => Some(Fit::Allows),
+        (Symptom::ChangeMissing { .. }, _) => Some(Fit::Possible),
         (Symptom::Values, Relation::NotShown | Relation::WasUnknown) => None,
-        (Symptom::Values, _) if observation.kind == ErrorKind::ShadowGraph => Some(Fit::Allows),
+        (Symptom::Values, _) if observation.kind == ErrorKind::ShadowGraph => Some(Fit::Possible),
         (Symptom::Values, Relation::Replaced) => Some(Fit::Suggests),
         (Symptom::Values, _) if leaf.in_document => Some(Fit::Suggests),
-        (Symptom::Values, _) => Some(Fit::Allows),
+        (Symptom::Values, _) => Some(Fit::Possible),
         _ => None,
     }
 }

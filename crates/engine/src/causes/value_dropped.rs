@@ -1,6 +1,9 @@
-use super::rule::{Fit, Rule, When, recurs};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, MissingInfo, Owner};
+//! The cause `value_dropped`: a configured value did not come back.
+
+use super::rule::{Fit, Rule, When, is_bookkeeping, recurs};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage, Symptom};
 use crate::model::value::Value;
 
@@ -36,25 +39,25 @@ pub static RULE: Rule = Rule {
              value.",
         ),
     ],
+    priority: 30,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
-    let leaf =
-        observation.leaves.first().filter(|_| matches!(observation.stage, Stage::Apply | Stage::Drift))?;
+    if !matches!(observation.stage, Stage::Apply | Stage::Drift) {
+        return None;
+    }
+    let leaf = observation.leaves.first()?;
     let is_certain = observation.stage == Stage::Apply && leaf.actual == Value::Null && !leaf.in_document;
     match (&observation.symptom, leaf.relation) {
         (Symptom::SetMismatch, Relation::Removed) if leaf.planned.scalar().is_some() => Some(Fit::Suggests),
-        (Symptom::SetMismatch, Relation::Removed) => Some(Fit::Allows),
-        (Symptom::Values, Relation::Removed)
-            if is_certain && !super::stale_computed::is_bookkeeping(leaf) =>
-        {
-            Some(Fit::Proves)
-        }
+        (Symptom::SetMismatch, Relation::Removed) => Some(Fit::Possible),
+        (Symptom::Values, Relation::Removed) if is_certain && !is_bookkeeping(leaf) => Some(Fit::Proves),
         (Symptom::Values, Relation::Removed) => Some(Fit::Suggests),
         (Symptom::Values, Relation::Replaced)
             if leaf.actual.is_empty() && observation.stage == Stage::Apply =>
         {
-            Some(Fit::Allows)
+            Some(Fit::Possible)
         }
         _ => None,
     }

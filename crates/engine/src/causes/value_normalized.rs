@@ -1,6 +1,9 @@
+//! The cause `value_normalized`: the value came back in another spelling.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, MissingInfo, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage};
 
 pub static RULE: Rule = Rule {
@@ -28,6 +31,8 @@ pub static RULE: Rule = Rule {
              and `timetypes` cover JSON and times.",
         ),
     ],
+    priority: 90,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {

@@ -1,6 +1,9 @@
+//! The cause `value_overridden`: the remote system chose another value.
+
 use super::rule::{Fit, Rule, When, recurs};
-use crate::diff::Relation;
-use crate::model::enums::{Cause, MissingInfo, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{MissingInfo, Owner};
+use crate::model::leaf::Relation;
 use crate::model::observation::{Observation, Stage};
 use crate::model::path::Step;
 
@@ -33,17 +36,22 @@ pub static RULE: Rule = Rule {
              change is in effect before reading.",
         ),
     ],
+    priority: 10,
+    ..Rule::DEFAULTS
 };
 
 fn test(observation: &Observation) -> Option<Fit> {
-    let leaf = observation.lead().filter(|_| observation.stage == Stage::Apply)?;
+    if observation.stage != Stage::Apply {
+        return None;
+    }
+    let leaf = observation.lead()?;
     match leaf.relation {
         Relation::Replaced if matches!(leaf.path.0.last(), Some(Step::Index(_))) && !leaf.in_document => {
-            Some(Fit::Allows)
+            Some(Fit::Possible)
         }
         Relation::Replaced | Relation::KeyReplaced => Some(Fit::Suggests),
-        Relation::Respelled(spelling) if !spelling.is_certain() => Some(Fit::Allows),
-        Relation::Added if !leaf.planned.is_nothing() => Some(Fit::Allows),
+        Relation::Respelled(spelling) if !spelling.is_certain() => Some(Fit::Possible),
+        Relation::Added if !leaf.planned.is_nothing() => Some(Fit::Possible),
         _ => None,
     }
 }

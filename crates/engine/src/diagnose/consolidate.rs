@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diff::{self, Leaf, Relation};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diff;
 use crate::model::enums::ErrorKind;
+use crate::model::leaf::{Leaf, Relation};
 use crate::model::observation::{Extent, Observation, Symptom};
 use crate::model::path::{Path, Step};
 use crate::model::value::Value;
 
-/// What bystanders report when their plugin dies.
+/// The errors that other resources get when their plugin dies.
 const AFTER_A_CRASH: [&str; 7] = [
     "Plugin did not respond",
     "Request cancelled",
@@ -19,6 +22,7 @@ const AFTER_A_CRASH: [&str; 7] = [
     "code = Unavailable",
 ];
 
+/// Returns the observations without the repeats, fragments and consequences of others.
 pub fn consolidate(mut observations: Vec<Observation>) -> Vec<Observation> {
     fold_into_crash(&mut observations);
     adopt_fragments(&mut observations);
@@ -26,21 +30,21 @@ pub fn consolidate(mut observations: Vec<Observation>) -> Vec<Observation> {
     absorb_into_action_changes(&mut observations);
     join_reorderings(&mut observations);
     // The plan that is printed before an error is its context.
-    let is_error = |observation: &Observation| observation.kind < ErrorKind::UnexpectedDiff;
-    if observations.iter().any(is_error) {
+    if observations.iter().any(|observation| observation.kind.is_error()) {
         observations.retain(|observation| observation.kind != ErrorKind::UnexpectedDiff);
     }
     observations
 }
 
+/// Drops the errors that only follow from a crash, and gives the crash what they know.
 fn fold_into_crash(observations: &mut Vec<Observation>) {
     if !observations.iter().any(|observation| observation.kind == ErrorKind::Panic) {
         return;
     }
     let follows = |observation: &mut Observation| {
         observation
-            .failure()
-            .is_some_and(|failure| AFTER_A_CRASH.iter().any(|words| failure.summary.contains(words)))
+            .ordinary_error()
+            .is_some_and(|ordinary| AFTER_A_CRASH.iter().any(|words| ordinary.summary.contains(words)))
     };
     let bystanders: Vec<_> = observations.extract_if(.., follows).collect();
     let types: BTreeSet<_> =
@@ -56,7 +60,9 @@ fn fold_into_crash(observations: &mut Vec<Observation>) {
             .take()
             .or_else(|| banner.clone())
             .or_else(|| bystanders.iter().find_map(Observation::provider));
-        if let Some(named) = named.filter(|_| crash.address.is_none()) {
+        if crash.address.is_none()
+            && let Some(named) = named
+        {
             crash.set_address(named.address.clone());
             crash.is_type_guessed = named.is_type_guessed;
             crash.evidence.extend(named.evidence.iter().cloned());
@@ -64,9 +70,9 @@ fn fold_into_crash(observations: &mut Vec<Observation>) {
     }
 }
 
-/// A paste that starts in mid-sentence has lost the address that the errors after it still have.
+/// Gives a paste that starts in mid-sentence the address that the errors after it still have.
 fn adopt_fragments(observations: &mut [Observation]) {
-    let mut named: BTreeMap<ErrorKind, Option<Observation>> = BTreeMap::new();
+    let mut named: FxHashMap<ErrorKind, Option<Observation>> = FxHashMap::default();
     for observation in observations.iter().filter(|observation| observation.resource_type.is_some()) {
         let only = named.entry(observation.kind).or_insert_with(|| Some(observation.clone()));
         only.take_if(|only| only.resource_type != observation.resource_type);
@@ -79,13 +85,14 @@ fn adopt_fragments(observations: &mut [Observation]) {
             fragment.kind,
             ErrorKind::InconsistentFinalPlan | ErrorKind::InconsistentResult | ErrorKind::InvalidPlan
         );
-        if let Some(Some(whole)) = named.get(&fragment.kind).filter(|_| is_consistency_error) {
+        if is_consistency_error && let Some(Some(whole)) = named.get(&fragment.kind) {
             fragment.set_address(whole.address.clone());
             fragment.provider = fragment.provider.take().or_else(|| whole.provider.clone());
         }
     }
 }
 
+/// Drops the mentions, headlines and log records of errors that the report holds in a fuller form.
 fn drop_weaker_forms(observations: &mut Vec<Observation>) {
     let is_read = |observation: &Observation| {
         observation.symptom != Symptom::Unread || !observation.attributes.is_empty()
@@ -98,11 +105,13 @@ fn drop_weaker_forms(observations: &mut Vec<Observation>) {
         if observation.kind == ErrorKind::CoreError { ErrorKind::ProviderError } else { observation.kind }
     };
 
-    let mut best_of_kind = BTreeMap::new();
-    let mut types_with_address = BTreeSet::new();
-    let (mut read, mut printed, mut printed_families) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for observation in observations.iter().filter(|observation| observation.extent > Extent::Mention) {
-        let strength = (observation.resource_type.is_some() || is_read(observation), observation.extent);
+    let mut best_of_kind = FxHashMap::default();
+    let mut types_with_address = FxHashSet::default();
+    let (mut read, mut printed, mut printed_families) =
+        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    for observation in observations.iter().filter(|observation| observation.extent != Extent::Mention) {
+        let strength =
+            (observation.resource_type.is_some() || is_read(observation), observation.extent.completeness());
         best_of_kind
             .entry(observation.kind)
             .and_modify(|best| *best = strength.max(*best))
@@ -118,12 +127,12 @@ fn drop_weaker_forms(observations: &mut Vec<Observation>) {
             }
         }
     }
-    let has_printed_error = best_of_kind.keys().any(|&kind| kind < ErrorKind::UnexpectedDiff);
+    let has_printed_error = best_of_kind.keys().any(|kind| kind.is_error());
 
     observations.retain(|observation| {
         let kind = observation.kind;
         if observation.extent == Extent::Mention {
-            !has_printed_error && kind < ErrorKind::ProviderError
+            !has_printed_error && kind.has_known_name()
         } else if observation.is_echo
             && (printed.contains(&(family(observation), resource(observation)))
                 || family(observation) == ErrorKind::ProviderError
@@ -137,18 +146,18 @@ fn drop_weaker_forms(observations: &mut Vec<Observation>) {
         } else if let Some(resource_type) = &observation.resource_type {
             !types_with_address.contains(&(kind, resource_type.clone()))
         } else {
-            best_of_kind.get(&kind) <= Some(&(false, observation.extent))
+            best_of_kind.get(&kind) <= Some(&(false, observation.extent.completeness()))
         }
     });
 }
 
-/// Once the action changes, every computed attribute changes with it.
+/// Adds a resource's other errors to its change of action, with which every computed attribute changes.
 fn absorb_into_action_changes(observations: &mut Vec<Observation>) {
-    let is_action = |observation: &Observation| matches!(observation.symptom, Symptom::ActionChanged { .. });
+    let is_action = |observation: &Observation| matches!(observation.symptom, Symptom::ActionChanged(_));
     let key = |observation: &Observation| Some((observation.kind, observation.address.clone()?));
-    let changed: BTreeSet<_> =
+    let changed: FxHashSet<_> =
         observations.iter().filter(|observation| is_action(observation)).filter_map(key).collect();
-    let mut absorbed: BTreeMap<_, Vec<Observation>> = BTreeMap::new();
+    let mut absorbed: FxHashMap<_, Vec<Observation>> = FxHashMap::default();
     for other in observations
         .extract_if(.., |other| !is_action(other) && key(other).is_some_and(|key| changed.contains(&key)))
     {
@@ -163,7 +172,7 @@ fn absorb_into_action_changes(observations: &mut Vec<Observation>) {
     }
 }
 
-/// Terraform reports a reordered list one position at a time.
+/// Makes one observation of a reordered list, which Terraform reports one position at a time.
 fn join_reorderings(observations: &mut Vec<Observation>) {
     let list_of = |leaf: &Leaf| {
         let index = leaf.path.0.iter().position(|step| matches!(step, Step::Index(_)));
@@ -178,7 +187,8 @@ fn join_reorderings(observations: &mut Vec<Observation>) {
         observation.leaves.len() == 1 && observation.kind != ErrorKind::UnexpectedDiff
     }) {
         for list in observation.lead().map(list_of).unwrap_or_default() {
-            lists.entry((observation.kind, observation.address.clone(), list)).or_default().push(position);
+            let kind: &str = observation.kind.into();
+            lists.entry((kind, observation.address.clone(), list)).or_default().push(position);
         }
     }
 

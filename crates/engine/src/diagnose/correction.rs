@@ -1,17 +1,19 @@
-//! A maintainer's word against the analyser's.
+//! Applies a maintainer's correction to a stored finding.
 
-use crate::causes::Names;
+use crate::causes::rule::Names;
 use crate::model::analysis::Finding;
-use crate::model::enums::{Cause, Confidence, Owner};
+use crate::model::cause::Cause;
+use crate::model::enums::{Confidence, Owner};
 
 impl Finding {
-    /// The evidence stays. What was concluded from the wrong cause goes.
+    /// Sets the cause and the owner. The evidence stays, and what was concluded from the wrong cause goes.
     pub fn correct(&mut self, cause: Option<Cause>, owner: Option<Owner>) {
         self.owner = owner.unwrap_or(self.owner);
         let Some(cause) = cause else { return };
         if cause != self.cause {
-            self.summary = Names::of_finding(self).fill(cause.rule().summary);
-            self.advice = cause.rule().advice_for_any_kind(&Names::of_finding(self));
+            let names = Names::from_finding(self);
+            self.summary = names.fill(cause.rule().summary);
+            self.advice = cause.rule().all_advice(&names);
         }
         self.cause = cause;
         self.confidence = if cause == Cause::Undetermined { Confidence::Low } else { Confidence::High };

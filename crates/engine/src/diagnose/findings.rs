@@ -1,87 +1,88 @@
 //! Gives each observation its cause, and makes one finding of each kind, resource and cause.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
-use super::part_reader::Facts;
-use super::{fingerprint, summary};
-use crate::causes::{self, Judgement, Names};
+use super::facts::Facts;
+use super::fingerprint;
+use super::judge::{Judgement, judge};
+use crate::causes::rule::Names;
 use crate::diff;
-use crate::model::analysis::{ApiError, Evidence, Finding};
-use crate::model::enums::{Cause, ErrorKind, NextStep};
+use crate::model::address::Provider;
+use crate::model::analysis::{ApiError, DumpKeys, Evidence, Finding};
+use crate::model::cause::Cause;
+use crate::model::enums::{ErrorKind, NextStep};
 use crate::model::observation::{Observation, Upstream};
+use crate::model::stack::Backtrace;
 
 const MAX_DIFFERENCES: usize = 50;
 const MAX_EVIDENCE: usize = 20;
 const MAX_KEYS: usize = 500;
 
 /// A finding before it is put into words.
-pub(crate) struct Case {
+pub struct JudgedObservation {
     pub observation: Observation,
     pub judgement: Judgement,
     pub is_noise: bool,
 }
 
-/// The cases, the most important first.
-pub(crate) fn judge(observations: Vec<Observation>) -> Vec<Case> {
+/// Judges the observations and joins those that are one finding. The most important comes first.
+pub fn judge_all(observations: Vec<Observation>) -> Vec<JudgedObservation> {
     let has_errors =
         observations.iter().any(|observation| observation.kind != ErrorKind::ToleratedInconsistency);
-    let mut cases: Vec<Case> = Vec::new();
-    let mut positions = BTreeMap::new();
+    let mut all: Vec<JudgedObservation> = Vec::new();
+    let mut positions = FxHashMap::default();
     for observation in observations {
-        let judgement = causes::judge(&observation);
+        let judgement = judge(&observation);
         let is_noise = has_errors
             && observation.kind == ErrorKind::ToleratedInconsistency
             && !observation.context.is_culprit;
         // Two crashes, or two API errors without an address, are not one for having one cause.
         let stands_apart = observation.kind == ErrorKind::Panic
-            || observation.address.is_none() && observation.failure().is_some();
-        let identity = stands_apart.then(|| fingerprint::parts(&observation, judgement.rule.cause));
+            || observation.address.is_none() && observation.ordinary_error().is_some();
+        let identity = stands_apart.then(|| fingerprint::parts(&observation, judgement.rule));
         let address = observation.address.as_ref().map(|address| address.text.clone());
         let key =
             (observation.kind, address, observation.resource_type.clone(), judgement.rule.cause, identity);
-        let position = *positions.entry(key).or_insert(cases.len());
-        match cases.get_mut(position) {
-            Some(case) => case.absorb(Case { observation, judgement, is_noise }),
-            None => cases.push(Case { observation, judgement, is_noise }),
+        let position = *positions.entry(key).or_insert(all.len());
+        let judged = JudgedObservation { observation, judgement, is_noise };
+        match all.get_mut(position) {
+            Some(earlier) => earlier.absorb(judged),
+            None => all.push(judged),
         }
     }
-    cases.sort_by_key(|case| {
-        let rank = if case.observation.kind == ErrorKind::Panic {
-            0
-        } else {
-            case.observation.kind.max(ErrorKind::ShadowGraph) as u8
-        };
-        (
-            rank,
-            case.is_noise,
-            case.judgement.rule.cause == Cause::Undetermined,
-            case.observation.kind == ErrorKind::ShadowGraph,
-        )
+    all.sort_by_key(|judged| {
+        let kind = judged.observation.kind;
+        let is_undetermined = judged.judgement.rule.cause == Cause::Undetermined;
+        (kind.rank(), judged.is_noise, is_undetermined, kind == ErrorKind::ShadowGraph)
     });
-    cases
+    all
 }
 
-impl Case {
+impl JudgedObservation {
     fn absorb(&mut self, mut other: Self) {
         self.is_noise &= other.is_noise;
-        if other.judgement.confidence < self.judgement.confidence || other.observation.context.is_culprit {
+        let is_surer = other.judgement.confidence.rank() < self.judgement.confidence.rank();
+        if is_surer || other.observation.context.is_culprit {
             std::mem::swap(&mut self.judgement, &mut other.judgement);
             std::mem::swap(&mut self.observation, &mut other.observation);
         }
-        let own = &mut self.observation;
-        own.extent = own.extent.min(other.observation.extent);
-        other.observation.attributes.iter().for_each(|name| own.name_attribute(name));
-        for leaf in other.observation.leaves {
+        let (own, other) = (&mut self.observation, other.observation);
+        if other.extent.completeness() < own.extent.completeness() {
+            own.extent = other.extent;
+        }
+        for name in &other.attributes {
+            own.name_attribute(name);
+        }
+        for leaf in other.leaves {
             if own.leaves.len() < MAX_DIFFERENCES && !own.leaves.contains(&leaf) {
                 own.leaves.push(leaf);
             }
         }
-        own.evidence.extend(
-            other.observation.evidence.into_iter().take(MAX_EVIDENCE.saturating_sub(own.evidence.len())),
-        );
+        let room = MAX_EVIDENCE.saturating_sub(own.evidence.len());
+        own.evidence.extend(other.evidence.into_iter().take(room));
     }
 
-    pub fn next_step(&self) -> NextStep {
+    fn next_step(&self) -> NextStep {
         match self.observation.kind {
             ErrorKind::ShadowGraph => NextStep::Harmless,
             ErrorKind::ToleratedInconsistency if self.observation.context.is_culprit => NextStep::ApplyAgain,
@@ -89,65 +90,68 @@ impl Case {
             _ => (self.judgement.rule.next_step)(&self.observation),
         }
     }
+
+    /// Puts the observation and its cause into words.
+    pub fn to_finding(&self, facts: &Facts) -> Finding {
+        let Self { observation, judgement, is_noise } = self;
+        let rule = judgement.rule;
+        let provider = observation.provider();
+        let release =
+            provider.as_ref().map(|provider| facts.versions.provider(&provider.name)).unwrap_or_default();
+        let provider = provider
+            .map(|provider| Provider { namespace: provider.namespace.or(release.namespace), ..provider });
+        let fingerprint_parts = fingerprint::parts(observation, rule);
+        let names = Names::from_observation(observation);
+        let is_in_doubt = !judgement.alternatives.is_empty() || rule.cause == Cause::Undetermined;
+        let mut attributes = observation.attributes.clone();
+        attributes.sort();
+
+        Finding {
+            kind: observation.kind,
+            summary: rule.summarize(observation, &names),
+            provider_source: provider.as_ref().and_then(Provider::source),
+            provider: provider.map(|provider| provider.name),
+            provider_version: release.version,
+            resource_type: observation.resource_type.clone(),
+            address: observation.address.as_ref().map(|address| address.text.clone()),
+            attributes,
+            differences: observation
+                .leaves
+                .iter()
+                .flat_map(diff::differences)
+                .take(MAX_DIFFERENCES)
+                .collect(),
+            keys: observation.keys.as_ref().map(first_keys),
+            error: api_error(observation),
+            stack: observation.backtrace().map(Backtrace::shortened),
+            cause: rule.cause,
+            confidence: judgement.confidence,
+            alternatives: judgement.alternatives.clone(),
+            how_to_confirm: is_in_doubt.then(|| names.fill(rule.how_to_confirm)),
+            evidence: evidence(observation),
+            owner: (rule.owner)(observation),
+            culprit: if rule.names_culprit { observation.culprit().cloned() } else { None },
+            chain: match &observation.context.upstream {
+                Upstream::Changed { chain, .. } => chain.clone(),
+                Upstream::NotKnown | Upstream::Cleared | Upstream::Referenced(_) => Vec::new(),
+            },
+            next_step: self.next_step(),
+            advice: rule.advice(observation, &names),
+            noise: *is_noise,
+            fingerprint: fingerprint_parts.fingerprint(),
+            fingerprint_parts,
+        }
+    }
 }
 
-pub(crate) fn describe(case: &Case, facts: &Facts) -> Finding {
-    let Case { observation, judgement, is_noise } = case;
-    let rule = judgement.rule;
-    let provider = observation.provider();
-    let release =
-        provider.as_ref().map(|provider| facts.versions.provider(&provider.name)).unwrap_or_default();
-    let provider = provider.map(|provider| crate::model::address::Provider {
-        namespace: provider.namespace.or(release.namespace),
-        ..provider
-    });
-    let parts = fingerprint::parts(observation, rule.cause);
-    let blames_upstream = matches!(
-        rule.cause,
-        Cause::UpstreamValueChanged | Cause::DiffVanished | Cause::InputChanged | Cause::ActionChanged
-    );
-    let names = Names::of(observation);
+fn first_keys(keys: &DumpKeys) -> DumpKeys {
+    let first = |keys: &[String]| keys.iter().take(MAX_KEYS).cloned().collect();
+    DumpKeys { offending: first(&keys.offending), benign: first(&keys.benign) }
+}
 
-    let mut attributes = observation.attributes.clone();
-    attributes.sort();
-    let mut keys = observation.keys.clone();
-    keys.iter_mut()
-        .flat_map(|keys| [&mut keys.offending, &mut keys.benign])
-        .for_each(|keys| keys.truncate(MAX_KEYS));
-    Finding {
-        kind: observation.kind,
-        summary: summary::sentence(observation, rule, &names),
-        provider_source: provider.as_ref().and_then(crate::model::address::Provider::source),
-        provider: provider.map(|provider| provider.name),
-        provider_version: release.version,
-        resource_type: observation.resource_type.clone(),
-        address: observation.address.as_ref().map(|address| address.text.clone()),
-        attributes,
-        differences: observation.leaves.iter().flat_map(diff::differences).take(MAX_DIFFERENCES).collect(),
-        keys,
-        error: observation.failure().map(|failure| ApiError {
-            operation: failure.error.operation.or(observation.context.operation),
-            ..failure.error.clone()
-        }),
-        stack: observation.stack().cloned(),
-        cause: rule.cause,
-        confidence: judgement.confidence,
-        alternatives: judgement.alternatives.clone(),
-        how_to_confirm: (!judgement.alternatives.is_empty() || rule.cause == Cause::Undetermined)
-            .then(|| names.fill(rule.how_to_confirm)),
-        evidence: evidence(observation),
-        owner: (rule.owner)(observation),
-        culprit: observation.culprit().filter(|_| blames_upstream).cloned(),
-        chain: match &observation.context.upstream {
-            Upstream::Changed { chain, .. } => chain.clone(),
-            _ => Vec::new(),
-        },
-        next_step: case.next_step(),
-        advice: rule.advice(observation, &names),
-        noise: *is_noise,
-        fingerprint: fingerprint::of(&parts),
-        fingerprint_parts: parts,
-    }
+fn api_error(observation: &Observation) -> Option<ApiError> {
+    let error = &observation.ordinary_error()?.error;
+    Some(ApiError { operation: error.operation.or(observation.context.operation), ..error.clone() })
 }
 
 fn evidence(observation: &Observation) -> Vec<Evidence> {

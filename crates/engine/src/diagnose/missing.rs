@@ -1,50 +1,47 @@
-//! What a maintainer would have to ask for: only what the findings' causes need.
+//! Lists what a maintainer would have to ask for: only what the findings' causes need.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
-use super::findings::Case;
-use super::part_reader::Facts;
+use super::facts::Facts;
+use super::findings::JudgedObservation;
 use crate::model::analysis::{Release, Subject};
 use crate::model::enums::{ErrorKind, MissingInfo};
 use crate::model::observation::Extent;
 
-/// Fewer log lines than this are an excerpt, not a trace.
+/// The number of log lines from which an excerpt counts as a trace.
 const TRACE_LINES: u64 = 100;
+/// What to ask for where the report does not hold the error.
+const WITHOUT_AN_ERROR: [MissingInfo; 3] =
+    [MissingInfo::ErrorOutput, MissingInfo::TerraformVersion, MissingInfo::ProviderVersion];
 
 pub fn list(
-    cases: &[Case],
+    all: &[JudgedObservation],
     subject: &Subject,
     terraform: Option<&Release>,
     facts: &Facts,
 ) -> Vec<MissingInfo> {
-    let mut missing = BTreeSet::new();
-    for case in cases.iter().filter(|case| !case.is_noise) {
-        let observation = &case.observation;
+    let mut missing = FxHashSet::default();
+    for judged in all.iter().filter(|judged| !judged.is_noise) {
+        let observation = &judged.observation;
         match observation.extent {
-            Extent::Mention | Extent::Headline => missing.extend([
-                MissingInfo::ErrorOutput,
-                MissingInfo::TerraformVersion,
-                MissingInfo::ProviderVersion,
-            ]),
+            Extent::Mention | Extent::Headline => missing.extend(WITHOUT_AN_ERROR),
             Extent::Cut => {
-                missing.extend([MissingInfo::CompleteError].iter().chain(case.judgement.rule.needs))
+                missing.extend([MissingInfo::CompleteError].iter().chain(judged.judgement.rule.needs))
             }
             // The run succeeded, and the feature is long gone.
             Extent::Whole if observation.kind == ErrorKind::ShadowGraph => {}
-            Extent::Whole => missing.extend(case.judgement.rule.needs),
+            Extent::Whole => missing.extend(judged.judgement.rule.needs),
         }
     }
-    if cases.is_empty() {
-        missing.extend([
-            MissingInfo::ErrorOutput,
-            MissingInfo::TerraformVersion,
-            MissingInfo::ProviderVersion,
-        ]);
+    if all.is_empty() {
+        missing.extend(WITHOUT_AN_ERROR);
     }
-    let concerns_core_alone = !cases.is_empty()
-        && cases.iter().all(|case| {
-            matches!(case.observation.kind, ErrorKind::Panic | ErrorKind::CoreError | ErrorKind::ShadowGraph)
-                && case.observation.provider().is_none()
+    let concerns_core_alone = !all.is_empty()
+        && all.iter().all(|judged| {
+            matches!(
+                judged.observation.kind,
+                ErrorKind::Panic | ErrorKind::CoreError | ErrorKind::ShadowGraph
+            ) && judged.observation.provider().is_none()
         });
     let is_there = |missing: &MissingInfo| match missing {
         MissingInfo::TerraformVersion => terraform.is_some_and(|release| release.version.is_some()),
@@ -53,5 +50,7 @@ pub fn list(
         MissingInfo::Trace => facts.log_lines >= TRACE_LINES,
         MissingInfo::ErrorOutput | MissingInfo::CompleteError => false,
     };
-    missing.into_iter().filter(|missing| !is_there(missing)).collect()
+    let mut missing: Vec<_> = missing.into_iter().filter(|missing| !is_there(missing)).collect();
+    missing.sort_by_key(|missing| missing.rank());
+    missing
 }

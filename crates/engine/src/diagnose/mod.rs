@@ -1,40 +1,54 @@
 //! Weighs the observations of a report's parts together, and turns them into findings.
+//!
+//! `part_reader` collects each part's observations. [`conclude`] then lists the steps that follow.
 
-pub(crate) mod consolidate;
-pub(crate) mod correction;
-pub(crate) mod culprit;
-pub(crate) mod findings;
-pub(crate) mod fingerprint;
-pub(crate) mod missing;
-pub mod part_reader;
-pub(crate) mod subject;
-pub(crate) mod summary;
-pub(crate) mod tracker;
-pub mod verdict;
+mod consolidate;
+mod control_characters;
+mod correction;
+mod culprit;
+pub(crate) mod facts;
+mod findings;
+mod fingerprint;
+mod judge;
+mod missing;
+mod ordinary_error;
+pub(crate) mod part_reader;
+mod signals;
+mod subject;
+mod tracker;
+mod verdict;
 
-use crate::{ANALYSER_VERSION, Analysis, Finding, PartFacts, Verdict, parse};
+use crate::model::analysis::Analysis;
+use crate::model::verdict::Verdict;
+use facts::PartFacts;
+
+/// The number that is raised whenever the same text may give another result, so that stored reports are redone.
+pub const ANALYSER_VERSION: u32 = 2;
 
 const MAX_FINDINGS: usize = 1000;
 
+/// An analysis, with the part of it that anyone may see.
 pub struct Conclusion {
     pub analysis: Analysis,
     pub verdict: Verdict,
 }
 
-/// The readings may be any of a report's parts. Nothing outside them has a say in the result.
-pub fn conclude<'r>(readings: impl IntoIterator<Item = &'r PartFacts>) -> Conclusion {
-    let PartFacts { observations, facts, redactions, .. } = PartFacts::merged(readings);
+/// Diagnoses any set of a report's parts. Nothing outside them has a say in the result.
+pub fn conclude<'p>(parts: impl IntoIterator<Item = &'p PartFacts>) -> Conclusion {
+    let PartFacts { observations, facts, redactions } = PartFacts::merged(parts);
     let mut observations = consolidate::consolidate(observations);
-    let subject = subject::of(&mut observations, &facts);
+    let stated_subject = subject::from_words(&facts);
+    subject::name_resource_type(&mut observations, &stated_subject);
     culprit::trace_back(&mut observations, &facts);
 
-    let mut cases = findings::judge(observations);
-    let findings_left_out = cases.len().saturating_sub(MAX_FINDINGS);
-    cases.truncate(MAX_FINDINGS);
-    let findings: Vec<_> = cases.iter().map(|case| printable(findings::describe(case, &facts))).collect();
-    let subject = subject::led_by(findings.first(), subject);
+    let mut judged = findings::judge_all(observations);
+    let findings_left_out = judged.len().saturating_sub(MAX_FINDINGS);
+    judged.truncate(MAX_FINDINGS);
+    let mut findings: Vec<_> = judged.iter().map(|judged| judged.to_finding(&facts)).collect();
+    findings.iter_mut().for_each(control_characters::replace_in_finding);
+    let subject = subject::led_by(findings.first(), stated_subject);
     let terraform = facts.versions.release();
-    let missing = missing::list(&cases, &subject, terraform.as_ref(), &facts);
+    let missing = missing::list(&judged, &subject, terraform.as_ref(), &facts);
 
     let analysis = Analysis {
         terraform,
@@ -45,16 +59,5 @@ pub fn conclude<'r>(readings: impl IntoIterator<Item = &'r PartFacts>) -> Conclu
         redactions,
         analyser_version: ANALYSER_VERSION,
     };
-    Conclusion { verdict: Verdict::of(&analysis, &cases), analysis }
-}
-
-/// Parsers decode escapes, and so may bring back control characters, which terminals obey and Postgres refuses.
-fn printable(finding: Finding) -> Finding {
-    parse::pattern!(ESCAPE = r"(?-u)\\(?:(u00[01][0-9a-f]|[bf])|(?u:.))");
-    let json = serde_json::to_string(&finding).unwrap_or_default();
-    if !["\\u00", "\\b", "\\f"].iter().any(|escape| json.contains(escape)) {
-        return finding;
-    }
-    let replace = |escape: &regex::Captures<'_>| escape.get(1).map_or(&escape[0], |_| "\u{FFFD}").to_owned();
-    serde_json::from_str(&ESCAPE.replace_all(&json, replace)).unwrap_or(finding)
+    Conclusion { verdict: verdict::from_analysis(&analysis, &judged), analysis }
 }

@@ -1,17 +1,17 @@
-//! What a report is about, from the best evidence that it holds.
+//! Works out what a report is about, from the best evidence that it holds.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::part_reader::Facts;
+use super::facts::Facts;
 use crate::model::address::Provider;
 use crate::model::analysis::{Finding, Subject};
 use crate::model::enums::ErrorKind;
-use crate::model::observation::{Extent, Observation};
+use crate::model::observation::Observation;
 use crate::parse::issue_form::Mention;
 
-/// In prose, `aws_vpc` is a resource type and `tags_all` is not. Only a known prefix tells.
+/// The prefixes that tell a resource type in prose, such as `aws_vpc`, from an attribute, such as `tags_all`.
 static WELL_KNOWN_PROVIDERS: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("providers.txt").split_whitespace().collect());
 
@@ -19,22 +19,16 @@ pub fn is_well_known_provider(name: &str) -> bool {
     WELL_KNOWN_PROVIDERS.contains(name)
 }
 
-/// The subject by the report's own words. An error that is only named is taken to be about it.
-pub fn of(observations: &mut [Observation], facts: &Facts) -> Subject {
+/// Returns the subject by the report's own words.
+pub fn from_words(facts: &Facts) -> Subject {
     let resource_type = resource_type(facts);
     let mut providers = facts.versions.provider_names();
-    let only_provider = providers.next().filter(|_| providers.next().is_none()).map(Provider::named);
-    let provider = resource_type.as_deref().map(Provider::of_type).or(only_provider);
-
-    let is_only_named = |observation: &&mut Observation| {
-        observation.extent <= Extent::Headline
-            && observation.resource_type.is_none()
-            && !matches!(observation.kind, ErrorKind::Panic | ErrorKind::ShadowGraph)
+    let only_provider = match (providers.next(), providers.next()) {
+        (Some(name), None) => Some(Provider::named(name)),
+        _ => None,
     };
-    for observation in observations.iter_mut().filter(is_only_named) {
-        observation.resource_type.clone_from(&resource_type);
-        observation.is_type_guessed = true;
-    }
+    let provider = resource_type.as_deref().map(Provider::from_resource_type).or(only_provider);
+
     let release =
         provider.as_ref().map(|provider| facts.versions.provider(&provider.name)).unwrap_or_default();
     let provider = provider.map(|provider| Provider { namespace: release.namespace, ..provider });
@@ -46,14 +40,23 @@ pub fn of(observations: &mut [Observation], facts: &Facts) -> Subject {
     }
 }
 
-/// What an error prints outweighs what the reporter says.
+/// Takes each error that is only named to be about the report's subject.
+pub fn name_resource_type(observations: &mut [Observation], subject: &Subject) {
+    for observation in observations {
+        let has_resource = !matches!(observation.kind, ErrorKind::Panic | ErrorKind::ShadowGraph);
+        if has_resource && observation.extent.is_name_only() && observation.resource_type.is_none() {
+            observation.resource_type.clone_from(&subject.resource_type);
+            observation.is_type_guessed = true;
+        }
+    }
+}
+
+/// Returns the subject of the first finding, since what an error prints outweighs what the reporter says.
 pub fn led_by(finding: Option<&Finding>, stated: Subject) -> Subject {
     let Some(finding) = finding.filter(|finding| finding.provider.is_some()) else { return stated };
+    let stated_type = if stated.provider == finding.provider { stated.resource_type } else { None };
     Subject {
-        resource_type: finding
-            .resource_type
-            .clone()
-            .or(stated.resource_type.filter(|_| stated.provider == finding.provider)),
+        resource_type: finding.resource_type.clone().or(stated_type),
         provider: finding.provider.clone(),
         provider_source: finding.provider_source.clone(),
         provider_version: finding.provider_version.clone(),
@@ -63,7 +66,7 @@ pub fn led_by(finding: Option<&Finding>, stated: Subject) -> Subject {
 fn resource_type(facts: &Facts) -> Option<String> {
     let configured = &facts.configuration.resource_types;
     let is_type = |mention: &&Mention| {
-        let provider = Provider::of_type(&mention.resource_type).name;
+        let provider = Provider::from_resource_type(&mention.resource_type).name;
         mention.is_marked && !mention.resource_type.starts_with("data.")
             || configured.contains(&mention.resource_type)
             || is_well_known_provider(&provider)

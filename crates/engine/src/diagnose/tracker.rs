@@ -1,21 +1,22 @@
-//! Where a finding should be reported.
+//! Says where a finding should be reported.
 
 use crate::model::address::{Address, Provider};
 use crate::model::analysis::{Finding, Release};
 use crate::model::enums::{Owner, Product};
 
 /// Providers whose namespace goes without saying.
-const HASHICORPS: &str = "archive aws awscc azuread azurerm cloudinit consul dns external google hcp helm http \
+const HASHICORP_PROVIDERS: &str = "archive aws awscc azuread azurerm cloudinit consul dns external google hcp helm http \
     kubernetes local nomad null random tfe time tls vault";
 
 impl Finding {
-    /// `OWNER/REPO` on GitHub, where the registry requires a provider to live. `None` if no project is at fault.
+    /// Returns `OWNER/REPO` on GitHub, or `None` if no project is at fault. The registry requires that name.
     pub fn tracker(&self, terraform: Option<&Release>) -> Option<String> {
-        let of_provider = |name: &str| {
-            let source = self.provider_source.as_ref().filter(|_| self.provider.as_deref() == Some(name));
-            let namespace = source.and_then(|source| source.split('/').next());
-            let namespace =
-                namespace.or(HASHICORPS.split(' ').any(|known| known == name).then_some("hashicorp"))?;
+        let tracker_of = |name: &str| {
+            let namespace = match &self.provider_source {
+                Some(source) if self.provider.as_deref() == Some(name) => source.split('/').next()?,
+                _ if HASHICORP_PROVIDERS.split(' ').any(|known| known == name) => "hashicorp",
+                _ => return None,
+            };
             Some(format!("{namespace}/terraform-provider-{name}"))
         };
         match self.owner {
@@ -24,10 +25,13 @@ impl Finding {
             }
             Owner::Core => Some("hashicorp/terraform".to_owned()),
             Owner::Sdk => Some("hashicorp/terraform-plugin-sdk".to_owned()),
-            Owner::UpstreamProvider => of_provider(
-                &Provider::of_type(&Address::parse(&self.culprit.as_ref()?.address)?.resource_type).name,
+            Owner::UpstreamProvider => tracker_of(
+                &Provider::from_resource_type(
+                    &Address::parse(&self.culprit.as_ref()?.address)?.resource_type,
+                )
+                .name,
             ),
-            Owner::Provider | Owner::Unknown => of_provider(self.provider.as_ref()?),
+            Owner::Provider | Owner::Unknown => tracker_of(self.provider.as_ref()?),
             Owner::Configuration | Owner::Environment | Owner::RemoteService => None,
         }
     }

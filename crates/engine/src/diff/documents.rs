@@ -1,11 +1,11 @@
-//! JSON and YAML inside strings.
+//! Parses the JSON and YAML documents that are held in strings.
 
 use crate::model::value::{Text, Value};
 
-/// The YAML parser is not linear in every input, so it gets only what a manifest needs.
+/// The longest text that is tried as YAML, whose parser is not linear in every input.
 const MAX_YAML_BYTES: usize = 64 << 10;
 
-/// Both values as documents, if both are strings that hold one.
+/// Returns both values as documents, if both are strings that hold one.
 pub fn parse_both(planned: &Value, actual: &Value) -> Option<(Value, Value)> {
     let (Value::Text(one), Value::Text(other)) = (planned, actual) else { return None };
     let spacing_is_lost = one.wrapped || other.wrapped;
@@ -22,7 +22,11 @@ fn parse(text: &Text) -> Option<serde_json::Value> {
             && !content.contains(" &")
             && !content.starts_with("#!");
         let is_shallow = content.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= 500;
-        (is_fit && is_shallow && content.contains('\n')).then(|| serde_yaml_ng::from_str(content).ok())?
+        if is_fit && is_shallow && content.contains('\n') {
+            serde_yaml_ng::from_str(content).ok()
+        } else {
+            None
+        }
     });
     json.filter(|json: &serde_json::Value| json.is_object() || json.is_array())
 }

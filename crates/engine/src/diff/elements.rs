@@ -1,8 +1,9 @@
-//! Lists and sets: which element is which.
+//! Pairs the elements of two lists or sets.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Diff, Relation};
+use super::Diff;
+use crate::model::leaf::Relation;
 use crate::model::path::{Path, Step};
 use crate::model::value::Value;
 
@@ -10,7 +11,7 @@ use crate::model::value::Value;
 const CANDIDATES: usize = 16;
 
 impl Diff {
-    pub(crate) fn lists(&mut self, path: &Path, planned: &[Value], actual: &[Value]) {
+    pub(super) fn lists(&mut self, path: &Path, planned: &[Value], actual: &[Value]) {
         if is_reordering(planned, actual) {
             self.push(
                 path,
@@ -27,13 +28,13 @@ impl Diff {
         }
     }
 
-    /// In a document, positions that no longer line up would make every element differ.
+    /// Returns whether the elements of a list in a document have moved, which would make every position differ.
     fn is_shuffled(&self, planned: &[Value], actual: &[Value]) -> bool {
         let moved = planned.iter().zip(actual).filter(|(one, other)| one != other).count();
         self.documents_open > 0 && without(planned, actual).len() < moved
     }
 
-    pub(crate) fn sets(&mut self, path: &Path, planned: &[Value], actual: &[Value]) {
+    pub(super) fn sets(&mut self, path: &Path, planned: &[Value], actual: &[Value]) {
         let mut unmatched: std::collections::VecDeque<_> = without(actual, planned).into();
         for element in without(planned, actual) {
             let scores =
@@ -48,16 +49,17 @@ impl Diff {
     }
 }
 
-/// Whether two lists hold the same elements, in any order.
+/// Returns whether two lists hold the same elements, in any order.
 pub fn same_elements(one: &[Value], other: &[Value]) -> bool {
     one.len() == other.len() && without(one, other).is_empty()
 }
 
+/// Returns whether only the order of the elements differs.
 pub fn is_reordering(planned: &[Value], actual: &[Value]) -> bool {
     same_elements(planned, actual) || known_fields_moved(planned, actual)
 }
 
-/// Whether objects are reordered, leaving aside the fields that the move makes unknown.
+/// Returns whether objects are reordered, leaving aside the fields that the move makes unknown.
 fn known_fields_moved(planned: &[Value], actual: &[Value]) -> bool {
     let fields = planned
         .iter()
@@ -84,6 +86,7 @@ fn known_fields_moved(planned: &[Value], actual: &[Value]) -> bool {
     planned != actual && same_elements(&planned, &actual)
 }
 
+/// Returns the elements that have no equal among the others, counting repeats.
 fn without<'v>(elements: &'v [Value], others: &[Value]) -> Vec<&'v Value> {
     let mut counts: FxHashMap<&Value, usize> = FxHashMap::default();
     for other in others {
@@ -99,6 +102,7 @@ fn without<'v>(elements: &'v [Value], others: &[Value]) -> Vec<&'v Value> {
     elements.iter().filter(|element| is_left(element)).collect()
 }
 
+/// Returns a score that is higher the more two elements have in common.
 fn likeness(one: &Value, other: &Value) -> usize {
     match (one, other) {
         (Value::Map(one), Value::Map(other)) => {

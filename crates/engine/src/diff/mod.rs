@@ -8,61 +8,14 @@ mod spelling;
 
 use std::collections::BTreeSet;
 
+use crate::model::leaf::{Leaf, Relation, Spelling};
 use crate::model::path::{Path, Step};
 use crate::model::value::{Text, Value};
 
 pub use elements::{is_reordering, same_elements};
 pub use render::differences;
-pub use spelling::Spelling;
 
-/// How two values differ, the most telling first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Relation {
-    /// Unknown in the plan.
-    WasUnknown,
-    Replaced,
-    /// One map key in the place of another.
-    KeyReplaced,
-    /// Nothing or empty in the plan, a value now.
-    Added,
-    /// A value in the plan, nothing or empty now.
-    Removed,
-    BecameUnknown,
-    Reordered,
-    Respelled(Spelling),
-    NullVsEmpty,
-    /// The text does not show how they differ.
-    NotShown,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Leaf {
-    pub path: Path,
-    pub planned: Value,
-    pub actual: Value,
-    pub relation: Relation,
-    /// Inside a JSON or YAML document that is held in a string.
-    pub in_document: bool,
-}
-
-impl Leaf {
-    pub fn new(path: Path, planned: Value, actual: Value, relation: Relation) -> Self {
-        Self { path, planned, actual, relation, in_document: false }
-    }
-
-    pub fn scalars(&self) -> Option<(&str, &str)> {
-        self.planned.scalar().zip(self.actual.scalar())
-    }
-
-    /// An element, key or block came or went, as opposed to a value being set or cleared.
-    pub fn changes_shape(&self) -> bool {
-        !self.in_document
-            && [&self.planned, &self.actual]
-                .iter()
-                .any(|side| matches!(side, Value::Absent | Value::Described(_)))
-    }
-}
-
+/// Returns the leaves in which two values at a path differ.
 pub fn compare(path: &Path, planned: &Value, actual: &Value) -> Vec<Leaf> {
     let mut diff = Diff { leaves: Vec::new(), documents_open: 0 };
     diff.values(path, planned, actual);
@@ -123,7 +76,7 @@ impl Diff {
         self.push(path, planned, actual, relation);
     }
 
-    /// Only the part that both texts show can be compared.
+    /// Compares two texts of which one is cut short, as far as both are shown.
     fn cut_texts(&mut self, path: &Path, planned: &Text, actual: &Text) {
         let [one, other] = [planned, actual].map(|text| text.content.split_whitespace().collect::<String>());
         let relation = match (planned.cut, actual.cut) {
@@ -137,11 +90,13 @@ impl Diff {
         self.push(path, &Value::Text(planned.clone()), &Value::Text(actual.clone()), relation);
     }
 
+    /// Compares two strings as JSON or YAML, and returns whether both are such documents.
     fn documents(&mut self, path: &Path, planned: &Value, actual: &Value) -> bool {
         const MAX_OPEN: usize = 3;
-        let parsed =
-            (self.documents_open < MAX_OPEN).then(|| documents::parse_both(planned, actual)).flatten();
-        let Some((one, other)) = parsed else { return false };
+        if self.documents_open >= MAX_OPEN {
+            return false;
+        }
+        let Some((one, other)) = documents::parse_both(planned, actual) else { return false };
         let before = self.leaves.len();
         self.documents_open += 1;
         self.values(path, &one, &other);
@@ -152,7 +107,7 @@ impl Diff {
         true
     }
 
-    /// One key gone and one new in the same map: the key is what changed.
+    /// Makes one leaf of a key that went and a key that came in the same map.
     fn join_replaced_key(&mut self, path: &Path, first: usize) {
         let is_child = |leaf: &Leaf| leaf.path.0.len() == path.0.len() + 1 && !leaf.in_document;
         if let [one, other] = &self.leaves[first..]

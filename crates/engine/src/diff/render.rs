@@ -1,8 +1,8 @@
-//! Leaves as the differences that a person reads.
+//! Turns leaves into the differences that a person reads.
 
 use super::shapes::{shared_end, shared_start};
-use super::{Leaf, Relation};
 use crate::model::analysis::Difference;
+use crate::model::leaf::{Leaf, Relation};
 use crate::model::value::{Text, Value};
 
 const MAX_SHOWN_BYTES: usize = 600;
@@ -10,7 +10,7 @@ const CONTEXT_BYTES: usize = 60;
 /// Past this many changed lines the changed region is shown as one, which keeps the time linear.
 const MAX_ALIGNED_LINES: usize = 400;
 
-/// One difference for a leaf, or one for each run of changed lines in a multi-line string.
+/// Returns one difference for a leaf, or one for each run of changed lines in a multi-line string.
 pub fn differences(leaf: &Leaf) -> Vec<Difference> {
     let note = match leaf.relation {
         Relation::Respelled(spelling) => Some(spelling.label()),
@@ -37,7 +37,7 @@ pub fn differences(leaf: &Leaf) -> Vec<Difference> {
     vec![difference(&leaf.planned, &leaf.actual, note.map(str::to_owned))]
 }
 
-/// Indentation and spacing are left out of the comparison, where they are not all that differs.
+/// Returns each run of changed lines with its line number. Changes of spacing alone do not count.
 fn changed_lines(planned: &Text, actual: &Text) -> Vec<(usize, Value, Value)> {
     let [one, other] = [planned, actual].map(|text| text.content.lines().collect::<Vec<_>>());
     let [old, new] = [&one, &other].map(|lines| {

@@ -1,10 +1,10 @@
-//! What a value looks like.
+//! Tests of what a value looks like.
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime};
 
 use crate::redact::{SecretKind, placeholder};
 
-/// The length in bytes of what two texts start with.
+/// Returns the length in bytes of what two texts start with.
 pub fn shared_start(one: &str, other: &str) -> usize {
     one.chars()
         .zip(other.chars())
@@ -13,7 +13,7 @@ pub fn shared_start(one: &str, other: &str) -> usize {
         .sum()
 }
 
-/// The length in bytes of what two texts end with.
+/// Returns the length in bytes of what two texts end with.
 pub fn shared_end(one: &str, other: &str) -> usize {
     one.chars()
         .rev()
@@ -23,7 +23,7 @@ pub fn shared_end(one: &str, other: &str) -> usize {
         .sum()
 }
 
-/// What is left of two texts without their shared start and end.
+/// Returns what is left of two texts without their shared start and end.
 pub fn differing<'t>(one: &'t str, other: &'t str) -> (&'t str, &'t str) {
     let start = shared_start(one, other);
     let (one, other) = (&one[start..], &other[start..]);
@@ -31,7 +31,7 @@ pub fn differing<'t>(one: &'t str, other: &'t str) -> (&'t str, &'t str) {
     (&one[..one.len() - end], &other[..other.len() - end])
 }
 
-/// A point in time, in UTC.
+/// Parses a point in time, and returns it in UTC.
 pub fn instant(text: &str) -> Option<NaiveDateTime> {
     const ZONED: [&str; 4] =
         ["%+", "%Y-%m-%dT%H:%M:%S%.f%z", "%Y-%m-%d %H:%M:%S%.f %z", "%Y-%m-%d %H:%M:%S%.f%#z"];
@@ -60,7 +60,7 @@ pub fn instant(text: &str) -> Option<NaiveDateTime> {
         .or_else(|| NaiveDate::parse_from_str(text, "%Y-%m-%d").ok()?.and_hms_opt(0, 0, 0))
 }
 
-/// Whether a text holds a date with a time of day.
+/// Returns whether a text holds a date with a time of day.
 pub fn holds_time(text: &str) -> bool {
     let is_time = |window: &[u8]| {
         window.iter().zip(b"0000-00-00T00").all(|(byte, shape)| match shape {
@@ -72,16 +72,16 @@ pub fn holds_time(text: &str) -> bool {
     text.as_bytes().windows(13).any(is_time) || instant(text).is_some()
 }
 
-/// A checksum in hexadecimal or base64, or the placeholder of one.
+/// Returns whether a text is a checksum in hexadecimal or base64, or the placeholder of one.
 pub fn is_digest(text: &str) -> bool {
     let is_hex = [32, 40, 64, 128].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_base64 = [24, 28, 44, 88].contains(&text.len()) && text.ends_with('=') && !text.contains(' ');
     is_hex || is_base64 || text.starts_with('«') && placeholder::first_kind(text) == Some(SecretKind::Digest)
 }
 
-/// Whether one of the words of a `snake_case` or `camelCase` name starts with one of these.
+/// Returns whether one of the words of a `snake_case` or `camelCase` name starts with one of these.
 pub fn name_has(name: &str, stems: &[&str]) -> bool {
-    let words = crate::tokenize::of(name);
+    let words = crate::tokenize::words(name);
     // `sha256` and `ids` count, `shared` and `idle` do not.
     let fits = |word: &str, stem: &str| {
         word.strip_prefix(stem).is_some_and(|rest| {

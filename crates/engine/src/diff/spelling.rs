@@ -1,56 +1,19 @@
-//! Values that mean the same and are written differently.
-
-use std::sync::LazyLock;
+//! Recognises values that mean the same and are written differently.
 
 use chrono::NaiveDateTime;
-use regex::Regex;
 
 use super::shapes::instant;
+use crate::model::leaf::Spelling;
 use crate::model::value::Value;
+use crate::pattern::pattern;
 use crate::redact::placeholder::without_variants;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Spelling {
-    /// One is the other with something around it: a path before an id, a scheme, a default port.
-    Qualified,
-    /// They read the same, and were wrapped.
-    LostInWrapping,
-    Punctuation,
-    Whitespace,
-    Case,
-    TrailingMark,
-    Layout,
-    Notation,
-}
-
-impl Spelling {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Qualified => "a short and a full form",
-            Self::LostInWrapping => {
-                "they read the same: probably spaces that were lost where the line was wrapped"
-            }
-            Self::Punctuation => "only the punctuation differs",
-            Self::Whitespace => "only white space differs",
-            Self::Case => "only the case or the spacing differs",
-            Self::TrailingMark => "only the last character differs",
-            Self::Layout => "the same document in another layout",
-            Self::Notation => "the same value in another notation",
-        }
-    }
-
-    /// The others could be a coincidence.
-    pub fn is_certain(self) -> bool {
-        self > Self::Punctuation
-    }
-}
 
 /// What a suffix such as `h` or `Gi` multiplies by.
 type Unit = fn(&str) -> Option<f64>;
 
-static AMOUNT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"([0-9]+(?:\.[0-9]+)?) ?([A-Za-z]*)").expect("a valid pattern"));
+pattern!(AMOUNT = r"([0-9]+(?:\.[0-9]+)?) ?([A-Za-z]*)");
 
+/// Returns how two values are spelled differently, or `None` if they mean different things.
 pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
     if let (Value::List(items), single) | (single, Value::List(items)) = (planned, actual) {
         return (items.as_slice() == std::slice::from_ref(single)).then_some(Spelling::Notation);
@@ -93,14 +56,14 @@ pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
     }
 }
 
-/// Without the escapes of URLs and HTML.
+/// Returns the text without the escapes of URLs and HTML.
 fn unescaped(text: &str) -> String {
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
     let text = percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
     entities.iter().fold(text, |text, (entity, character)| text.replace(entity, character))
 }
 
-/// Equal, or equal but for the fraction of a second that only one of them has.
+/// Returns whether two times are equal, but for the fraction of a second that only one of them has.
 fn same_instant((one, other): (NaiveDateTime, NaiveDateTime)) -> bool {
     let [one, other] = [one, other].map(|time| time.and_utc());
     let is_rounded = |nanos: u32, full: u32| {
@@ -125,7 +88,7 @@ fn same_amount(one: &str, other: &str) -> bool {
     })
 }
 
-/// The sum of `1h30m`, `PT90M` or `2Gi` in one unit.
+/// Returns the sum of `1h30m`, `PT90M` or `2Gi` in one unit.
 fn amount(text: &str, unit: Unit) -> Option<f64> {
     if text.len() > 40 {
         return None;
@@ -164,6 +127,7 @@ fn bytes(unit: &str, base: f64) -> Option<f64> {
     Some(if unit.contains('i') { 1024.0 } else { base }.powi(i32::try_from(power).ok()?))
 }
 
+/// Returns whether `full` is `short` with a path before it, a default after it or quotes around it.
 fn qualifies(short: &str, full: &str) -> bool {
     const DEFAULT_ENDINGS: [&str; 8] = [":443", ":80", "/32", "/128", ".0", ".0.0", ":latest", ".git"];
     let ends_path = full

@@ -15,11 +15,12 @@ static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
+/// The address of a resource or a data source.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address {
-    /// As printed, with modules and instance keys.
+    /// The address as it was printed, with modules and instance keys.
     pub text: String,
-    /// With `data.` or `ephemeral.` where that applies.
+    /// The type, with `data.` or `ephemeral.` where that applies.
     pub resource_type: String,
     pub name: String,
 }
@@ -75,11 +76,12 @@ impl Address {
     }
 }
 
-/// An address without instance keys, as the configuration and the dependency graph know it.
+/// Returns an address without instance keys, as the configuration and the dependency graph know it.
 pub fn without_keys(address: &str) -> String {
     segments(address).into_iter().filter(|part| !part.starts_with('[')).collect::<Vec<_>>().join(".")
 }
 
+/// Returns whether a name has the shape `provider_thing`.
 pub fn is_resource_type(name: &str) -> bool {
     let name = unmasked(name);
     name.starts_with(|c: char| c.is_ascii_lowercase())
@@ -101,6 +103,7 @@ pub fn without_wraps(text: &str) -> String {
     pieces.collect::<Vec<String>>().join("\"")
 }
 
+/// A provider, with its namespace in the registry where that is known.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Provider {
     pub name: String,
@@ -120,15 +123,19 @@ impl Provider {
         let namespace = source.get(1).map(|namespace| namespace.as_str().to_ascii_lowercase());
         let is_hidden =
             matches!(name, "provider" | "module" | "registry") || name.bytes().all(|byte| byte == b'x');
-        (!is_hidden)
-            .then(|| Self { namespace: namespace.filter(|namespace| namespace != "-"), ..Self::named(name) })
+        if is_hidden {
+            return None;
+        }
+        Some(Self { namespace: namespace.filter(|namespace| namespace != "-"), ..Self::named(name) })
     }
 
-    pub fn of_type(resource_type: &str) -> Self {
+    /// Returns the provider whose name a resource type starts with.
+    pub fn from_resource_type(resource_type: &str) -> Self {
         let bare = resource_type.rsplit('.').next().unwrap_or(resource_type);
         Self::named(bare.split('_').next().unwrap_or(bare))
     }
 
+    /// Returns `NAMESPACE/NAME`, if the namespace is known.
     pub fn source(&self) -> Option<String> {
         self.namespace.as_ref().map(|namespace| format!("{namespace}/{}", self.name))
     }

@@ -1,26 +1,42 @@
 //! The result of an analysis, as it is printed, served and stored.
+//!
+//! Stored rows outlive releases. So a new field must be an `Option` or have `#[serde(default)]`, or the rows
+//! that lack it could not be read, not even to analyse them again. The test `stored` checks that.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::enums::{Cause, Confidence, ErrorKind, MissingInfo, NextStep, Operation, Owner, Product};
+use super::cause::Cause;
+use super::enums::{Confidence, ErrorKind, MissingInfo, NextStep, Operation, Owner, Product};
+use super::fingerprint::{Fingerprint, FingerprintParts};
+use super::stack::Stack;
 use crate::redact::Counts;
 
-/// Made from redacted text only.
+/// The diagnosis of a report. It is made from redacted text only.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Analysis {
     pub terraform: Option<Release>,
+    #[serde(default)]
+    #[schema(required = true)]
     pub subject: Subject,
+    #[serde(default)]
+    #[schema(required = true)]
     pub findings: Vec<Finding>,
     /// How many findings were past the limit.
+    #[serde(default)]
+    #[schema(required = true)]
     pub findings_left_out: usize,
+    #[serde(default)]
+    #[schema(required = true)]
     pub missing: Vec<MissingInfo>,
-    #[schema(value_type = std::collections::HashMap<String, u64>)]
+    #[serde(default)]
+    #[schema(required = true, value_type = std::collections::HashMap<String, u64>)]
     pub redactions: Counts,
     pub analyser_version: u32,
 }
 
+/// The release of Terraform or OpenTofu that the reporter runs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Release {
     pub product: Product,
@@ -36,6 +52,7 @@ pub struct Subject {
     pub resource_type: Option<String>,
 }
 
+/// One error of one resource, with its cause and what to do about it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     pub kind: ErrorKind,
@@ -45,31 +62,48 @@ pub struct Finding {
     pub provider_version: Option<String>,
     pub resource_type: Option<String>,
     pub address: Option<String>,
+    #[serde(default)]
+    #[schema(required = true)]
     pub attributes: Vec<String>,
+    #[serde(default)]
+    #[schema(required = true)]
     pub differences: Vec<Difference>,
-    /// For a "diffs didn't match" dump.
+    /// The keys of a "diffs didn't match" dump.
     pub keys: Option<DumpKeys>,
     pub error: Option<ApiError>,
     pub stack: Option<Stack>,
     pub cause: Cause,
     pub confidence: Confidence,
+    #[serde(default)]
+    #[schema(required = true)]
     pub alternatives: Vec<Cause>,
     /// What would tell the cause from its alternatives.
     #[serde(rename = "to_settle")]
     pub how_to_confirm: Option<String>,
+    #[serde(default)]
+    #[schema(required = true)]
     pub evidence: Vec<Evidence>,
     pub owner: Owner,
     pub culprit: Option<Culprit>,
     /// The references from the culprit to this resource.
+    #[serde(default)]
+    #[schema(required = true)]
     pub chain: Vec<String>,
     pub next_step: NextStep,
+    #[serde(default)]
+    #[schema(required = true)]
     pub advice: Advice,
-    /// A tolerated warning that explains none of the report's errors.
+    /// Whether it is a tolerated warning that explains none of the report's errors.
+    #[serde(default)]
+    #[schema(required = true)]
     pub noise: bool,
     pub fingerprint: Fingerprint,
-    pub fingerprint_parts: Vec<String>,
+    #[serde(default)]
+    #[schema(required = true, value_type = Vec<String>)]
+    pub fingerprint_parts: FingerprintParts,
 }
 
+/// A value that is not what the plan said.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Difference {
     pub path: String,
@@ -85,6 +119,7 @@ pub struct DumpKeys {
     pub benign: Vec<String>,
 }
 
+/// What an ordinary error says about the call that failed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct ApiError {
     pub operation: Option<Operation>,
@@ -94,20 +129,7 @@ pub struct ApiError {
     pub message: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
-pub struct Stack {
-    pub message: Option<String>,
-    pub plugin: Option<String>,
-    /// The frame that panicked, then the first ones that are the crashing program's own.
-    pub frames: Vec<Frame>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
-pub struct Frame {
-    pub function: String,
-    pub location: Option<String>,
-}
-
+/// A line of the report that supports a finding.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Evidence {
     /// The report's part that holds the line, counted from 0.
@@ -116,35 +138,27 @@ pub struct Evidence {
     pub text: String,
 }
 
+/// The upstream resource that a wrong value came from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Culprit {
     pub address: String,
     pub attribute: Option<String>,
 }
 
+/// What the reporter and the maintainer can try.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Advice {
     pub reporter: Vec<String>,
     pub maintainer: Vec<String>,
 }
 
-/// Equal for findings that are one bug.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
-#[serde(transparent)]
-pub struct Fingerprint(pub(crate) String);
-
-impl Fingerprint {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
 impl Finding {
-    /// Whether others with its fingerprint can be taken for the same bug.
+    /// Returns whether others with its fingerprint can be taken for the same bug.
     pub fn is_certain(&self) -> bool {
         self.cause != Cause::Undetermined && self.confidence != Confidence::Low
     }
 
+    /// Returns whether the fix may belong in a provider, the SDK or Terraform.
     pub fn may_be_a_bug(&self) -> bool {
         !matches!(self.owner, Owner::Configuration | Owner::Environment | Owner::RemoteService)
     }

@@ -1,14 +1,15 @@
-//! The parts of an analysis in words, as the terminal, Markdown and the pages all show them.
+//! Puts the parts of an analysis into words, as the terminal, Markdown and the pages all show them.
 
 use std::fmt;
 
-use super::analysis::{Analysis, ApiError, Culprit, Frame, Release, Subject};
+use super::analysis::{Analysis, ApiError, Culprit, Release, Subject};
+use super::stack::{Frame, short_name};
 
 impl Analysis {
     pub const NO_FINDINGS: &str = "No known error was found in this text. Paste what Terraform printed, from the line that starts \
         with \"Error:\" or \"panic:\" to the end, or the plan that shows the unwanted change.";
 
-    /// What is to be said about the report as a whole. Names stand in backticks.
+    /// Returns what is to be said about the report as a whole. Names stand in backticks.
     pub fn remarks(&self) -> Vec<String> {
         let about: Vec<_> = self
             .subject
@@ -45,21 +46,30 @@ impl Subject {
 impl fmt::Display for Release {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.product.label())?;
-        self.version.iter().try_for_each(|version| write!(out, " {version}"))
+        if let Some(version) = &self.version {
+            write!(out, " {version}")?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Display for Culprit {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.address)?;
-        self.attribute.iter().try_for_each(|attribute| write!(out, ".{attribute}"))
+        if let Some(attribute) = &self.attribute {
+            write!(out, ".{attribute}")?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Display for Frame {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(crate::parse::panic::short_name(&self.function))?;
-        self.location.iter().try_for_each(|location| write!(out, " at {location}"))
+        out.write_str(short_name(&self.function))?;
+        if let Some(location) = &self.location {
+            write!(out, " at {location}")?;
+        }
+        Ok(())
     }
 }
 

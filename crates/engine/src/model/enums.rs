@@ -1,42 +1,25 @@
 //! The words that appear in JSON, URLs and the database. Add to them; never rename one.
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString, IntoStaticStr};
-
+/// Declares an enum whose variants are written in snake case. It has no `Ord`, so that their order means nothing.
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident),+ $(,)? }) => {
         $(#[$doc])*
         #[derive(
-            Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash,
-            Serialize, Deserialize, Display, EnumString, EnumIter, IntoStaticStr, utoipa::ToSchema,
+            Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, utoipa::ToSchema,
+            strum::Display, strum::EnumString, strum::EnumIter, strum::IntoStaticStr,
         )]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         pub enum $name { $($(#[$variant_doc])* $variant),+ }
     };
 }
+pub(super) use words;
 
 words! {
-    /// Which error it is, the most important first.
+    /// The kind of error that a finding is about.
     ErrorKind {
         Panic, InconsistentFinalPlan, DiffsDidntMatch, InconsistentResult, InvalidPlan, InvalidResult,
         ImpureFunction, ShadowGraph, ProviderError, CoreError, UnexpectedDiff, ToleratedInconsistency,
-    }
-}
-
-words! {
-    /// The likely root cause.
-    Cause {
-        UpstreamValueChanged, InputChanged, UnknownPlannedAsKnown, SetIdentityChanged, DiffVanished,
-        ActionChanged, NullVsEmpty, ValueNormalized, OrderChanged, ServerDefault, ValueDropped,
-        StaleComputed, ValueOverridden, ResourceVanished, SensitiveMismatch, UnknownAfterApply,
-        PlanContradictsConfig, SchemaViolation,
-        NilDereference, TypeAssertion, IndexOutOfRange, ConcurrentMapAccess, OtherPanic,
-        Authentication, PermissionDenied, NotFound, AlreadyExists, Conflict, RequestRejected,
-        ValidationFailed, ResponseUnreadable, LimitReached, Timeout, Network, RemoteFailure,
-        InvalidConfiguration, UnknownAtPlan, DependencyCycle, StateLocked, ProviderInstall,
-        ModuleInstall, ProvisionerFailed, StalePlan, BackendFailure,
-        UnknownForcesChange, Undetermined,
     }
 }
 
@@ -51,6 +34,7 @@ words! {
 }
 
 words! {
+    /// How sure the analyser is of a cause.
     Confidence {
         /// The evidence allows one reading.
         High,
@@ -65,14 +49,68 @@ words! {
 }
 
 words! {
+    /// What was being done to a resource.
     Operation { Create, Read, Update, Delete, Import }
 }
 
 words! {
+    /// The program that printed the report.
     Product { Terraform, Opentofu }
 }
 
 impl ErrorKind {
+    /// Returns whether it ends a run. A plan and a warning do not.
+    pub fn is_error(self) -> bool {
+        match self {
+            Self::Panic
+            | Self::InconsistentFinalPlan
+            | Self::DiffsDidntMatch
+            | Self::InconsistentResult
+            | Self::InvalidPlan
+            | Self::InvalidResult
+            | Self::ImpureFunction
+            | Self::ShadowGraph
+            | Self::ProviderError
+            | Self::CoreError => true,
+            Self::UnexpectedDiff | Self::ToleratedInconsistency => false,
+        }
+    }
+
+    /// Returns whether it has a well-known name, by which a report can speak of it without holding it.
+    pub(crate) fn has_known_name(self) -> bool {
+        match self {
+            Self::Panic
+            | Self::InconsistentFinalPlan
+            | Self::DiffsDidntMatch
+            | Self::InconsistentResult
+            | Self::InvalidPlan
+            | Self::InvalidResult
+            | Self::ImpureFunction
+            | Self::ShadowGraph => true,
+            Self::ProviderError | Self::CoreError | Self::UnexpectedDiff | Self::ToleratedInconsistency => {
+                false
+            }
+        }
+    }
+
+    /// Returns its place among a report's findings. The lowest comes first.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Panic => 0,
+            Self::InconsistentFinalPlan
+            | Self::DiffsDidntMatch
+            | Self::InconsistentResult
+            | Self::InvalidPlan
+            | Self::InvalidResult
+            | Self::ImpureFunction
+            | Self::ShadowGraph => 1,
+            Self::ProviderError => 2,
+            Self::CoreError => 3,
+            Self::UnexpectedDiff => 4,
+            Self::ToleratedInconsistency => 5,
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Panic => "Crash",
@@ -90,7 +128,7 @@ impl ErrorKind {
         }
     }
 
-    /// What a difference's `planned` and `actual` are in this kind of error.
+    /// Returns what a difference's `planned` and `actual` are in this kind of error.
     pub fn sides(self) -> (&'static str, &'static str) {
         match self {
             Self::InconsistentFinalPlan | Self::DiffsDidntMatch | Self::ImpureFunction => {
@@ -99,7 +137,23 @@ impl ErrorKind {
             Self::InvalidPlan => ("planned", "configured"),
             Self::ShadowGraph => ("real run", "shadow run"),
             Self::UnexpectedDiff => ("planned", "in state"),
-            _ => ("planned", "actual"),
+            Self::Panic
+            | Self::InconsistentResult
+            | Self::InvalidResult
+            | Self::ProviderError
+            | Self::CoreError
+            | Self::ToleratedInconsistency => ("planned", "actual"),
+        }
+    }
+}
+
+impl Confidence {
+    /// Returns its place among the levels. The surest is the lowest.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::High => 0,
+            Self::Medium => 1,
+            Self::Low => 2,
         }
     }
 }
@@ -136,6 +190,18 @@ impl NextStep {
 }
 
 impl MissingInfo {
+    /// Returns its place in a request to the reporter. The lowest is asked for first.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::ErrorOutput => 0,
+            Self::CompleteError => 1,
+            Self::TerraformVersion => 2,
+            Self::ProviderVersion => 3,
+            Self::Configuration => 4,
+            Self::Trace => 5,
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::ErrorOutput => "The error itself",
@@ -147,7 +213,7 @@ impl MissingInfo {
         }
     }
 
-    /// The command that produces it.
+    /// Returns the command that produces it.
     pub fn command(self) -> &'static str {
         match self {
             Self::ErrorOutput | Self::CompleteError => "terraform apply -no-color 2>&1 | tee error.txt",

@@ -2,9 +2,15 @@
 
 pub mod address;
 pub mod analysis;
-pub mod display;
+pub mod cause;
+mod display;
 pub mod enums;
-pub mod observation;
+pub mod fingerprint;
+pub(crate) mod leaf;
+pub(crate) mod observation;
+pub(crate) mod ordinary_error;
 pub mod path;
-pub mod value;
+pub mod stack;
+pub(crate) mod value;
+pub mod verdict;
 pub mod version;

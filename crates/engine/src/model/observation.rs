@@ -1,10 +1,15 @@
 //! What the parsers read from one message, in the form that every cause is tested against.
 
 use super::address::{Address, Provider};
-use super::analysis::{ApiError, Culprit, DumpKeys, Evidence, Stack};
-use super::enums::{Cause, ErrorKind, Operation};
-use crate::diff::{Leaf, Relation};
+use super::analysis::{Culprit, DumpKeys, Evidence};
+use super::enums::{ErrorKind, Operation};
+use super::leaf::{Leaf, Relation};
+use super::ordinary_error::OrdinaryError;
+use super::stack::Backtrace;
 
+const MAX_ATTRIBUTES: usize = 200;
+
+/// One message of a report, taken apart.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Observation {
     pub kind: ErrorKind,
@@ -12,48 +17,49 @@ pub struct Observation {
     pub extent: Extent,
     pub address: Option<Address>,
     pub resource_type: Option<String>,
-    /// The resource type comes from a place where any text may stand, and so might be a file's name.
+    /// Whether the resource type comes from a place where any text may stand, such as a file's name.
     pub is_type_guessed: bool,
     pub provider: Option<Provider>,
-    /// The provider's name comes from a sentence.
+    /// Whether the provider's name comes from a sentence.
     pub is_provider_guessed: bool,
     /// The top-level attributes that the message itself names.
     pub attributes: Vec<String>,
     pub symptom: Symptom,
-    /// The most telling first.
+    /// The values that differ, the most telling first.
     pub leaves: Vec<Leaf>,
     pub keys: Option<DumpKeys>,
     pub evidence: Vec<Evidence>,
-    /// From a log record, which the console may repeat in full.
+    /// Whether it comes from a log record, which the console may repeat in full.
     pub is_echo: bool,
     pub context: Context,
 }
 
-/// What the rest of the report adds.
+/// What the rest of the report adds to an observation.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context {
     pub operation: Option<Operation>,
     /// A function behind the attribute whose result can change between calls.
     pub impure_function: Option<String>,
     pub upstream: Upstream,
-    /// A tolerated warning that explains an error.
+    /// Whether it is a tolerated warning that explains an error.
     pub is_culprit: bool,
 }
 
+/// What is known about the resource that a changed value came from.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub enum Upstream {
     #[default]
     NotKnown,
     /// A trace shows the resource's dependencies, and none of them explains the error.
     Cleared,
-    /// The attribute refers to it.
+    /// The attribute refers to this resource.
     Referenced(Culprit),
-    /// A trace shows that it changed during apply.
+    /// A trace shows that this resource changed during apply.
     Changed { culprit: Culprit, chain: Vec<String>, values_match: bool },
 }
 
 /// Which two states of a resource the message compares.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Stage {
     /// The plan and the configuration.
     Plan,
@@ -67,24 +73,23 @@ pub enum Stage {
 }
 
 /// How much of the message is there.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Extent {
-    /// Its name, in a sentence or a title.
+    /// Only its name is there, in a sentence or a title.
     Mention,
     Headline,
     Cut,
     Whole,
 }
 
+/// What the message says went wrong.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Symptom {
+    /// The part of the message that would say is missing or unreadable.
     Unread,
-    /// The leaves say it all.
+    /// Values differ, and the leaves say how.
     Values,
-    ActionChanged {
-        from: String,
-        to: String,
-    },
+    ActionChanged(ActionChange),
     /// A change in the first diff is not in the second.
     ChangeMissing {
         second_diff: SecondDiff,
@@ -95,12 +100,15 @@ pub enum Symptom {
     SensitiveDiffers,
     LeftUnknown,
     ContradictsConfig(Contradiction),
+    /// The answer breaks the schema in the way that the text describes.
     BreaksSchema(&'static str),
     FunctionResultChanged,
-    Panic(Stack),
-    Failure(Failure),
+    Panic(Backtrace),
+    /// It is an ordinary error, which is known by its wording.
+    Diagnostic(OrdinaryError),
 }
 
+/// What a "diffs didn't match" report shows of the diff that was made during apply.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SecondDiff {
     Empty,
@@ -108,6 +116,7 @@ pub enum SecondDiff {
     NotPasted,
 }
 
+/// The way in which a plan contradicts the configuration.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Contradiction {
     NotComputed,
@@ -116,13 +125,72 @@ pub enum Contradiction {
     Other,
 }
 
-/// An ordinary error diagnostic.
+/// The action of a resource in the plan, and the one that it became during apply.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Failure {
-    pub summary: String,
-    pub error: ApiError,
-    /// The causes that its wording, code and status speak for, the strongest first.
-    pub signals: Vec<(Cause, u8)>,
+pub struct ActionChange {
+    pub from: Action,
+    pub to: Action,
+}
+
+/// What a plan does to a resource, by Terraform's own name for it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+pub enum Action {
+    NoOp,
+    Create,
+    Read,
+    Update,
+    Delete,
+    DeleteThenCreate,
+    CreateThenDelete,
+    /// A replacement whose order is not stated, as in Terraform 0.11.
+    Replace,
+    /// The message ends before it names the action.
+    #[strum(serialize = "")]
+    NotShown,
+    /// The name is that of a newer release, or is cut short.
+    #[strum(default)]
+    Other(String),
+}
+
+impl Action {
+    pub fn from_name(name: &str) -> Self {
+        name.parse().unwrap_or_else(|_| Self::Other(name.to_owned()))
+    }
+
+    /// Returns whether it is a replacement that says which of its two steps comes first.
+    pub fn is_ordered_replacement(&self) -> bool {
+        match self {
+            Self::DeleteThenCreate | Self::CreateThenDelete => true,
+            Self::Other(name) => name.contains("Then"),
+            Self::NoOp
+            | Self::Create
+            | Self::Read
+            | Self::Update
+            | Self::Delete
+            | Self::Replace
+            | Self::NotShown => false,
+        }
+    }
+}
+
+impl Extent {
+    /// Returns a number that is higher the more of the message is there.
+    pub fn completeness(self) -> u8 {
+        match self {
+            Self::Mention => 0,
+            Self::Headline => 1,
+            Self::Cut => 2,
+            Self::Whole => 3,
+        }
+    }
+
+    /// Returns whether the report has no more than the error's name.
+    pub fn is_name_only(self) -> bool {
+        match self {
+            Self::Mention | Self::Headline => true,
+            Self::Cut | Self::Whole => false,
+        }
+    }
 }
 
 impl Observation {
@@ -146,6 +214,7 @@ impl Observation {
         }
     }
 
+    /// Sets the address and the resource type, if there is an address.
     pub fn set_address(&mut self, address: Option<Address>) {
         if let Some(address) = address {
             self.resource_type = Some(address.resource_type.clone());
@@ -154,13 +223,14 @@ impl Observation {
     }
 
     pub fn set_leaves(&mut self, mut leaves: Vec<Leaf>) {
-        leaves.sort_by_key(|leaf| leaf.relation);
+        leaves.sort_by_key(|leaf| leaf.relation.rank());
         self.leaves = leaves;
     }
 
+    /// Records that the message names a top-level attribute.
     pub fn name_attribute(&mut self, name: &str) {
         if super::path::is_identifier(name)
-            && self.attributes.len() < 200
+            && self.attributes.len() < MAX_ATTRIBUTES
             && !self.attributes.iter().any(|known| known == name)
         {
             self.attributes.push(name.to_owned());
@@ -172,25 +242,26 @@ impl Observation {
         self.evidence.clear();
     }
 
-    /// The leaf that decides the cause, where values do.
+    /// Returns the leaf that decides the cause, where values do.
     pub fn lead(&self) -> Option<&Leaf> {
-        self.leaves.first().filter(|_| self.symptom == Symptom::Values)
+        if self.symptom == Symptom::Values { self.leaves.first() } else { None }
     }
 
+    /// Returns the deciding leaf if the stage is one of these and its values have this relation.
     pub fn lead_in(&self, stages: &[Stage], relation: Relation) -> Option<&Leaf> {
         self.lead().filter(|leaf| stages.contains(&self.stage) && leaf.relation == relation)
     }
 
-    pub fn stack(&self) -> Option<&Stack> {
+    pub fn backtrace(&self) -> Option<&Backtrace> {
         match &self.symptom {
-            Symptom::Panic(stack) => Some(stack),
+            Symptom::Panic(backtrace) => Some(backtrace),
             _ => None,
         }
     }
 
-    pub fn failure(&self) -> Option<&Failure> {
+    pub fn ordinary_error(&self) -> Option<&OrdinaryError> {
         match &self.symptom {
-            Symptom::Failure(failure) => Some(failure),
+            Symptom::Diagnostic(error) => Some(error),
             _ => None,
         }
     }
@@ -202,10 +273,11 @@ impl Observation {
         }
     }
 
-    /// From the provider's address if the message has one, else from the resource type.
+    /// Returns the provider that the message names, or else that of the resource type.
     pub fn provider(&self) -> Option<Provider> {
-        let of_type =
-            || self.resource_type.as_deref().filter(|_| self.kind != ErrorKind::Panic).map(Provider::of_type);
-        self.provider.clone().or_else(of_type)
+        if self.provider.is_some() || self.kind == ErrorKind::Panic {
+            return self.provider.clone();
+        }
+        self.resource_type.as_deref().map(Provider::from_resource_type)
     }
 }

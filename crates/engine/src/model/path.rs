@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// One step of a path.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step {
     /// An attribute or a map key.
@@ -9,11 +10,12 @@ pub enum Step {
     Index(usize),
 }
 
+/// The steps from a resource to one of its values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(pub Vec<Step>);
 
 impl Path {
-    pub fn of(name: &str) -> Self {
+    pub fn from_name(name: &str) -> Self {
         Self(vec![Step::Name(name.to_owned())])
     }
 
@@ -40,6 +42,7 @@ impl Path {
         })
     }
 
+    /// Returns the top-level attribute.
     pub fn attribute(&self) -> Option<&str> {
         self.names().next()
     }
@@ -49,7 +52,7 @@ impl Path {
     }
 }
 
-/// A list index or a quoted map key.
+/// Parses a list index or a quoted map key.
 pub fn key_step(key: &str) -> Option<Step> {
     match key.trim_start_matches('\\').strip_prefix('"') {
         Some(quoted) => Some(Step::Name(quoted.trim_end_matches(['"', '\\']).to_owned())),

@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-/// Deeper values are unreadable.
+/// The deepest nesting that is parsed. Deeper values are unreadable.
 pub const MAX_DEPTH: usize = 128;
 
+/// A value of a resource, or what the text says in its place.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
-    /// No such key or element.
+    /// There is no such key or element.
     Absent,
     Null,
-    /// Known only after apply, with the expression that it comes from where that is printed.
+    /// The value is known only after apply. It holds the expression that it comes from, where that is printed.
     Unknown(Option<String>),
     /// There is a value, and the text only describes it: "sensitive", "2 blocks".
     Described(String),
-    /// Cut off, damaged or nested too deeply.
+    /// The value is cut off, damaged or nested too deeply.
     Unreadable,
     Bool(bool),
     Number(String),
@@ -25,12 +26,13 @@ pub enum Value {
     Map(BTreeMap<String, Value>),
 }
 
+/// A string, with what pasting did to it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text {
     pub content: String,
-    /// Line wrapping replaced some run of spaces with one, so its spacing cannot be trusted.
+    /// Whether line wrapping replaced some run of spaces with one, so that its spacing cannot be trusted.
     pub wrapped: bool,
-    /// Only its start is there.
+    /// Whether only its start is there.
     pub cut: bool,
 }
 
@@ -47,7 +49,7 @@ impl Value {
         matches!(self, Self::Absent | Self::Null)
     }
 
-    /// Nothing, a zero value, or a structure of those.
+    /// Returns whether it is nothing, a zero value, or a structure of those.
     pub fn is_empty(&self) -> bool {
         match self {
             Self::Absent | Self::Null | Self::Bool(false) => true,
@@ -59,7 +61,7 @@ impl Value {
         }
     }
 
-    /// Whether this value or one inside it passes the test.
+    /// Returns whether this value or one inside it passes the test.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
@@ -73,7 +75,7 @@ impl Value {
         self.any(&|value| matches!(value, Self::Unknown(_)))
     }
 
-    /// A string, number or boolean as it would be interpolated.
+    /// Returns a string, number or boolean as it would be interpolated.
     pub fn scalar(&self) -> Option<&str> {
         match self {
             Self::Bool(true) => Some("true"),
@@ -101,7 +103,7 @@ impl From<&serde_json::Value> for Value {
     }
 }
 
-/// In HCL's notation. Strings are quoted and escaped, so that white space shows.
+/// Writes HCL's notation. Strings are quoted and escaped, so that white space shows.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

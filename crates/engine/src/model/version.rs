@@ -4,7 +4,7 @@ use std::ops::Range;
 
 const PART_LIMIT: i64 = 1_000_000;
 
-/// Such as `5`, `v5.1` or `5.1.0-beta2`.
+/// A release number, such as `5`, `v5.1` or `5.1.0-beta2`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Version {
     text: String,
@@ -27,19 +27,22 @@ impl Version {
         &self.text
     }
 
-    /// Orders versions. It is stored. The pre-releases of one version share a key, just below its own.
+    /// Returns a number that orders versions, and that is stored.
+    ///
+    /// The pre-releases of one version share a key, just below its own.
     pub fn key(&self) -> i64 {
         let number = (0..3).fold(0, |key, place| key * PART_LIMIT + self.parts.get(place).unwrap_or(&0));
         2 * number + i64::from(!self.text.contains('-'))
     }
 
-    /// The keys of all that it names: `5.1` is every `5.1.x`.
+    /// Returns the keys of all versions that it names: `5.1` is every `5.1.x`.
     pub fn keys(&self) -> Range<i64> {
         let width = (self.parts.len()..3).fold(2, |width, _| width * PART_LIMIT);
         self.key()..self.key() + if self.text.contains('-') { 1 } else { width - 1 }
     }
 }
 
+/// Returns the [`Version::key`] of a text, if there is one and it is a version.
 pub fn key_of(version: Option<&str>) -> Option<i64> {
     Some(Version::parse(version?)?.key())
 }

@@ -1,4 +1,4 @@
-//! Configuration in a report, reduced to what each argument refers to and calls.
+//! Reduces the configuration in a report to what each argument refers to and calls.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,12 +6,12 @@ use hcl_edit::expr::{Expression, FuncCall, Traversal, TraversalOperator};
 use hcl_edit::structure::Structure;
 use hcl_edit::visit::{self, Visit};
 
-use super::pattern;
+use crate::pattern::pattern;
 use crate::redact::placeholder;
 
 const MAX_BLOCK_BYTES: usize = 64 << 10;
 const MAX_BLOCKS: usize = 5000;
-/// The HCL parser and its tree recurse on chains of operators, which have no limit of their own.
+/// The most operators in a line. The HCL parser and its tree recurse on them without a limit of their own.
 const MAX_OPERATORS: usize = 300;
 /// HCL allows these letters in a name, so they stand in for a placeholder's brackets while it is parsed.
 const OPEN_IN_HCL: &str = "ʿ";
@@ -24,16 +24,17 @@ pattern!(
 /// What an argument's expression uses.
 #[derive(Debug, Clone, Default)]
 pub struct Uses {
-    /// Each as its dotted names: `aws_vpc.main.id`.
+    /// Each reference as its dotted names, such as those of `aws_vpc.main.id`.
     pub references: BTreeSet<Vec<String>>,
     pub functions: BTreeSet<String>,
 }
 
+/// The resource, data and locals blocks of a report.
 #[derive(Debug, Clone, Default)]
 pub struct Configuration {
-    /// In the order of their blocks, also those that do not parse.
+    /// The type of each block in order, also of those that do not parse.
     pub resource_types: Vec<String>,
-    /// By block and top-level argument: `("aws_vpc.main", "tags")`, `("local", "name")`.
+    /// What is used, by block and top-level argument: `("aws_vpc.main", "tags")`, `("local", "name")`.
     arguments: BTreeMap<(String, String), Uses>,
 }
 
@@ -71,9 +72,12 @@ impl Configuration {
         let is_tame = source
             .lines()
             .all(|line| line.bytes().filter(|byte| b"!-+*/%?&|<>".contains(byte)).count() <= MAX_OPERATORS);
+        if !is_tame {
+            return;
+        }
         let source =
             placeholder::without_variants(source).replace('«', OPEN_IN_HCL).replace('»', CLOSE_IN_HCL);
-        let Some(body) = is_tame.then(|| hcl_edit::parser::parse_body(&source).ok()).flatten() else {
+        let Ok(body) = hcl_edit::parser::parse_body(&source) else {
             return;
         };
         for structure in body.blocks().flat_map(|block| block.body.iter()) {
@@ -93,13 +97,16 @@ impl Configuration {
         self.arguments.extend(other.arguments.iter().map(|(key, uses)| (key.clone(), uses.clone())));
     }
 
-    /// What an argument uses, with locals followed to what they use.
+    /// Returns what an argument uses, with locals followed to what they use.
     pub fn uses(&self, block: &str, argument: &str) -> Uses {
         let mut all = Uses::default();
         let mut seen = BTreeSet::new();
         let mut pending = vec![(block.to_owned(), argument.to_owned())];
         while let Some(key) = pending.pop() {
-            let Some(uses) = self.arguments.get(&key).filter(|_| seen.insert(key.clone())) else { continue };
+            let Some(uses) = self.arguments.get(&key) else { continue };
+            if !seen.insert(key) {
+                continue;
+            }
             all.functions.extend(uses.functions.iter().cloned());
             for reference in &uses.references {
                 match reference.as_slice() {
@@ -131,7 +138,7 @@ impl Visit for Uses {
     }
 }
 
-/// The text up to the brace that closes its first one. The prose after it would not parse.
+/// Returns the text up to the brace that closes its first one. The prose after it would not parse.
 fn balanced(text: &str) -> Option<&str> {
     let mut depth = 0_usize;
     let (end, _) = text.match_indices(['{', '}']).find(|&(_, brace)| {

@@ -1,15 +1,16 @@
-//! The errors with which Terraform 0.12 and later, and OpenTofu, refuse a provider's answer.
+//! Parses the errors with which Terraform 0.12 and later, and OpenTofu, refuse a provider's answer.
 //!
 //! A message is a headline, an opening that names the resource, and a verb that leads to the
 //! problem. Any of them may be missing.
 
 use std::ops::Range;
 
-use super::{Squeezed, pattern, problem};
+use super::{CompactText, problem};
 use crate::model::address::{Address, Provider, without_wraps};
 use crate::model::enums::ErrorKind;
-use crate::model::observation::{Extent, Observation, Stage, Symptom};
+use crate::model::observation::{Action, ActionChange, Extent, Observation, Stage, Symptom};
 use crate::model::path::Path;
+use crate::pattern::pattern;
 
 /// Each phrase as it reads without white space, with what it is and the kind that it belongs to.
 const PHRASES: [(&str, Phrase, ErrorKind); 24] = [
@@ -101,6 +102,7 @@ pattern!(VERTEX = r#"vertex\s+"(.+?)(?: \([a-z ,]+\))?"\s+error:"#);
 pattern!(SNIPPET = r"(?m)^\s*with\s+(\S.*),$");
 pattern!(LAST_PATH = r#"(\.(?:[A-Za-z0-9_.-]|\[[^\]]*\])+)[`:\s]*$"#);
 
+/// The part that a phrase has in a message.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phrase {
     Headline,
@@ -118,26 +120,39 @@ enum Phrase {
 }
 
 impl Phrase {
+    /// Returns where in a message it stands, counted from 0.
     fn position(self) -> u8 {
         match self {
             Self::Headline => 0,
             Self::Opening => 1,
             Self::End => 3,
-            _ => 2,
+            Self::Problem
+            | Self::AddressAndProblem
+            | Self::Action
+            | Self::Absent
+            | Self::Unknown
+            | Self::Ephemeral
+            | Self::Breach(_) => 2,
         }
+    }
+
+    fn is_verb(self) -> bool {
+        !matches!(self, Self::Headline | Self::Opening | Self::End)
     }
 }
 
+/// A phrase in the text.
 struct Found {
     phrase: Phrase,
     kind: ErrorKind,
     words: Range<usize>,
-    /// From the phrase to the next one.
+    /// The text from the phrase to the next one.
     rest: Range<usize>,
 }
 
-pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
-    let text = squeezed.text();
+/// Returns an observation for each consistency error.
+pub fn find_errors(compact: &CompactText<'_>) -> Vec<Observation> {
+    let text = compact.text();
     let mut found: Vec<Found> = Vec::new();
     for captures in PHRASE.captures_iter(text) {
         let Some((&(_, phrase, kind), Some(words))) =
@@ -152,7 +167,7 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
     }
     // Warnings use the same words, and have their own parser.
     found.retain(|found| {
-        let rest = &text[squeezed.head(found.rest.clone(), 600)];
+        let rest = &text[compact.head(found.rest.clone(), 600)];
         let is_warning =
             text[found.rest.end..].starts_with("butwearetolerating") || rest.contains("duringrefresh.");
         found.phrase != Phrase::End && !(found.phrase == Phrase::Problem && is_warning)
@@ -166,12 +181,12 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
             && one.rest.end == next.words.start
             && one.rest.len() < 3000
     };
-    found.chunk_by(is_one_message).filter_map(|message| read_message(squeezed, message)).collect()
+    found.chunk_by(is_one_message).filter_map(|message| parse_message(compact, message)).collect()
 }
 
-fn read_message(squeezed: &Squeezed<'_>, message: &[Found]) -> Option<Observation> {
+fn parse_message(compact: &CompactText<'_>, message: &[Found]) -> Option<Observation> {
     let (first, last) = message.first().zip(message.last())?;
-    let during_refresh = squeezed.text()[squeezed.head(last.rest.clone(), 600)].contains("duringrefresh");
+    let during_refresh = compact.text()[compact.head(last.rest.clone(), 600)].contains("duringrefresh");
     let kind = if last.phrase == Phrase::AddressAndProblem && during_refresh {
         ErrorKind::InvalidResult
     } else {
@@ -185,26 +200,26 @@ fn read_message(squeezed: &Squeezed<'_>, message: &[Found]) -> Option<Observatio
     let mut observation = Observation::new(kind, stage, Extent::Cut);
     for found in message {
         match found.phrase {
-            Phrase::Headline => headline(squeezed, found, message.len() == 1, &mut observation),
+            Phrase::Headline => parse_headline(compact, found, message.len() == 1, &mut observation),
             Phrase::Opening => {
-                observation.set_address(address(squeezed, found.rest.clone()).map(|(address, _)| address))
+                observation.set_address(address(compact, found.rest.clone()).map(|(address, _)| address))
             }
-            _ => verb(squeezed, found, &mut observation),
+            _ => parse_verb(compact, found, &mut observation),
         }
     }
     let lead_in = match message {
-        [.., before, verb] if verb.phrase.position() == 2 => before.words.end..verb.words.start + 1,
-        [verb] if verb.phrase.position() == 2 => {
-            squeezed.text().ceil_char_boundary(verb.words.start.saturating_sub(200))..verb.words.start + 1
+        [.., before, verb] if verb.phrase.is_verb() => before.words.end..verb.words.start + 1,
+        [verb] if verb.phrase.is_verb() => {
+            compact.text().ceil_char_boundary(verb.words.start.saturating_sub(200))..verb.words.start + 1
         }
-        _ => squeezed.head(last.rest.clone(), 600),
+        _ => compact.head(last.rest.clone(), 600),
     };
-    observation.provider = PROVIDER.captures_iter(&squeezed.text()[lead_in]).last().and_then(|found| {
+    observation.provider = PROVIDER.captures_iter(&compact.text()[lead_in]).last().and_then(|found| {
         let name = found[1].split('"').find(|piece| piece.contains('/')).or(found[1].split('"').next())?;
         Provider::parse(name)
     });
     if observation.evidence.is_empty() {
-        observation.evidence.push(squeezed.passage.quote(squeezed.range(first.words.clone())));
+        observation.evidence.push(compact.passage.quote(compact.range(first.words.clone())));
     }
     // Without a headline, words such as "when applying changes to" may be anyone's prose.
     let is_prose = first.phrase != Phrase::Headline
@@ -213,27 +228,29 @@ fn read_message(squeezed: &Squeezed<'_>, message: &[Found]) -> Option<Observatio
     // Whoever has met the error quotes its verb; talk about it in general does not.
     let is_talk = observation.extent == Extent::Mention
         && kind == ErrorKind::InconsistentResult
-        && !squeezed.text()[first.words.clone()].contains("produce");
+        && !compact.text()[first.words.clone()].contains("produce");
     (!is_prose && !is_talk).then_some(observation)
 }
 
-fn headline(squeezed: &Squeezed<'_>, found: &Found, is_alone: bool, observation: &mut Observation) {
-    let start = squeezed.offset(found.words.start);
-    let lead = squeezed.passage.line_before(start, 600);
-    let rest = squeezed.head(found.rest.clone(), 600);
+fn parse_headline(compact: &CompactText<'_>, found: &Found, is_alone: bool, observation: &mut Observation) {
+    let start = compact.offset(found.words.start);
+    let lead = compact.passage.line_before(start, 600);
+    let rest = compact.head(found.rest.clone(), 600);
     if let Some(vertex) = VERTEX.captures(lead) {
         observation.set_address(Address::parse(&vertex[1].replace("\\\"", "\"")));
         observation.is_echo = true;
-    } else if let Some(snippet) = SNIPPET.captures(squeezed.original(squeezed.head(rest.clone(), 300))) {
+    } else if let Some(snippet) = SNIPPET.captures(compact.original(compact.head(rest.clone(), 300))) {
         observation.set_address(Address::parse(&snippet[1]));
     }
     if !is_alone {
         return;
     }
-    if let Some(start) = problem::find(squeezed, rest.clone()).filter(|_| !observation.is_echo) {
-        let lead = LAST_PATH.captures(squeezed.original(rest.start..start));
-        read_problem(
-            squeezed,
+    if !observation.is_echo
+        && let Some(start) = problem::find(compact, rest.clone())
+    {
+        let lead = LAST_PATH.captures(compact.original(rest.start..start));
+        parse_problem(
+            compact,
             start..found.rest.end,
             &lead.map(|path| Path::parse(&path[1])).unwrap_or_default(),
             observation,
@@ -244,43 +261,44 @@ fn headline(squeezed: &Squeezed<'_>, found: &Found, is_alone: bool, observation:
     }
 }
 
-fn verb(squeezed: &Squeezed<'_>, found: &Found, observation: &mut Observation) {
+fn parse_verb(compact: &CompactText<'_>, found: &Found, observation: &mut Observation) {
     let rest = found.rest.clone();
-    let message = problem::find(squeezed, rest.clone());
+    let message = problem::find(compact, rest.clone());
     let symptom = match found.phrase {
         Phrase::Problem | Phrase::Ephemeral => {
             let end = message
-                .or_else(|| squeezed.find(squeezed.head(rest.clone(), 300), &[":"]))
+                .or_else(|| compact.find(compact.head(rest.clone(), 300), &[":"]))
                 .unwrap_or(rest.start);
-            let path = without_wraps(squeezed.original(rest.start..end));
+            let path = without_wraps(compact.original(rest.start..end));
             let is_root = ["rootobject", "rootresource"].contains(&path.to_ascii_lowercase().as_str());
             let path = Path::parse(if is_root { "" } else { path.trim_end_matches(':') });
-            read_problem(squeezed, message.unwrap_or(rest.end)..rest.end, &path, observation);
+            parse_problem(compact, message.unwrap_or(rest.end)..rest.end, &path, observation);
             if found.phrase == Phrase::Problem {
                 return;
             }
-            let words = &squeezed.text()[found.words.clone()];
+            let words = &compact.text()[found.words.clone()];
             let resource_type = words.trim_start_matches("theproviderfor").split("producedan").next();
             observation.resource_type = resource_type.map(|name| format!("ephemeral.{name}"));
             Symptom::BreaksSchema("the ephemeral resource does not match its configuration")
         }
-        Phrase::Action => match ACTIONS.captures(squeezed.original(squeezed.head(rest.clone(), 80))) {
-            Some(actions) => {
-                Symptom::ActionChanged { from: actions[1].to_owned(), to: actions[2].to_owned() }
-            }
-            None => Symptom::ActionChanged { from: String::new(), to: String::new() },
+        Phrase::Action => match ACTIONS.captures(compact.original(compact.head(rest.clone(), 80))) {
+            Some(actions) => Symptom::ActionChanged(ActionChange {
+                from: Action::from_name(&actions[1]),
+                to: Action::from_name(&actions[2]),
+            }),
+            None => Symptom::ActionChanged(ActionChange { from: Action::NotShown, to: Action::NotShown }),
         },
         _ => {
-            let (address, path) = address(squeezed, rest.start..message.unwrap_or(rest.end)).unzip();
+            let (address, path) = address(compact, rest.start..message.unwrap_or(rest.end)).unzip();
             observation.set_address(address);
             let path = path.unwrap_or_default();
-            let message = message.filter(|_| found.phrase == Phrase::AddressAndProblem);
-            read_problem(squeezed, message.unwrap_or(rest.end)..rest.end, &path, observation);
+            let message = if found.phrase == Phrase::AddressAndProblem { message } else { None };
+            parse_problem(compact, message.unwrap_or(rest.end)..rest.end, &path, observation);
             match found.phrase {
                 Phrase::Absent => Symptom::ResourceAbsent,
                 Phrase::Unknown => Symptom::LeftUnknown,
                 Phrase::Breach(breach) => Symptom::BreaksSchema(breach),
-                _ if message.is_none() && has_own_message(squeezed, rest.clone()) => {
+                _ if message.is_none() && has_own_message(compact, rest.clone()) => {
                     Symptom::BreaksSchema("the object does not fit the schema")
                 }
                 _ => return,
@@ -289,28 +307,34 @@ fn verb(squeezed: &Squeezed<'_>, found: &Found, observation: &mut Observation) {
     };
     observation.symptom = symptom;
     observation.extent = Extent::Whole;
-    let sentence = squeezed.range(squeezed.head(found.words.start..rest.end, 400));
-    let length = squeezed.passage.text()[sentence.clone()].find("\n\n").unwrap_or(sentence.len());
-    observation.evidence.push(squeezed.passage.quote(sentence.start..sentence.start + length));
+    let sentence = compact.range(compact.head(found.words.start..rest.end, 400));
+    let length = compact.passage.text()[sentence.clone()].find("\n\n").unwrap_or(sentence.len());
+    observation.evidence.push(compact.passage.quote(sentence.start..sentence.start + length));
 }
 
-/// Type errors come in cty's own words, which are not listed here.
-fn has_own_message(squeezed: &Squeezed<'_>, rest: Range<usize>) -> bool {
+/// Returns whether a type error follows. Those come in cty's own words, which are not listed here.
+fn has_own_message(compact: &CompactText<'_>, rest: Range<usize>) -> bool {
     let words = ["required", "unsupportedattribute", "mustbe", "musthave", "missing", "incorrect", "wrong"];
-    squeezed
-        .find(squeezed.head(rest.clone(), 600), &[":"])
-        .is_some_and(|colon| squeezed.find(squeezed.head(colon..rest.end, 200), &words).is_some())
+    compact
+        .find(compact.head(rest.clone(), 600), &[":"])
+        .is_some_and(|colon| compact.find(compact.head(colon..rest.end, 200), &words).is_some())
 }
 
-fn read_problem(squeezed: &Squeezed<'_>, message: Range<usize>, path: &Path, observation: &mut Observation) {
+fn parse_problem(
+    compact: &CompactText<'_>,
+    message: Range<usize>,
+    path: &Path,
+    observation: &mut Observation,
+) {
     observation.name_attribute(path.attribute().unwrap_or_default());
-    problem::read(squeezed, message, path, observation);
+    problem::parse_into(compact, message, path, observation);
 }
 
-fn address(squeezed: &Squeezed<'_>, range: Range<usize>) -> Option<(Address, Path)> {
-    let range = squeezed.head(range, 1500);
-    let end = squeezed.find(range.clone(), &AFTER_ADDRESS).unwrap_or(range.end);
-    let text = squeezed.original(range.start..end);
+/// Parses the address at the start of a range, and the path that is glued to it.
+fn address(compact: &CompactText<'_>, range: Range<usize>) -> Option<(Address, Path)> {
+    let range = compact.head(range, 1500);
+    let end = compact.find(range.clone(), &AFTER_ADDRESS).unwrap_or(range.end);
+    let text = compact.original(range.start..end);
     let text = text.split("\n\n").next().unwrap_or_default();
     // Where the sentence breaks off, the address ends at the first space outside a key.
     let mut in_key = false;

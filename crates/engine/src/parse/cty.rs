@@ -1,9 +1,9 @@
-//! cty values, from the Go expressions that print them.
+//! Parses cty values from the Go expressions that print them.
 
 use super::go::{self, Go, Item};
 use crate::model::value::Value;
 
-/// The value at the start of the text, and whether all of it is there.
+/// Returns the value at the start of the text, and whether all of it is there.
 pub fn parse(text: &str) -> (Value, bool) {
     let parsed = go::parse(text);
     let value = convert(&parsed.value);
@@ -67,7 +67,7 @@ fn field(item: &Item) -> Option<(String, Value)> {
     Some((item.key.clone()?, convert(&item.value)))
 }
 
-/// Go prints a million as `1e+06`, which is not how it appears in a string made from it.
+/// Writes out a number such as `1e+06`, as a string that is made from it would.
 fn plain_number(number: &str) -> String {
     let small = number.parse::<f64>().ok().filter(|value| number.contains("e+") && value.abs() < 1e15);
     small.map_or_else(|| number.to_owned(), |value| value.to_string())

@@ -1,4 +1,4 @@
-//! The dependency graph that a trace logs.
+//! Reads the dependency graph that a trace logs.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -8,7 +8,7 @@ use crate::model::address::without_keys;
 
 const MAX_EDGES: usize = 500_000;
 
-/// Nodes are addresses without instance keys.
+/// A dependency graph whose nodes are addresses without instance keys.
 #[derive(Debug, Clone, Default)]
 pub struct Dependencies {
     /// Each resource's transitive resource dependencies.
@@ -16,7 +16,7 @@ pub struct Dependencies {
     /// Direct references, through locals, variables and outputs too.
     references: FxHashMap<String, BTreeSet<String>>,
     edge_count: usize,
-    /// A trace repeats these lines for each graph that it builds.
+    /// The hashes of the lines so far. A trace repeats them for each graph that it builds.
     lines_seen: FxHashSet<u64>,
 }
 
@@ -52,7 +52,7 @@ impl Dependencies {
         }
     }
 
-    /// All that a resource depends on, or `None` if the trace does not list the resource.
+    /// Returns all that a resource depends on, or `None` if the trace does not list the resource.
     pub fn upstream_of(&self, address: &str) -> Option<Upstreams<'_>> {
         let node = without_keys(address);
         let (start, _) = self.attached.get_key_value(&node).or(self.references.get_key_value(&node))?;
@@ -73,13 +73,14 @@ impl Dependencies {
     }
 }
 
+/// All that one resource depends on.
 pub struct Upstreams<'d> {
     /// For each dependency, the node that refers to it on the shortest way from the resource.
     next_hops: FxHashMap<&'d str, &'d str>,
 }
 
 impl Upstreams<'_> {
-    /// The nodes between a dependency and the resource, or `None` if it is no dependency.
+    /// Returns the nodes between a dependency and the resource, or `None` if it is no dependency.
     pub fn between(&self, address: &str) -> Option<Vec<String>> {
         let first = *self.next_hops.get(without_keys(address).as_str())?;
         let hops = std::iter::successors(Some(first), |node| self.next_hops.get(node).copied());

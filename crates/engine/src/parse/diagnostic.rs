@@ -1,9 +1,10 @@
-//! The outline of any error diagnostic: headline, location and detail, boxed or not, old or new.
+//! Finds the outline of any error diagnostic: headline, location and detail, boxed or not, old or new.
 
-use super::{Passage, failure, pattern};
+use super::Passage;
 use crate::model::address::{Address, Provider};
 use crate::model::observation::Observation;
 use crate::normalize::Origin;
+use crate::pattern::pattern;
 
 const MAX_LINES: usize = 80;
 const MAX_BYTES: usize = 16 << 10;
@@ -37,44 +38,59 @@ pattern!(
 
 /// An error diagnostic, taken apart.
 pub struct Diagnostic<'t> {
+    /// The offset of its summary in the passage.
     pub at: usize,
     pub summary: &'t str,
     pub detail: String,
     pub location: Location,
-    /// Printed in a way that only Terraform prints.
+    pub form: Form,
+    /// Whether it is printed in a way that only Terraform prints.
     pub is_framed: bool,
 }
 
+/// The form in which a report holds a diagnostic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Console,
+    /// It is a record of the log.
+    Logged,
+    /// The paste starts after its headline.
+    Fragment,
+}
+
+/// The resource or the place in the configuration that a diagnostic is about.
 #[derive(Default)]
 pub struct Location {
     pub address: Option<Address>,
     pub resource_type: Option<String>,
     pub provider: Option<Provider>,
-    /// The address stood before the message, where a provider may put any text.
+    /// Whether the address stood before the message, where a provider may put any text.
     pub is_guessed: bool,
-    /// It has a `with` line, which Terraform adds to what a provider says.
+    /// Whether it has a `with` line, which Terraform adds to what a provider says.
     pub is_attributed: bool,
     /// The kind of block that the snippet is in.
     pub block: Option<String>,
-    /// The snippet shows an argument, not the block's first line.
+    /// Whether the snippet shows an argument, and not the block's first line.
     pub points_at_argument: bool,
     pub has_snippet: bool,
-    /// Such as `on main.tf line 12`.
+    /// The file and the line, such as `on main.tf line 12`.
     pub place: Option<String>,
 }
 
 impl Location {
-    fn name(&mut self, address: &str) {
+    /// Takes the resource or the provider from an address.
+    fn set_address(&mut self, address: &str) {
         let provider = address
             .find("provider[")
             .map(|at| &address[at..])
             .or(address.rfind("provider.").map(|at| &address[at..]));
-        self.address = Address::parse(address)
-            .filter(|_| provider.is_none_or(|provider| !provider.starts_with("provider[")));
-        self.provider = provider.filter(|_| self.address.is_none()).and_then(Provider::parse);
+        let is_provider_address = provider.is_some_and(|provider| provider.starts_with("provider["));
+        self.address = if is_provider_address { None } else { Address::parse(address) };
+        self.provider = if self.address.is_some() { None } else { provider.and_then(Provider::parse) };
         self.is_attributed = self.address.is_some() || self.provider.is_some();
     }
 
+    /// Copies the resource and the provider into an observation.
     pub fn apply(&self, observation: &mut Observation) {
         observation.resource_type.clone_from(&self.resource_type);
         observation.set_address(self.address.clone());
@@ -83,9 +99,10 @@ impl Location {
     }
 }
 
-pub fn read(passage: &Passage) -> Vec<Observation> {
+/// Returns every diagnostic that says it is an error, or may be the end of one.
+pub fn find_all(passage: &Passage) -> Vec<Diagnostic<'_>> {
     let lines: Vec<_> = passage.lines().collect();
-    let mut observations = Vec::new();
+    let mut diagnostics = Vec::new();
     let mut index = 0;
     let mut in_list = false;
     // Where the text starts that no headline, warning or frame stands before.
@@ -96,17 +113,20 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
             || line.contains("error occurred")
             || line.contains("errors occurred");
         if origin == Origin::Log {
-            observations.extend(logged(passage, offset, line));
+            diagnostics.extend(logged(offset, line));
             continue;
         }
-        if origin == Origin::Edge {
-            fragment = fragment.map(|_| offset);
+        if origin == Origin::Edge && fragment.is_some() {
+            fragment = Some(offset);
         }
         let Some(start) = headline(line, in_list, &lines[index..]) else {
             if line.contains("Warning: ") {
                 fragment = None;
-            } else if let Some(start) = fragment.take_if(|_| LONE_WITH.is_match(line)) {
-                observations.extend(without_headline(passage, start, &lines[index - 1..]));
+            } else if let Some(start) = fragment
+                && LONE_WITH.is_match(line)
+            {
+                fragment = None;
+                diagnostics.extend(without_headline(passage, start, &lines[index - 1..]));
             }
             continue;
         };
@@ -118,23 +138,24 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
             [offset + start..passage.text().floor_char_boundary(end.min(offset + start + MAX_BYTES))];
         let is_boxed = origin == Origin::Boxed
             || lines[index - length..index].iter().any(|&(.., origin)| origin == Origin::Boxed);
-        observations.extend(failure::observe(passage, &take_apart(text, offset + start, is_boxed)));
+        diagnostics.push(take_apart(text, offset + start, is_boxed));
     }
-    observations
+    diagnostics
 }
 
-/// A paste that starts in the middle of a message. Nothing shows it to be an error but its words.
-fn without_headline(passage: &Passage, start: usize, rest: &[(usize, &str, Origin)]) -> Option<Observation> {
+/// Takes apart a paste that starts in the middle of a message. `rest` begins at its `with` line.
+fn without_headline<'p>(
+    passage: &'p Passage,
+    start: usize,
+    rest: &[(usize, &str, Origin)],
+) -> Option<Diagnostic<'p>> {
     let (with, _, origin) = *rest.first()?;
     let lead = passage.text()[start..with].trim_end();
     let start = start + lead.rfind("\n\n").map_or(0, |gap| gap + 2);
     let end =
         rest.get(1 + body_length("", origin, &rest[1..])).map_or(passage.text().len(), |&(next, ..)| next);
     let text = passage.text().get(start..end).filter(|text| text.len() <= MAX_BYTES)?;
-    let observation =
-        failure::observe(passage, &take_apart(text.trim_start(), start, origin == Origin::Boxed))?;
-    let is_telling = observation.failure()?.signals.first().is_some_and(|&(_, weight)| weight >= 7);
-    is_telling.then_some(observation)
+    Some(Diagnostic { form: Form::Fragment, ..take_apart(text.trim_start(), start, origin == Origin::Boxed) })
 }
 
 /// Fills in the resource from a diagnostic's snippet.
@@ -142,23 +163,26 @@ pub fn locate(text: &str, observation: &mut Observation) {
     location(text).0.apply(observation);
 }
 
-fn logged(passage: &Passage, offset: usize, line: &str) -> Option<Observation> {
+/// Takes apart the log record of a vertex that failed.
+fn logged(offset: usize, line: &str) -> Option<Diagnostic<'_>> {
     let vertex = VERTEX.captures(line)?;
     let mut location = Location::default();
-    location.name(&vertex[1].replace("\\\"", "\""));
-    let diagnostic = Diagnostic {
+    location.set_address(&vertex[1].replace("\\\"", "\""));
+    Some(Diagnostic {
         at: offset,
         summary: &line[vertex[0].len()..],
         detail: String::new(),
         location,
+        form: Form::Logged,
         is_framed: true,
-    };
-    failure::observe(passage, &diagnostic).map(|observation| Observation { is_echo: true, ..observation })
+    })
 }
 
-/// Where the summary starts, if this line opens an error.
+/// Returns where the summary starts, if this line opens an error.
 fn headline(line: &str, in_list: bool, following: &[(usize, &str, Origin)]) -> Option<usize> {
-    if let Some(bullet) = BULLET.captures(line).filter(|_| in_list || line.trim_start().starts_with('*')) {
+    if (in_list || line.trim_start().starts_with('*'))
+        && let Some(bullet) = BULLET.captures(line)
+    {
         return bullet.name("address").map(|address| address.start());
     }
     // Programs that embed a provider, such as Crossplane, print its diagnostics as Go values.
@@ -178,7 +202,7 @@ fn headline(line: &str, in_list: bool, following: &[(usize, &str, Origin)]) -> O
     (is_stamped || is_located).then_some(late.end())
 }
 
-/// How many of the following lines belong to the diagnostic.
+/// Returns how many of the following lines belong to the diagnostic.
 fn body_length(headline: &str, origin: Origin, following: &[(usize, &str, Origin)]) -> usize {
     let indentation = |line: &str| line.len() - line.trim_start().len();
     let is_list = headline.contains("occurred") && !headline.contains("last error")
@@ -205,13 +229,14 @@ fn body_length(headline: &str, origin: Origin, following: &[(usize, &str, Origin
     following.iter().take(MAX_LINES).take_while(belongs).count()
 }
 
+/// Splits a diagnostic's text into its summary, location and detail.
 fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
     let (mut location, span) = location(text);
     let message = &text[..span.as_ref().map_or(text.len(), |span| span.start)];
     let (mut summary, mut detail) = message.split_once("\n\n").unwrap_or((message, ""));
     while let Some(prefix) = ADDRESS_PREFIX.captures(summary) {
         if !location.is_attributed {
-            location.name(&prefix[1]);
+            location.set_address(&prefix[1]);
             location.is_guessed = true;
         }
         summary = &summary[prefix[0].len()..];
@@ -242,16 +267,17 @@ fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
         at,
         summary: summary.trim(),
         detail,
+        form: Form::Console,
         is_framed: is_boxed || location.is_attributed || location.has_snippet,
         location,
     }
 }
 
-/// The location, and where its lines stand in the text.
+/// Returns the location, and where its lines stand in the text.
 fn location(text: &str) -> (Location, Option<std::ops::Range<usize>>) {
     let mut location = Location::default();
     let with = WITH.captures_iter(text).find(|with| {
-        location.name(&with[1]);
+        location.set_address(&with[1]);
         location.is_attributed
     });
     let mut span = with.map(|with| with.get_match().range());

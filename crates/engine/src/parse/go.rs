@@ -1,4 +1,4 @@
-//! Go values as `%#v` prints them. cty values are Go expressions too.
+//! Parses Go values as `%#v` prints them. cty values are Go expressions too.
 //!
 //! White space may fall anywhere, also inside a word. A value that breaks off gives what was read.
 
@@ -18,6 +18,7 @@ const METHODS: [&str; 9] = [
     ".Collection",
 ];
 
+/// A Go expression.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Go {
     Text(Text),
@@ -34,21 +35,25 @@ pub enum Go {
         callee: String,
         arguments: Vec<Item>,
     },
+    /// The text breaks off where a value should be.
     Cut,
 }
 
+/// An argument, an element or a field.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Item {
     pub key: Option<String>,
     pub value: Go,
 }
 
+/// An expression, with how many bytes it took and whether all of it was there.
 pub struct Parsed {
     pub value: Go,
     pub length: usize,
     pub is_whole: bool,
 }
 
+/// Parses the expression at the start of a text.
 pub fn parse(text: &str) -> Parsed {
     let mut parser = Parser { rest: text, is_broken: false, has_gaps: false };
     let value = parser.expression(0, false);
@@ -71,7 +76,7 @@ impl Go {
         matches!(self, Self::Word(word) if word == "true")
     }
 
-    /// As plain data: structs and maps are maps, and pointers are null.
+    /// Returns it as plain data, in which structs are maps and pointers are null.
     pub fn to_value(&self) -> Value {
         match self {
             Self::Text(text) => Value::Text(text.clone()),
@@ -102,14 +107,14 @@ impl Go {
 struct Parser<'t> {
     rest: &'t str,
     is_broken: bool,
-    /// Something was elided with dots, and reading went on after it.
+    /// Whether something was elided with dots, and reading went on after it.
     has_gaps: bool,
 }
 
 impl Parser<'_> {
     fn peek(&mut self) -> Option<char> {
         self.rest = self.rest.trim_start();
-        self.rest.chars().next().filter(|_| !self.is_broken)
+        if self.is_broken { None } else { self.rest.chars().next() }
     }
 
     fn eat(&mut self, expected: char) -> bool {
@@ -165,7 +170,9 @@ impl Parser<'_> {
 
     fn word(&mut self) -> String {
         let mut word = String::new();
-        while let Some(next) = self.peek().filter(|_| word.len() < 200) {
+        while let Some(next) = self.peek()
+            && word.len() < 200
+        {
             if next == '{' && word.ends_with("interface") {
                 self.eat('{');
                 self.eat('}');
@@ -211,6 +218,8 @@ impl Parser<'_> {
         items
     }
 
+    /// Parses the rest of a string.
+    ///
     /// Retyped errors lose their backslashes, so the only argument of a call ends at `")` alone.
     fn string(&mut self, ends_call: bool) -> Text {
         let bytes = self.rest.as_bytes();

@@ -1,6 +1,6 @@
-//! The resource types that a report's title, form sections and prose name.
+//! Finds the resource types that a report's title, form sections and prose name.
 
-use super::pattern;
+use crate::pattern::pattern;
 
 const SECTION_REACH: usize = 1500;
 const MAX_MENTIONS: usize = 200;
@@ -19,25 +19,30 @@ pattern!(
     TEMPLATE_TEXT = r"(?i-u)_(?:x{3,}|example(?:_thing|_resource)?|resource_name|foo|yyy+)$|^opc_(?:instance|storage_volume)$"
 );
 
+/// A word that may be a resource type.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mention {
     pub resource_type: String,
-    /// Written as `resource/TYPE` or as a data source, so it is no attribute's name.
+    /// Whether it is written as `resource/TYPE` or as a data source, and so is no attribute's name.
     pub is_marked: bool,
 }
 
+/// The mentions in a report, by where they stand.
 #[derive(Debug, Clone, Default)]
 pub struct Mentions {
+    /// Those under a form's heading such as "Affected Resources".
     pub affected: Vec<Mention>,
     pub in_title: Vec<Mention>,
     pub in_prose: Vec<Mention>,
 }
 
 impl Mentions {
-    /// The first line of a pasted issue is its title.
+    /// Reads a passage. If it starts a part, its first line counts as a pasted issue's title.
     pub fn read(&mut self, text: &str, starts_part: bool) {
         let text = COMMENT.replace_all(text, "");
-        if let Some(heading) = AFFECTED.find(&text).filter(|_| self.affected.is_empty()) {
+        if self.affected.is_empty()
+            && let Some(heading) = AFFECTED.find(&text)
+        {
             let section = &text[heading.end()..text.floor_char_boundary(heading.end() + SECTION_REACH)];
             self.affected =
                 mentions(&section[..NEXT_SECTION.find(section).map_or(section.len(), |next| next.start())]);
@@ -51,6 +56,13 @@ impl Mentions {
             );
             self.in_prose = mentions(&text[..text.floor_char_boundary(64 << 10)]);
         }
+    }
+
+    /// Adds the mentions of another part of the report.
+    pub fn merge(&mut self, other: &Self) {
+        self.affected.extend_from_slice(&other.affected);
+        self.in_title.extend_from_slice(&other.in_title);
+        self.in_prose.extend_from_slice(&other.in_prose);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Terraform's machine-readable output, turned into the text that the other parsers read.
+//! Turns Terraform's machine-readable output into the text that the other parsers read.
 
 use std::borrow::Cow;
 
@@ -6,15 +6,15 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::pattern;
 use crate::normalize::{Origin, unescape};
+use crate::pattern::pattern;
 use crate::redact::placeholder;
 
 pattern!(DOCUMENT = r#"\{\s*"(?:format_version|valid)"\s*:"#);
 pattern!(FIELD = r#""(@message|summary|detail|address)": ?"((?:[^"\\]|\\.)*)"#);
 
-/// The console or log text of a line of `-json` or `TF_LOG=json` output.
-pub fn line(line: &str) -> Option<(String, Origin)> {
+/// Returns the console or log text of a line of `-json` or `TF_LOG=json` output.
+pub fn record_text(line: &str) -> Option<(String, Origin)> {
     let record = parse(line).map_or_else(|| salvage(line), |(record, _)| Some(record))?;
     if record["diagnostic"].is_object() {
         return Some((diagnostic(&record["diagnostic"]), Origin::Boxed));
@@ -37,7 +37,7 @@ struct Validation {
     diagnostics: Vec<Json>,
 }
 
-/// The diagnostics of `validate -json`, in console form, each with its document's offset.
+/// Returns the diagnostics of `validate -json`, in console form, each with its document's offset.
 pub fn validations(text: &str) -> Vec<(usize, String)> {
     let mut diagnostics = Vec::new();
     if !text.contains("\"diagnostics\"") {
@@ -60,7 +60,7 @@ pub fn validations(text: &str) -> Vec<(usize, String)> {
     diagnostics
 }
 
-/// The JSON value that a redacted text starts with, and its length.
+/// Returns the JSON value that a redacted text starts with, and its length.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Option<(T, usize)> {
     let first = |text: &str| {
         let mut documents = serde_json::Deserializer::from_str(text).into_iter::<T>();
@@ -69,7 +69,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Option<(T, usize)> {
     first(text).or_else(|| first(&quote_placeholders(text)))
 }
 
-/// A redacted number leaves a placeholder outside any string.
+/// Quotes the placeholders that redacted numbers left outside any string. Without any, the result is empty.
 fn quote_placeholders(text: &str) -> Cow<'_, str> {
     let mut quoted = String::new();
     let mut done = 0;
@@ -86,7 +86,7 @@ fn quote_placeholders(text: &str) -> Cow<'_, str> {
     if done == 0 { Cow::Borrowed("") } else { Cow::Owned(quoted + &text[done..]) }
 }
 
-/// What can be read of a record that is cut short.
+/// Returns what can be read of a record that is cut short.
 fn salvage(line: &str) -> Option<Json> {
     let fields: serde_json::Map<_, _> =
         FIELD.captures_iter(line).map(|field| (field[1].to_owned(), unescape(&field[2]).into())).collect();
@@ -98,6 +98,7 @@ fn salvage(line: &str) -> Option<Json> {
     }
 }
 
+/// Writes a diagnostic as the console would.
 fn diagnostic(diagnostic: &Json) -> String {
     let field = |pointer: &str| diagnostic.pointer(pointer).and_then(Json::as_str);
     let severity = if field("/severity") == Some("warning") { "Warning" } else { "Error" };

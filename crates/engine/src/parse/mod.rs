@@ -1,57 +1,52 @@
-//! A module for each format. All of them end in [`Observation`]s or in facts about the report.
+//! The parsers, a module for each format. They say what a text shows, and leave the cause to `diagnose`.
 
+mod api_error;
+mod compact_text;
 pub mod configuration;
 mod consistency;
 mod cty;
 pub mod dependencies;
-mod diagnostic;
-mod failure;
+pub mod diagnostic;
 mod function_result;
 mod go;
 pub mod issue_form;
 pub mod json_output;
-pub mod legacy;
-pub mod panic;
+mod legacy;
+pub mod ordinary_error;
+mod panic;
 mod passage;
 pub mod plan;
 mod problem;
 pub mod progress;
-mod squeezed;
 mod tolerated;
 pub mod versions;
 
 pub use passage::Passage;
 
 use crate::model::observation::Observation;
-use squeezed::Squeezed;
+use compact_text::CompactText;
+use ordinary_error::ParsedError;
 
-/// Every message in a passage.
-pub fn observations(passage: &Passage) -> Vec<Observation> {
-    let squeezed = Squeezed::new(passage);
-    [
-        consistency::read(&squeezed),
-        tolerated::read(&squeezed),
-        function_result::read(&squeezed),
-        legacy::diffs_didnt_match::read(&squeezed),
-        legacy::shadow::read(&squeezed),
-        panic::read(passage),
-        diagnostic::read(passage),
-        plan::read(passage),
-        legacy::plan::read(passage),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+/// Returns the consistency errors, tolerated warnings and crashes in a passage.
+pub fn known_errors(passage: &Passage) -> Vec<Observation> {
+    let compact = CompactText::new(passage);
+    let mut observations = consistency::find_errors(&compact);
+    observations.extend(tolerated::find_warnings(&compact));
+    observations.extend(function_result::find_errors(&compact));
+    observations.extend(legacy::diffs_didnt_match::find_errors(&compact));
+    observations.extend(legacy::shadow::find_errors(&compact));
+    observations.extend(panic::find_crashes(passage));
+    observations
 }
 
-/// A pattern that is compiled when it is first used. That is much of a paste's time, so a counted
-/// repetition, as in `[^"]{1,300}`, should be of an ASCII class.
-macro_rules! pattern {
-    ($(#[$doc:meta])* $name:ident = $($part:literal),+ $(,)?) => {
-        $(#[$doc])*
-        static $name: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(concat!($($part),+)).expect("a valid pattern")
-        });
-    };
+/// Returns all else in a passage that looks like an error.
+pub fn ordinary_errors(passage: &Passage) -> impl Iterator<Item = ParsedError> {
+    diagnostic::find_all(passage).into_iter().filter_map(|diagnostic| ParsedError::new(passage, diagnostic))
 }
-pub(crate) use pattern;
+
+/// Returns the updates and replacements of the plans that are printed in a passage.
+pub fn printed_plans(passage: &Passage) -> Vec<Observation> {
+    let mut observations = plan::find_changes(passage);
+    observations.extend(legacy::plan::find_changes(passage));
+    observations
+}

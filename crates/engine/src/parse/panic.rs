@@ -1,30 +1,20 @@
-//! Go panics, from Terraform itself or from a plugin.
+//! Parses Go panics, from Terraform itself or from a plugin.
 
-use super::{Passage, pattern};
+use std::ops::Range;
+
+use super::Passage;
 use crate::model::address::{Address, Provider};
-use crate::model::analysis::{Frame, Stack};
 use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage, Symptom};
+use crate::model::stack::{Backtrace, StackFrame, short_name};
+use crate::pattern::pattern;
 use crate::tokenize;
 
 const STACK_REACH: usize = 30_000;
 /// How far a crash's banner may be from its stack.
 const BANNER_REACH: usize = 1500;
-const SHOWN_FRAMES: usize = 4;
-/// Packages that only carry a panic, or only carry the call to the code at fault.
-const RUNTIME: [&str; 7] = ["runtime.", "runtime/", "panic", "internal/", "reflect.", "sync.", "testing."];
-const PLUMBING: [&str; 8] = [
-    "terraform-plugin-",
-    "/helper/schema",
-    "/go-plugin",
-    "google.golang.org/",
-    "/go-cty",
-    "/hcl/v2",
-    "/internal/logging.",
-    "/helper/plugin",
-];
-const CORE: [&str; 3] =
-    ["github.com/hashicorp/terraform/", "github.com/opentofu/opentofu/", "github.com/hashicorp/hcl"];
+const MAX_FRAME_LINES: usize = 200;
+const MAX_PATH_BYTES: usize = 500;
 
 pattern!(START = r"(?m)(?:^|[\s`])(?:panic|fatal\s+error):\s|^\s*goroutine\s+[0-9]+\s+\[running[^\]]*\]");
 pattern!(
@@ -32,7 +22,7 @@ pattern!(
 );
 pattern!(GOROUTINE = r"goroutine\s+[0-9]+\s+\[[^\]]*\]:?");
 pattern!(
-    FRAME = r"(?-u)(?:^|\s)((?:[\w.~-]+/)*[\w%-]+\.(?:\(\*?\w+(?:\[\.\.\.\])?\)\.)?[\w.-]+(?:\[\.\.\.\])?)\((?:0x|\{|\.\.\.|\)|_)|([\w.-]+\.go:[0-9]+)"
+    FRAME = r"(?-u)(?:^|\s)(?P<symbol>(?:[\w.~-]+/)*[\w%-]+\.(?:\(\*?\w+(?:\[\.\.\.\])?\)\.)?[\w.-]+(?:\[\.\.\.\])?)\((?:0x|\{|\.\.\.|\)|_)|(?P<file>[\w.-]+\.go):(?P<line>[0-9]+)"
 );
 pattern!(PLUGIN = r"(?-u)terraform-provider-([a-z0-9]+(?:-[a-z0-9]+)*)|/builtin/providers/([a-z0-9]+)");
 pattern!(
@@ -43,7 +33,8 @@ pattern!(
     RESOURCE_FUNCTION = r"(?-u)[.*](?:(?P<data>[dD]ata[sS]ource)|_?[rR]esource)(?P<name>[A-Z]\w*?)(?:Create|Read|Update|Delete|Import|Exists|CustomizeDiff)|\(\*(?P<receiver>\w+?)(?:Resource|(?P<source>DataSource))\)"
 );
 
-pub fn read(passage: &Passage) -> Vec<Observation> {
+/// Returns an observation for each panic, and for each crash's banner.
+pub fn find_crashes(passage: &Passage) -> Vec<Observation> {
     let text = passage.text();
     if !["panic:", "fatal", "goroutine", "CRASH", "crashed", "Stack trace"]
         .iter()
@@ -67,7 +58,7 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
             .map_or(text.len(), regex::Match::start)
             .min(text.floor_char_boundary(at + STACK_REACH));
         let lead = &text[text.ceil_char_boundary(at.saturating_sub(BANNER_REACH)).max(done).min(at)..at];
-        observations.extend(read_panic(passage, lead, at..end));
+        observations.extend(parse_panic(passage, lead, at..end));
         done = first_stack;
     }
     for banner in BANNER.captures_iter(text) {
@@ -79,131 +70,109 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
     observations
 }
 
-fn read_panic(passage: &Passage, lead: &str, range: std::ops::Range<usize>) -> Option<Observation> {
+/// Parses the panic in `range`. `lead` is the text before it, which may hold its banner.
+fn parse_panic(passage: &Passage, lead: &str, range: Range<usize>) -> Option<Observation> {
     let text = &passage.text()[range.clone()];
     let goroutine = GOROUTINE.find(text);
-    let banner = BANNER.captures_iter(lead).last();
+    let banner = BANNER.find_iter(lead).last().map(|banner| banner.as_str());
     let message = match goroutine {
         // From 1.1 to 1.7 the message follows the banner with no prefix.
-        Some(goroutine) if goroutine.start() == 0 => {
-            lead.rsplit_once("!!!").filter(|_| banner.is_some()).map(|(_, message)| message)
-        }
-        _ => text[..goroutine.map_or(text.len(), |found| found.start())]
-            .split_once(':')
-            .map(|(_, message)| message),
+        Some(goroutine) if goroutine.start() == 0 => banner.and(lead.rsplit_once("!!!")),
+        Some(goroutine) => text[..goroutine.start()].split_once(':'),
+        None => text.split_once(':'),
     };
-    let message = message.and_then(|message| {
-        message.trim().split("\n\n").next()?.split("[signal").next()?.split("[recovered").next()
-    });
-    let message = message.and_then(|message| message.split("\nplugin.").next()?.split("\nprovider.").next());
-    let message =
-        message.map(
-            |message| if goroutine.is_some() { message } else { message.lines().next().unwrap_or_default() },
-        );
-    let message = message
-        .map(|message| tokenize::excerpt(message.trim_end_matches('`'), 300))
-        .filter(|message| !message.is_empty());
+    let message = message.and_then(|(_, message)| tidy_message(message, goroutine.is_some()));
 
-    let stack_text = &text[goroutine.map_or(0, |found| found.end())..];
-    let stack_text = &stack_text[..GOROUTINE.find(stack_text).map_or(stack_text.len(), |next| next.start())];
-    let frames = frames(stack_text);
+    let stack = &text[goroutine.map_or(0, |found| found.end())..];
+    let stack = &stack[..GOROUTINE.find(stack).map_or(stack.len(), |next| next.start())];
+    let frames = parse_frames(stack);
     let own_line = passage.line_before(range.start, 200);
-    // A plugin's log names it on the first line that was pasted with its prefix.
-    let logger = text
-        .lines()
-        .take(3)
-        .find_map(|line| line.split_once(':').filter(|(name, _)| name.contains(".terraform-provider-")));
-    let is_printed =
-        own_line.trim().is_empty() && text.starts_with("panic") || own_line.contains("terraform-provider-");
-    let is_runtime_error = message.as_ref().is_some_and(|message| {
-        ["runtime error", "interface conversion", "concurrent map"]
-            .iter()
-            .any(|words| message.contains(words))
-    });
-    if frames.is_empty() && goroutine.is_none() && !is_printed && !is_runtime_error
-        || message.is_none() && frames.is_empty()
-    {
-        return None;
+    if frames.is_empty() {
+        // Without frames, "panic:" may be a word in the reporter's prose.
+        let is_printed = own_line.trim().is_empty() && text.starts_with("panic")
+            || own_line.contains("terraform-provider-");
+        if !is_runtime_error(message.as_ref()?) && !is_printed && goroutine.is_none() {
+            return None;
+        }
     }
+    let plugin = [Some(own_line), banner, logger(text)]
+        .into_iter()
+        .flatten()
+        .find_map(plugin_name)
+        .or_else(|| plugin_in_stack(&frames, stack));
+    Some(observe(passage, range, Backtrace { message, plugin, frames }))
+}
 
-    let in_frames = || frames.iter().find_map(|frame| plugin_name(&frame.function));
-    let is_core = || {
-        frames.iter().any(|frame| CORE.iter().any(|package| frame.function.starts_with(package)))
-            && !stack_text.contains("helper/schema")
-    };
-    let plugin = plugin_name(own_line)
-        .or_else(|| banner.as_ref().and_then(|banner| plugin_name(&banner[0])))
-        .or_else(|| plugin_name(logger?.0))
-        .or_else(in_frames)
-        .or_else(|| (!is_core()).then(|| plugin_name(stack_text)).flatten());
-
+fn observe(passage: &Passage, range: Range<usize>, backtrace: Backtrace) -> Observation {
+    let Backtrace { message, plugin, frames } = &backtrace;
     let extent = if frames.is_empty() || message.is_none() { Extent::Cut } else { Extent::Whole };
     let mut observation = Observation::new(ErrorKind::Panic, Stage::None, extent);
     observation.provider = plugin.as_deref().map(Provider::named);
-    observation.set_address(
-        message
-            .as_deref()
-            .and_then(|message| Address::parse(ADDRESS.find(message)?.as_str()))
-            .filter(|address| address.name != "go"),
-    );
+    let address = message.as_deref().and_then(|message| Address::parse(ADDRESS.find(message)?.as_str()));
+    observation.set_address(address.filter(|address| address.name != "go"));
     observation.is_type_guessed = observation.address.is_some();
-    observation.evidence.push(
-        passage
-            .remark(range.start, format!("panic: {}", message.as_deref().unwrap_or("(message not pasted)"))),
-    );
-    if let Some((function, hint)) = frames
+
+    let shown = message.as_deref().unwrap_or("(message not pasted)");
+    observation.evidence.push(passage.remark(range.start, format!("panic: {shown}")));
+    let hint = frames
         .iter()
-        .find_map(|frame| Some((&frame.function, resource_hint(&frame.function, plugin.as_deref()?)?)))
-    {
-        let at = range.start + text.find(function.as_str()).unwrap_or_default();
-        observation.evidence.push(
-            passage
-                .remark(at, format!("the frame {} suggests the resource type {hint}", short_name(function))),
-        );
+        .map(StackFrame::symbol)
+        .find_map(|symbol| Some((resource_hint(&symbol, plugin.as_deref()?)?, symbol)));
+    if let Some((resource_type, symbol)) = hint {
+        let at = range.start + passage.text()[range].find(&symbol).unwrap_or_default();
+        let remark = format!("the frame {} suggests the resource type {resource_type}", short_name(&symbol));
+        observation.evidence.push(passage.remark(at, remark));
     }
-    observation.symptom = Symptom::Panic(Stack { message, plugin, frames: telling_frames(frames) });
-    Some(observation)
+    observation.symptom = Symptom::Panic(backtrace);
+    observation
 }
 
-fn frames(stack: &str) -> Vec<Frame> {
-    let mut frames: Vec<Frame> = Vec::new();
-    for found in FRAME.captures_iter(stack).take(200) {
-        match (found.get(1), found.get(2), frames.last_mut()) {
-            (Some(function), ..) => {
-                frames.push(Frame { function: function.as_str().to_owned(), location: None })
-            }
-            (_, Some(location), Some(frame)) => {
-                frame.location.get_or_insert_with(|| location.as_str().to_owned());
-            }
-            _ => {}
+/// Returns a panic's message on one line, without what follows it. Without a stack, only its first line counts.
+fn tidy_message(text: &str, has_stack: bool) -> Option<String> {
+    let mut message = text.trim();
+    for end in ["\n\n", "[signal", "[recovered", "\nplugin.", "\nprovider."] {
+        message = message.split(end).next().unwrap_or_default();
+    }
+    if !has_stack {
+        message = message.lines().next().unwrap_or_default();
+    }
+    Some(tokenize::excerpt(message.trim_end_matches('`'), 300)).filter(|message| !message.is_empty())
+}
+
+fn is_runtime_error(message: &str) -> bool {
+    ["runtime error", "interface conversion", "concurrent map"].iter().any(|words| message.contains(words))
+}
+
+fn parse_frames(stack: &str) -> Vec<StackFrame> {
+    let mut frames: Vec<StackFrame> = Vec::new();
+    for found in FRAME.captures_iter(stack).take(MAX_FRAME_LINES) {
+        if let Some(symbol) = found.name("symbol") {
+            frames.push(StackFrame::from_symbol(symbol.as_str()));
+        } else if let Some(file) = found.name("file")
+            && let Some(frame) = frames.last_mut()
+            && frame.path.is_none()
+        {
+            let lead =
+                &stack[stack.ceil_char_boundary(file.start().saturating_sub(MAX_PATH_BYTES))..file.start()];
+            let folders = lead.rsplit(char::is_whitespace).next().unwrap_or_default();
+            frame.path = Some(format!("{folders}{}", file.as_str()));
+            frame.line = found["line"].parse().ok();
         }
     }
     frames
 }
 
-/// The frame that panicked, then the program's own.
-fn telling_frames(mut frames: Vec<Frame>) -> Vec<Frame> {
-    frames.retain(|frame| {
-        !RUNTIME.iter().any(|package| frame.function.starts_with(package))
-            && !frame.function.contains("/logging.")
-    });
-    let is_own = |frame: &Frame| !PLUMBING.iter().any(|package| frame.function.contains(package));
-    let first = frames.first().filter(|frame| !is_own(frame)).cloned();
-    first.into_iter().chain(frames.into_iter().filter(is_own)).take(SHOWN_FRAMES).collect()
+/// Returns the name with which a plugin's log starts one of the first lines.
+fn logger(text: &str) -> Option<&str> {
+    let mut names = text.lines().take(3).filter_map(|line| Some(line.split_once(':')?.0));
+    names.find(|name| name.contains(".terraform-provider-"))
 }
 
-/// The first frame that is not a library's which every provider uses.
-pub fn frame_at_fault(stack: &Stack) -> Option<&Frame> {
-    stack
-        .frames
-        .iter()
-        .find(|frame| !PLUMBING.iter().any(|package| frame.function.contains(package)))
-        .or(stack.frames.first())
-}
-
-/// A function's name with its package, without the module's path.
-pub fn short_name(function: &str) -> &str {
-    function.rsplit('/').next().unwrap_or(function)
+/// Returns the provider that a frame names or, unless Terraform itself crashed, one that a file's path does.
+fn plugin_in_stack(frames: &[StackFrame], stack: &str) -> Option<String> {
+    let is_core = frames.iter().any(StackFrame::is_in_core) && !stack.contains("helper/schema");
+    let in_frames = frames.iter().find_map(|frame| plugin_name(&frame.symbol()));
+    if is_core { in_frames } else { in_frames.or_else(|| plugin_name(stack)) }
 }
 
 fn plugin_name(text: &str) -> Option<String> {
@@ -211,17 +180,29 @@ fn plugin_name(text: &str) -> Option<String> {
     Some(found.get(1).or(found.get(2))?.as_str().to_owned())
 }
 
+/// Returns the resource type that a function's name suggests.
 fn resource_hint(function: &str, plugin: &str) -> Option<String> {
     let found = RESOURCE_FUNCTION.captures(function)?;
-    let name = tokenize::of(found.name("name").or(found.name("receiver"))?.as_str()).replace(' ', "_");
+    let name = tokenize::words(found.name("name").or(found.name("receiver"))?.as_str()).replace(' ', "_");
     let prefix = format!("{}_", plugin.trim_end_matches("-beta"));
     let mode = if found.name("data").or(found.name("source")).is_some() { "data." } else { "" };
     Some(format!("{mode}{prefix}{}", name.trim_start_matches(&prefix).trim_start_matches("arm_")))
 }
 
-impl Stack {
-    /// Whether Terraform itself crashed.
-    pub(crate) fn is_cores(&self) -> bool {
-        self.frames.iter().any(|frame| CORE.iter().any(|package| frame.function.starts_with(package)))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_keeps_its_package_receiver_path_and_line() {
+        let symbol = "example.com/acme/api.v2/queues.(*Client[...]).Get.func1";
+        let path = "/go/pkg/mod/example.com/acme/api.v2@v2.1.0/queues/client.go";
+        let frames = parse_frames(&format!("{symbol}(0x0)\n\t{path}:212 +0x1c\n").repeat(6));
+        assert_eq!(frames.len(), 6);
+        let frame = &frames[5];
+        assert_eq!(frame.package, "example.com/acme/api.v2/queues");
+        assert_eq!((frame.receiver.as_deref(), frame.function.as_str()), (Some("*Client[...]"), "Get.func1"));
+        assert_eq!((frame.path.as_deref(), frame.line), (Some(path), Some(212)));
+        assert_eq!((frame.symbol().as_str(), frame.location().as_deref()), (symbol, Some("client.go:212")));
     }
 }

@@ -8,6 +8,7 @@ use crate::tokenize;
 
 const MAX_EVIDENCE_BYTES: usize = 300;
 
+/// The lines of a part that are parsed together.
 #[derive(Default)]
 pub struct Passage {
     text: String,
@@ -33,7 +34,7 @@ impl Passage {
         &self.text
     }
 
-    /// Each line's offset, text and origin.
+    /// Returns each line's offset, text and origin.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str, Origin)> {
         self.lines.iter().zip(self.text.split('\n')).map(|(&(at, line), text)| (at, text, line.origin))
     }
@@ -46,18 +47,19 @@ impl Passage {
         self.entry(at).is_some_and(|(_, line)| line.origin == Origin::Log)
     }
 
-    /// At most `reach` bytes of the line that holds `at`, up to there.
+    /// Returns at most `reach` bytes of the line that holds `at`, up to there.
     pub fn line_before(&self, at: usize, reach: usize) -> &str {
         let start = self.entry(at).map_or(0, |&(start, _)| start).max(at.saturating_sub(reach));
         &self.text[self.text.ceil_char_boundary(start)..at]
     }
 
+    /// Returns evidence that quotes the start of a range.
     pub fn quote(&self, range: Range<usize>) -> Evidence {
         let text = self.text[range.clone()].trim_start();
         self.remark(range.end - text.len(), tokenize::excerpt(text, MAX_EVIDENCE_BYTES))
     }
 
-    /// Evidence in the analyser's own words, about the line that holds `at`.
+    /// Returns evidence in the analyser's own words, about the line that holds `at`.
     pub fn remark(&self, at: usize, text: String) -> Evidence {
         Evidence { part: 0, line: self.entry(at).map_or(1, |(_, line)| line.number), text }
     }

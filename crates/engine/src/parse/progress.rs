@@ -1,10 +1,10 @@
-//! The lines with which `apply` says what it is doing to each resource.
+//! Reads the lines with which `apply` says what it is doing to each resource.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pattern;
 use crate::model::address::Address;
 use crate::model::enums::Operation;
+use crate::pattern::pattern;
 
 const MAX_RESOURCES: usize = 20_000;
 const READ_BYTES: usize = 500;
@@ -14,6 +14,7 @@ pattern!(STARTED = r"(?m)^[ \t]*(\S.*?): (?:Still )?((?i-u:creat|modify|destroy|
 
 pattern!(ENDED = r"^[ \t]*(\S.*?): (?:(?:Creation|Modifications|Destruction) complete|Import prepared)");
 
+/// What a run had started to do to each resource.
 #[derive(Debug, Clone, Default)]
 pub struct Progress {
     operations: FxHashMap<String, Operation>,
@@ -27,9 +28,10 @@ impl Progress {
             if let Some(found) = ENDED.captures(line) {
                 self.unfinished.remove(&found[1]);
             }
-            let Some(found) = STARTED.captures(line).filter(|_| self.operations.len() < MAX_RESOURCES) else {
+            if self.operations.len() >= MAX_RESOURCES {
                 continue;
-            };
+            }
+            let Some(found) = STARTED.captures(line) else { continue };
             let operation = match found[2].to_ascii_lowercase().as_str() {
                 "creat" => Operation::Create,
                 "modify" => Operation::Update,
@@ -41,15 +43,21 @@ impl Progress {
         }
     }
 
-    /// Terraform prints no address with the error of a delete or an import, since those have no configuration.
-    /// If only one resource was left unfinished, the error is its own.
+    /// Returns the only resource left unfinished, if it was being deleted or imported.
+    ///
+    /// Terraform prints no address with such an error, since those operations have no configuration.
     pub fn unnamed_failure(&self) -> Option<Address> {
-        let address = self.unfinished.iter().next().filter(|_| self.unfinished.len() == 1)?;
-        Address::parse(address)
-            .filter(|_| matches!(self.operation(address), Some(Operation::Delete | Operation::Import)))
+        if self.unfinished.len() != 1 {
+            return None;
+        }
+        let address = self.unfinished.iter().next()?;
+        match self.operation(address)? {
+            Operation::Delete | Operation::Import => Address::parse(address),
+            Operation::Create | Operation::Read | Operation::Update => None,
+        }
     }
 
-    /// The last operation that was started on a resource.
+    /// Returns the last operation that was started on a resource.
     pub fn operation(&self, address: &str) -> Option<Operation> {
         self.operations.get(address).copied()
     }

@@ -1,10 +1,11 @@
-//! The log warning about an inconsistency that Terraform lets the legacy SDK get away with.
+//! Parses the log warning about an inconsistency that Terraform lets the legacy SDK get away with.
 
-use super::{Squeezed, pattern, problem};
+use super::{CompactText, problem};
 use crate::model::address::{Address, Provider, without_wraps};
 use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage};
 use crate::model::path::Path;
+use crate::pattern::pattern;
 
 pattern!(
     WARNING = r#"producedan(?:(?P<plan>invalidplan)|unexpectednewvalue)for(?P<address>(?:[^,"]|"[^"]*")+),butwearetolerating"#
@@ -14,8 +15,9 @@ pattern!(
     ITEM = r"(?:^|\s)-\s+(?:\.|[Rr]oot |was |planned )"
 );
 
-pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
-    let text = squeezed.text();
+/// Returns an observation for each problem that a warning lists.
+pub fn find_warnings(compact: &CompactText<'_>) -> Vec<Observation> {
+    let text = compact.text();
     if !text.contains("butwearetolerating") {
         return Vec::new();
     }
@@ -27,40 +29,40 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
         let stage = if warning.name("plan").is_some() { Stage::Plan } else { Stage::Apply };
         let mut blank = Observation::new(ErrorKind::ToleratedInconsistency, stage, Extent::Cut);
         blank.set_address(
-            warning.name("address").and_then(|address| Address::parse(squeezed.original(address.range()))),
+            warning.name("address").and_then(|address| Address::parse(compact.original(address.range()))),
         );
         let lead = &text[text.ceil_char_boundary(words.start.saturating_sub(300))..words.start];
         blank.provider = lead.rsplit_once("provider\"").and_then(|(_, name)| Provider::parse(name));
 
         let before = observations.len();
-        let items = items(squeezed, words.end..end);
+        let items = items(compact, words.end..end);
         for (index, &start) in items.iter().enumerate() {
             let end = items.get(index + 1).map_or(end, |next| next - 1);
-            let Some(message) = problem::find(squeezed, start..end) else { continue };
-            let path = without_wraps(squeezed.original(start..message));
+            let Some(message) = problem::find(compact, start..end) else { continue };
+            let path = without_wraps(compact.original(start..message));
             let path = Path::parse(path.strip_prefix('.').unwrap_or_default().trim_end_matches(':'));
             let mut observation = blank.clone();
             observation.name_attribute(path.attribute().unwrap_or_default());
-            problem::read(squeezed, message..end, &path, &mut observation);
+            problem::parse_into(compact, message..end, &path, &mut observation);
             // A log has no blank line to end the sentence, and the next record follows at once.
-            let own = squeezed.range(start..end);
-            let line = squeezed.passage.text()[own.clone()].lines().next().unwrap_or_default();
-            observation.evidence = vec![squeezed.passage.quote(own.start..own.start + line.len())];
+            let own = compact.range(start..end);
+            let line = compact.passage.text()[own.clone()].lines().next().unwrap_or_default();
+            observation.evidence = vec![compact.passage.quote(own.start..own.start + line.len())];
             observations.push(observation);
         }
         if observations.len() == before {
-            blank.evidence.push(squeezed.passage.quote(squeezed.range(words)));
+            blank.evidence.push(compact.passage.quote(compact.range(words)));
             observations.push(blank);
         }
     }
     observations
 }
 
-/// Where each problem starts, after its dash. The list ends where other output begins.
-fn items(squeezed: &Squeezed<'_>, range: std::ops::Range<usize>) -> Vec<usize> {
+/// Returns where each problem starts, after its dash. The list ends where other output begins.
+fn items(compact: &CompactText<'_>, range: std::ops::Range<usize>) -> Vec<usize> {
     const INTRODUCTION: usize = 200;
-    let original = squeezed.range(range);
-    let text = &squeezed.passage.text()[original.clone()];
+    let original = compact.range(range);
+    let text = &compact.passage.text()[original.clone()];
     let mut starts = Vec::new();
     let mut last = 0;
     for item in ITEM.find_iter(text) {
@@ -72,8 +74,7 @@ fn items(squeezed: &Squeezed<'_>, range: std::ops::Range<usize>) -> Vec<usize> {
         }
         last = item.start();
         starts.push(
-            squeezed.position(original.start + item.start() + item.as_str().find('-').unwrap_or_default())
-                + 1,
+            compact.position(original.start + item.start() + item.as_str().find('-').unwrap_or_default()) + 1,
         );
     }
     starts

@@ -1,10 +1,10 @@
-//! The versions of Terraform and of providers, wherever a report shows them.
+//! Finds the versions of Terraform and of providers, wherever a report shows them.
 
 use std::collections::BTreeMap;
 
-use super::pattern;
 use crate::model::analysis::Release;
 use crate::model::enums::Product;
+use crate::pattern::pattern;
 
 const MAX_PROVIDERS: usize = 500;
 
@@ -22,15 +22,17 @@ pattern!(
 );
 pattern!(SELECTION = r#"(?-u)"[\w.-]+/([\w-]+)/([\w-]+)": ?"([0-9]+\.[0-9]+\.[0-9]+)""#);
 
+/// The first version that a report gives for each program.
 #[derive(Debug, Clone, Default)]
 pub struct Versions {
     release: Option<Release>,
     names_opentofu: bool,
     providers: BTreeMap<String, ProviderRelease>,
-    /// Under a heading that does not say which provider.
+    /// A version under a heading that does not say which provider it is of.
     unnamed_provider: Option<String>,
 }
 
+/// What a report says about one provider.
 #[derive(Debug, Clone, Default)]
 pub struct ProviderRelease {
     pub namespace: Option<String>,
@@ -101,9 +103,11 @@ impl Versions {
     pub fn release(&self) -> Option<Release> {
         // Issue forms say "Terraform Version" whichever of the two the reporter runs.
         let version = self.release.as_ref().and_then(|release| release.version.clone());
-        self.names_opentofu
-            .then_some(Release { product: Product::Opentofu, version })
-            .or_else(|| self.release.clone())
+        if self.names_opentofu {
+            Some(Release { product: Product::Opentofu, version })
+        } else {
+            self.release.clone()
+        }
     }
 
     pub fn provider(&self, name: &str) -> ProviderRelease {

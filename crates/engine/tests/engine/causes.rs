@@ -7,14 +7,25 @@ use tftriage_engine::Cause;
 
 use crate::support::{analysis, fixture_files};
 
+#[track_caller]
+fn assert_sentence(cause: Cause, text: &str) {
+    let has_blank = text.replace("{ ", "").contains('{');
+    assert!(
+        text.ends_with('.') && !has_blank,
+        "{cause} needs a sentence with only known blanks here: {text:?}"
+    );
+}
+
 #[test]
 fn every_cause_has_a_fixture_that_yields_it() {
     let mut fixtures = fixture_files("causes");
     for cause in Cause::iter() {
         let name = format!("{cause}.txt");
         let text = fixtures.remove(&name).unwrap_or_else(|| panic!("add tests/fixtures/causes/{name}"));
-        let found: Vec<_> = analysis(text).findings.iter().map(|finding| finding.cause).collect();
+        let findings = analysis(text).findings;
+        let found: Vec<_> = findings.iter().map(|finding| finding.cause).collect();
         assert_eq!(found, [cause], "the causes found in tests/fixtures/causes/{name}");
+        assert_sentence(cause, &findings[0].summary);
     }
     assert!(fixtures.is_empty(), "no cause is registered for {:?}", fixtures.keys());
 }
@@ -30,8 +41,7 @@ fn every_cause_has_a_title_of_its_own_and_all_its_texts() {
         assert!(!advice.reporter.is_empty() && !advice.maintainer.is_empty(), "the advice of {cause}");
         let texts = [rule.explanation.to_owned(), rule.general_how_to_confirm()];
         for text in advice.reporter.iter().chain(&advice.maintainer).chain(&texts) {
-            let has_blank = text.replace("{ ", "").contains('{');
-            assert!(text.ends_with('.') && !has_blank, "{cause} needs a whole sentence here: {text:?}");
+            assert_sentence(cause, text);
         }
     }
 }

@@ -232,3 +232,38 @@ fn a_logged_graph_is_not_taken_for_the_reporters_words() {
         assert_eq!(told["subject"]["resource_type"], "aws_subnet");
     }
 }
+
+#[test]
+fn escapes_bring_no_control_character_into_a_finding() {
+    let in_json = json!({
+        "@level": "error", "@message": "Error", "type": "diagnostic",
+        "diagnostic": { "severity": "error", "summary": "creating queue: bad \u{1b}c and \0", "address": "acme_queue.jobs" },
+    });
+    let in_number = r#".size: was cty.MustParseNumberVal("1\u0007"), but now cty.NumberIntVal(2)"#;
+    let found = finding(in_json.to_string());
+    assert_eq!(found["error"]["message"], "creating queue: bad \u{FFFD}c and \u{FFFD}");
+    assert!(!found.to_string().contains("\\u00"), "{found}");
+    assert_eq!(result(in_number)["differences"][0]["planned"], "1\u{FFFD}");
+}
+
+#[test]
+fn a_crash_and_a_version_are_found_among_log_records() {
+    let record = |message: &str| format!("2026-03-02T10:00:00.000Z [DEBUG] {message}\n");
+    let plugin = |message: &str| record(&format!("provider.terraform-provider-acme_v2.4.1: {message}"));
+    let analysis = analyze(
+        [
+            record("Terraform version: 1.9.2"),
+            plugin("reading a queue"),
+            plugin("panic: runtime error: index out of range [0] with length 0"),
+            plugin("goroutine 5 [running]:"),
+            plugin("example.com/acme/queues.firstRule(0x0)"),
+        ]
+        .concat(),
+    );
+    let found = &analysis["findings"][0];
+    assert_eq!(
+        [&analysis["terraform"]["version"], &found["provider_version"], &found["cause"]],
+        ["1.9.2", "2.4.1", "index_out_of_range"]
+    );
+    assert_eq!(found["stack"]["frames"][0]["function"], "example.com/acme/queues.firstRule");
+}

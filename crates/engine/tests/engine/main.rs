@@ -1,10 +1,12 @@
 //! The engine's tests. They are one program, and need neither Postgres nor another crate of the workspace.
 
 mod causes;
+mod changelogs;
 mod culprits;
 mod diagnoses;
 mod ordinary;
 mod properties;
 mod redaction;
 mod snapshots;
+mod stored;
 mod support;

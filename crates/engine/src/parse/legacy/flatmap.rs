@@ -1,4 +1,4 @@
-//! The flat keys of Terraform 0.11 and earlier, such as `rule.3176785357.ports.0`, as a value tree.
+//! Builds a value tree from the flat keys of Terraform 0.11 and earlier, such as `rule.3176785357.ports.0`.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 use crate::model::value::{MAX_DEPTH, Value};
 
 const UNKNOWN: &str = "74D93920-ED26-11E3-AC10-0800200C9A66";
-/// A longer number is a set element's hash.
+/// The most digits of a list's index. A longer number is a set element's hash.
 const MAX_INDEX_DIGITS: usize = 4;
 
-/// Every value is a string there, whatever its type. `${…}` is an unknown, even if not flagged as one.
+/// Parses a flat value, which is a string whatever its type. `${…}` is unknown, even if not flagged as such.
 pub fn scalar(text: &str, is_computed: bool) -> Value {
     let is_interpolation =
         text.contains("${") && !text.contains(['\n', '"']) || text.starts_with("${") && text.ends_with('}');
@@ -27,21 +27,24 @@ pub fn scalar(text: &str, is_computed: bool) -> Value {
     }
 }
 
+/// Returns the top-level attribute of a key.
 pub fn attribute(key: &str) -> &str {
     key.split('.').next().unwrap_or(key)
 }
 
+/// Returns whether a key holds a collection's length.
 pub fn is_count(key: &str) -> bool {
     key.ends_with(".#") || key.ends_with(".%")
 }
 
+/// Returns whether a segment is a set element's hash. `~` marks one that is not yet known.
 pub fn is_hash(segment: &str) -> bool {
     let digits = segment.strip_prefix('~').unwrap_or(segment);
     (digits.len() > MAX_INDEX_DIGITS || segment.len() > digits.len())
         && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// The part of a key before its first segment that passes the test, with the dot.
+/// Returns the part of a key before its first segment that passes the test, with the dot.
 pub fn prefix_before(key: &str, test: impl Fn(&str) -> bool) -> Option<&str> {
     let mut length = 0;
     key.split('.').find_map(|segment| {
@@ -56,7 +59,7 @@ struct Node<'k> {
     children: BTreeMap<&'k str, Node<'k>>,
 }
 
-/// The attributes that the keys make up.
+/// Returns the attributes that the keys make up.
 pub fn tree<'k>(entries: impl Iterator<Item = (&'k str, Value)>) -> BTreeMap<String, Value> {
     let entries: Vec<_> = entries.collect();
     let maps: FxHashSet<&str> = entries.iter().filter_map(|(key, _)| key.strip_suffix(".%")).collect();

@@ -1,4 +1,4 @@
-//! The `InstanceDiff` dumps of Terraform 0.11 and earlier, and a replay of their comparison.
+//! Parses the `InstanceDiff` dumps of Terraform 0.11 and earlier, and replays their comparison.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,14 +6,16 @@ use super::flatmap;
 use crate::model::value::Value;
 use crate::parse::go::{self, Go};
 
+/// The change of one flat key.
 pub struct AttributeDiff {
     pub old: Value,
     pub new: Value,
     is_computed: bool,
     is_removed: bool,
-    pub requires_new: bool,
+    requires_new: bool,
 }
 
+/// The changes of one resource, by flat key.
 #[derive(Default)]
 pub struct InstanceDiff {
     pub attributes: BTreeMap<String, AttributeDiff>,
@@ -27,7 +29,10 @@ impl InstanceDiff {
         let dump =
             go::parse(text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '.' | '`'))).value;
         let Go::Composite { type_name, .. } = &dump else { return None };
-        let map = dump.field("Attributes").filter(|_| type_name.ends_with("Diff"))?;
+        if !type_name.ends_with("Diff") {
+            return None;
+        }
+        let map = dump.field("Attributes")?;
         let attributes = map.items().iter().filter_map(|item| {
             let text = |name: &str| match item.value.field(name)? {
                 Go::Text(text) if !text.cut => Some(text.content.as_str()),
@@ -54,6 +59,10 @@ impl InstanceDiff {
         self.attributes.values().any(|diff| diff.requires_new)
     }
 
+    pub fn forces_replacement(&self, key: &str) -> bool {
+        self.attributes.get(key).is_some_and(|diff| diff.requires_new)
+    }
+
     pub fn keys_under<'d>(&'d self, prefix: &'d str) -> impl Iterator<Item = &'d str> {
         let from = (std::ops::Bound::Included(prefix), std::ops::Bound::Unbounded);
         self.attributes
@@ -62,7 +71,7 @@ impl InstanceDiff {
             .take_while(move |key| key.starts_with(prefix))
     }
 
-    /// The resource as this diff would leave it. What only `other` changes keeps its prior value.
+    /// Returns the resource as this diff would leave it. What only `other` changes keeps its prior value.
     pub fn outcome(&self, other: &Self) -> BTreeMap<String, Value> {
         let changed = self
             .attributes
@@ -77,7 +86,7 @@ impl InstanceDiff {
     }
 }
 
-/// Every key that breaks the comparison. Terraform itself stops at the first.
+/// Returns every key that breaks the comparison. Terraform itself stops at the first.
 pub fn offending_keys<'d>(one: &'d InstanceDiff, two: &'d InstanceDiff) -> BTreeSet<&'d str> {
     let mut unexplained: BTreeSet<&str> = two.attributes.keys().map(String::as_str).collect();
     let mut offending = BTreeSet::new();
@@ -90,8 +99,11 @@ pub fn offending_keys<'d>(one: &'d InstanceDiff, two: &'d InstanceDiff) -> BTree
         {
             continue;
         }
-        let set = flatmap::prefix_before(key, |segment| segment.starts_with('~')).filter(|_| !is_in_both);
-        if let Some(set) = set.filter(|set| rehashed_sets.insert(*set)) {
+        let set =
+            if is_in_both { None } else { flatmap::prefix_before(key, |segment| segment.starts_with('~')) };
+        if let Some(set) = set
+            && rehashed_sets.insert(set)
+        {
             for key in
                 two.keys_under(set).filter(|key| key[set.len()..].starts_with(|c: char| c.is_ascii_digit()))
             {

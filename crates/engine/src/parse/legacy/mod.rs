@@ -1,7 +1,7 @@
 //! Parsers for what Terraform 0.11 and older print.
 
 pub mod diffs_didnt_match;
-pub mod flatmap;
-pub mod instance_diff;
+mod flatmap;
+mod instance_diff;
 pub mod plan;
 pub mod shadow;

@@ -1,14 +1,16 @@
-//! Plans as Terraform 0.11 and earlier print them: `key: "old" => "new"`.
+//! Parses plans as Terraform 0.11 and earlier print them: `key: "old" => "new"`.
 
 use super::flatmap;
-use crate::diff::{self, Leaf, Relation};
+use crate::diff;
 use crate::model::address::Address;
+use crate::model::leaf::{Leaf, Relation};
 use crate::model::observation::Observation;
 use crate::model::path::Path;
 use crate::model::value::Value;
 use crate::normalize::unescape;
+use crate::parse::Passage;
 use crate::parse::plan::changes::PlannedChanges;
-use crate::parse::{Passage, pattern};
+use crate::pattern::pattern;
 
 pattern!(
     RESOURCE = r"(?m)^[ \t]*(?P<marker>[~!+-]|-/\+|<=)\s+(?P<address>[a-z][^\s:=]*\.[^\s:=]+)(?P<notes>(?:\s+\([a-z\s]+\))*)[ \t]*$"
@@ -18,7 +20,8 @@ pattern!(
     r"(?P<notes>(?:\s+\([a-z\s]+\))*)",
 );
 
-pub fn read(passage: &Passage) -> Vec<Observation> {
+/// Returns an observation for each resource that is updated or replaced.
+pub fn find_changes(passage: &Passage) -> Vec<Observation> {
     let text = passage.text();
     if !text.contains("=>") {
         return Vec::new();
@@ -27,8 +30,10 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
     let ends = resources.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
     let read_one = |(resource, end): (&regex::Captures<'_>, usize)| {
         let heading = resource.get_match().range();
-        let address = Address::parse(&resource["address"])
-            .filter(|_| matches!(&resource["marker"], "~" | "!" | "-/+"))?;
+        if !matches!(&resource["marker"], "~" | "!" | "-/+") {
+            return None;
+        }
+        let address = Address::parse(&resource["address"])?;
         let changes = changes(&text[heading.end..end], resource["notes"].contains("tainted"))?;
         Some(changes.observe(Some(address), passage.quote(heading)))
     };
@@ -45,7 +50,7 @@ fn changes(mut text: &str, is_deliberate: bool) -> Option<PlannedChanges> {
         };
         let (old, new) =
             (change.name("old").map_or(Value::text(""), |old| value(old.as_str())), value(&change["new"]));
-        let attribute = Path::of(flatmap::attribute(key));
+        let attribute = Path::from_name(flatmap::attribute(key));
         if change["notes"].contains("forces") {
             let names = key.split('.').filter(|name| name.starts_with(char::is_alphabetic));
             changes.forcing.push(Path::parse(&names.collect::<Vec<_>>().join(".")));
@@ -66,7 +71,9 @@ fn changes(mut text: &str, is_deliberate: bool) -> Option<PlannedChanges> {
     if changes.leaves.is_empty() {
         let counts = entries.iter().filter(|(_, old, new)| old != new);
         changes.leaves.extend(
-            counts.flat_map(|(key, old, new)| diff::compare(&Path::of(flatmap::attribute(key)), new, old)),
+            counts.flat_map(|(key, old, new)| {
+                diff::compare(&Path::from_name(flatmap::attribute(key)), new, old)
+            }),
         );
     }
     (!entries.is_empty()).then_some(changes)

@@ -1,4 +1,4 @@
-//! The shadow graph of Terraform 0.7 and 0.8, which ran everything twice and compared.
+//! Parses the failures of the shadow graph of Terraform 0.7 and 0.8, which ran everything twice and compared.
 
 use std::ops::Range;
 
@@ -8,8 +8,9 @@ use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage, Symptom};
 use crate::model::path::{Path, Step};
 use crate::model::value::Value;
+use crate::parse::CompactText;
 use crate::parse::go::{self, Go};
-use crate::parse::{Squeezed, pattern};
+use crate::pattern::pattern;
 
 pattern!(
     MESSAGE = r#"(?:"(?P<id>[^"]+)":?(?:state)?)?(?:hadunequal(?:configs|configurations|states|diffs)|unequaldiffs)\(real,thenshadow\):?"#,
@@ -18,8 +19,9 @@ pattern!(
 );
 pattern!(IMPURE_CALL = r"(?-u)\b(timestamp|uuid|bcrypt|file)\(");
 
-pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
-    let text = squeezed.text();
+/// Returns an observation for each failure of the shadow graph.
+pub fn find_errors(compact: &CompactText<'_>) -> Vec<Observation> {
+    let text = compact.text();
     if !["unequal", "shadow", "experimentalfeature"].iter().any(|word| text.contains(word)) {
         return Vec::new();
     }
@@ -30,21 +32,21 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
         let extent = if message.name("banner").is_some() { Extent::Headline } else { Extent::Cut };
         let mut observation = Observation::new(ErrorKind::ShadowGraph, Stage::Replan, extent);
         if let Some(id) = message.name("id").or(message.name("callee")).filter(|id| id.len() <= 300) {
-            let id: String = squeezed.original(id.range()).split_whitespace().collect();
+            let id: String = compact.original(id.range()).split_whitespace().collect();
             observation.resource_type = is_resource_type(&id).then(|| id.clone());
             observation.set_address(Address::parse(&id));
         }
-        observation.evidence.push(squeezed.passage.quote(squeezed.range(words.clone())));
+        observation.evidence.push(compact.passage.quote(compact.range(words.clone())));
         if text[words.clone()].contains("unequal") {
-            compare_dumps(squeezed, words.end..end, &mut observation);
+            compare_dumps(compact, words.end..end, &mut observation);
         }
         observation
     };
     messages.iter().zip(ends).map(read_one).collect()
 }
 
-fn compare_dumps(squeezed: &Squeezed<'_>, range: Range<usize>, observation: &mut Observation) {
-    let text = squeezed.original(range).trim_start_matches('`');
+fn compare_dumps(compact: &CompactText<'_>, range: Range<usize>, observation: &mut Observation) {
+    let text = compact.original(range).trim_start_matches('`');
     let real = go::parse(text);
     let shadow = go::parse(text[real.length..].trim_start_matches(|c: char| c.is_whitespace() || c == '`'));
     // `Raw` is the configuration before interpolation, and the same in both.
@@ -69,7 +71,7 @@ fn compare_dumps(squeezed: &Squeezed<'_>, range: Range<usize>, observation: &mut
     }
 }
 
-/// The uninterpolated value at a path, or the nearest one above it.
+/// Returns the uninterpolated value at a path, or the nearest one above it.
 fn source<'v>(raw: &'v Value, path: &Path) -> &'v Value {
     let mut value = raw;
     for step in &path.0 {

@@ -1,9 +1,9 @@
-//! From a resource's planned changes, in any plan format, to those that start the rest.
+//! Picks from a resource's planned changes, in any plan format, those that start the rest.
 
-use crate::diff::{Leaf, Relation};
 use crate::model::address::Address;
 use crate::model::analysis::Evidence;
 use crate::model::enums::ErrorKind;
+use crate::model::leaf::{Leaf, Relation};
 use crate::model::observation::{Extent, Observation, Stage, Symptom};
 use crate::model::path::Path;
 
@@ -11,18 +11,20 @@ use crate::model::path::Path;
 const FOLLOWERS: [&str; 8] =
     ["id", "arn", "etag", "tags_all", "last_modified", "last_updated", "updated_at", "self_link"];
 
+/// What a plan changes in one resource.
 #[derive(Default)]
 pub struct PlannedChanges {
-    /// `planned` is the value after the change, and `actual` the one in the state.
+    /// The changes, with the new value as `planned` and the one in the state as `actual`.
     pub leaves: Vec<Leaf>,
     /// The paths that force replacement.
     pub forcing: Vec<Path>,
-    /// Tainted, or replaced on request.
+    /// Whether the resource is tainted, or replaced on request.
     pub is_deliberate: bool,
     pub is_cut: bool,
 }
 
 impl PlannedChanges {
+    /// Returns an observation of the changes that the others follow from.
     pub fn observe(self, address: Option<Address>, evidence: Evidence) -> Observation {
         let forcing: std::collections::BTreeSet<Vec<&str>> =
             self.forcing.iter().map(|path| path.names().collect()).collect();

@@ -1,4 +1,4 @@
-//! Plans as `terraform show -json` gives them.
+//! Parses plans as `terraform show -json` gives them.
 
 use serde_json::Value as Json;
 
@@ -16,7 +16,7 @@ use crate::parse::{Passage, json_output};
 pub struct PlanReader(ResourceChanges);
 
 impl PlanReader {
-    /// The updates and replacements that end in this passage.
+    /// Returns the updates and replacements that end in this passage.
     pub fn read(&mut self, passage: &Passage) -> Vec<Observation> {
         let mut observations = Vec::new();
         self.0.read(passage.text().as_bytes(), |at, change| {
@@ -54,7 +54,7 @@ fn read_resource(passage: &Passage, at: usize, resource: &Json) -> Option<Observ
     Some(Observation { provider, ..changes.observe(Some(address), evidence) })
 }
 
-/// `unknown` is `true` where the value is unknown, and otherwise mirrors it.
+/// Converts a value, with its unknown parts. `unknown` mirrors it, and is `true` in their places.
 fn with_unknowns(value: &Json, unknown: &Json) -> Value {
     match (value, unknown) {
         (_, Json::Bool(true)) => Value::Unknown(None),

@@ -1,11 +1,12 @@
-//! The lines of a printed plan: marker, body and trailing comment, rejoined where they were wrapped.
+//! Splits a printed plan into lines: marker, body and trailing comment, rejoined where they were wrapped.
 
 use std::iter::Peekable;
 use std::str::Lines;
 
-/// A string that is left open must not take the rest of the plan with it.
+/// The most lines that are rejoined, so that a string left open cannot take the rest of the plan with it.
 const MAX_WRAPPED_LINES: usize = 30;
 
+/// The sign before a line: `+`, `-` or `~`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Marker {
     Add,
@@ -16,7 +17,7 @@ pub enum Marker {
 
 pub struct PlanLine {
     pub marker: Marker,
-    /// Without its comment and its trailing comma.
+    /// The line without its marker, comment and trailing comma.
     pub body: String,
     pub forces_replacement: bool,
 }
@@ -30,7 +31,7 @@ impl<'t> PlanLines<'t> {
         Self { lines: text.lines().peekable() }
     }
 
-    /// The text before and after the change, and what the whole becomes if that is not a text.
+    /// Reads a heredoc, and returns its text before and after the change, and the value that replaces it, if any.
     pub fn heredoc(&mut self) -> (String, String, Option<&'t str>) {
         let mut lines = Vec::new();
         let mut closer = None;
@@ -63,6 +64,7 @@ impl<'t> PlanLines<'t> {
         (before, after, replacement)
     }
 
+    /// Returns the next line, with the lines that it was wrapped onto.
     fn logical_line(&mut self) -> Option<String> {
         let mut line = self.lines.next()?.trim().to_owned();
         for _ in 0..MAX_WRAPPED_LINES {
@@ -126,7 +128,7 @@ impl Iterator for PlanLines<'_> {
     }
 }
 
-/// Atlantis writes `!` for `~`.
+/// Splits the marker off a line. Atlantis writes `!` for `~`.
 fn split_marker(line: &str) -> (Marker, &str) {
     let marker = match line.as_bytes() {
         [_, next, ..] if !next.is_ascii_whitespace() => Marker::None,
@@ -138,7 +140,7 @@ fn split_marker(line: &str) -> (Marker, &str) {
     (marker, if marker == Marker::None { line } else { &line[1..] })
 }
 
-/// Each byte's offset, and whether a string is open before it.
+/// Returns each byte's offset, and whether a string is open before it.
 fn string_states(text: &str) -> impl Iterator<Item = (usize, bool)> + '_ {
     let bytes = text.bytes().chain([b' ']).enumerate();
     bytes.scan((false, false), |(is_open, is_escaped), (at, byte)| {

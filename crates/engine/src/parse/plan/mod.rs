@@ -1,5 +1,5 @@
-//! Plans as Terraform 0.12 and later print them. Brackets give the structure, since pasting loses
-//! indentation.
+//! Parses plans as Terraform 0.12 and later print them. Brackets give the structure, since pasting
+//! loses indentation.
 
 pub mod changes;
 pub mod json;
@@ -7,13 +7,15 @@ mod lines;
 
 use std::collections::BTreeMap;
 
-use super::{Passage, pattern};
-use crate::diff::{self, Leaf, Relation, Spelling};
+use super::Passage;
+use crate::diff;
 use crate::model::address::Address;
+use crate::model::leaf::{Leaf, Relation, Spelling};
 use crate::model::observation::Observation;
 use crate::model::path::{Path, Step};
 use crate::model::value::{MAX_DEPTH, Value};
 use crate::normalize::unescape;
+use crate::pattern::pattern;
 use changes::PlannedChanges;
 use lines::{Marker, PlanLine, PlanLines};
 
@@ -24,7 +26,8 @@ pattern!(HEADING = r"#\s+([^#]+?)\s+(?:\(deposed[^)]*\)\s+)?((?:will|must|is|has
 pattern!(ATTRIBUTE = r#"^("(?:[^"\\]|\\.)*"|[^\s="]+)\s*=\s*(.*)$"#);
 pattern!(BLOCK = r#"^([A-Za-z_][A-Za-z0-9_-]*)(?:\s+"[^"]*")?\s*\{(\})?$"#);
 
-pub fn read(passage: &Passage) -> Vec<Observation> {
+/// Returns an observation for each resource that is updated or replaced.
+pub fn find_changes(passage: &Passage) -> Vec<Observation> {
     let text = passage.text();
     let resources: Vec<_> = RESOURCE.captures_iter(text).collect();
     let ends = resources.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
@@ -63,6 +66,7 @@ pub fn read(passage: &Passage) -> Vec<Observation> {
     resources.iter().zip(ends).filter_map(read_one).collect()
 }
 
+/// A value before and after the change.
 struct Sides {
     before: Value,
     after: Value,
@@ -88,6 +92,43 @@ struct Collected {
     elements: Vec<Value>,
 }
 
+/// What a line opens inside a container.
+enum Entry {
+    Attribute(String),
+    Block(String),
+    Element,
+}
+
+impl Entry {
+    /// Returns the entry on a line, and the source of its value.
+    fn parse(body: &str, opener: char) -> Option<(Self, &str)> {
+        if opener != '{' {
+            return Some((Self::Element, body));
+        }
+        if let Some(attribute) = ATTRIBUTE.captures(body) {
+            return Some((
+                Self::Attribute(unescape(attribute[1].trim_matches('"'))),
+                attribute.get(2)?.as_str(),
+            ));
+        }
+        let block = BLOCK.captures(body)?;
+        Some((Self::Block(block[1].to_owned()), if block.get(2).is_some() { "{}" } else { "{" }))
+    }
+}
+
+impl Collected {
+    fn add(&mut self, entry: &Entry, value: Value) {
+        if value == Value::Absent {
+            return;
+        }
+        match entry {
+            Entry::Attribute(name) => drop(self.fields.insert(name.clone(), value)),
+            Entry::Block(name) => self.blocks.entry(name.clone()).or_default().push(value),
+            Entry::Element => self.elements.push(value),
+        }
+    }
+}
+
 struct Parser<'t> {
     lines: PlanLines<'t>,
     changes: PlannedChanges,
@@ -99,12 +140,16 @@ impl Parser<'_> {
         let (mut before, mut after) = (Collected::default(), Collected::default());
         let mut replacement = None;
         loop {
-            let Some(line) = self.lines.next().filter(|_| depth < MAX_DEPTH) else {
+            let Some(line) = self.lines.next() else {
                 self.changes.is_cut = true;
                 break;
             };
+            if depth >= MAX_DEPTH {
+                self.changes.is_cut = true;
+                break;
+            }
             if let Some(rest) = line.body.strip_prefix(['}', ']', ')']) {
-                self.note_flags(&line, path);
+                self.note_if_forcing(&line, path);
                 replacement = rest
                     .trim_start_matches(')')
                     .trim()
@@ -112,53 +157,38 @@ impl Parser<'_> {
                     .map(|value| self.value(value.trim(), path, depth).after);
                 break;
             }
-            let attribute = ATTRIBUTE.captures(&line.body).filter(|_| opener == '{');
-            let block = BLOCK.captures(&line.body).filter(|_| opener == '{');
-            let name =
-                attribute.as_ref().or(block.as_ref()).map(|found| unescape(found[1].trim_matches('"')));
-            if opener == '{' && name.is_none() {
-                continue;
-            }
-            let own_path = name.clone().map_or_else(|| path.clone(), |name| path.join(Step::Name(name)));
-            self.note_flags(&line, &own_path);
-            let source = match (&attribute, &block) {
-                (Some(attribute), _) => &attribute[2],
-                (_, Some(block)) => {
-                    if block.get(2).is_some() {
-                        "{}"
-                    } else {
-                        "{"
-                    }
-                }
-                _ => line.body.as_str(),
-            };
-            let sides = self.value(source, &own_path, depth).marked(line.marker);
-            if line.marker == Marker::Change && sides.before == sides.after {
-                self.note_unshown_change(source, own_path);
-            } else if block.is_some()
-                && source == "{"
-                && line.marker == Marker::Add
-                && sides.after == Value::Map(BTreeMap::new())
-            {
-                // An empty block is printed as `{}`. This one holds only the remark that it is sensitive.
-                self.note_unshown_change("(sensitive", own_path);
-            }
-            for (collected, value) in [(&mut before, sides.before), (&mut after, sides.after)] {
-                match name.clone() {
-                    _ if value == Value::Absent => {}
-                    Some(name) if attribute.is_some() => drop(collected.fields.insert(name, value)),
-                    Some(name) => collected.blocks.entry(name).or_default().push(value),
-                    None => collected.elements.push(value),
-                }
-            }
+            let Some((entry, source)) = Entry::parse(&line.body, opener) else { continue };
+            let sides = self.entry(&line, &entry, source, path, depth);
+            before.add(&entry, sides.before);
+            after.add(&entry, sides.after);
         }
         let mut sides = assemble(opener, before, after);
         sides.after = replacement.unwrap_or(sides.after);
         sides
     }
 
+    /// Reads the value of one entry in the container at `parent`.
+    fn entry(&mut self, line: &PlanLine, entry: &Entry, source: &str, parent: &Path, depth: usize) -> Sides {
+        let path = match entry {
+            Entry::Attribute(name) | Entry::Block(name) => parent.join(Step::Name(name.clone())),
+            Entry::Element => parent.clone(),
+        };
+        self.note_if_forcing(line, &path);
+        let sides = self.value(source, &path, depth).marked(line.marker);
+        let is_added_block = line.marker == Marker::Add && matches!(entry, Entry::Block(_)) && source == "{";
+        if line.marker == Marker::Change && sides.before == sides.after {
+            self.note_unshown_change(source, path);
+        } else if is_added_block && sides.after == Value::Map(BTreeMap::new()) {
+            // An empty block is printed as `{}`. This one holds only the remark that it is sensitive.
+            self.note_unshown_change("(sensitive", path);
+        }
+        sides
+    }
+
     fn value(&mut self, source: &str, path: &Path, depth: usize) -> Sides {
-        if let Some((old, new)) = lines::split_outside_strings(source, "->").filter(|_| depth < MAX_DEPTH) {
+        if depth < MAX_DEPTH
+            && let Some((old, new)) = lines::split_outside_strings(source, "->")
+        {
             return Sides {
                 before: scalar(old.trim()),
                 after: self.value(new.trim(), path, depth + 1).after,
@@ -179,13 +209,13 @@ impl Parser<'_> {
         }
     }
 
-    fn note_flags(&mut self, line: &PlanLine, path: &Path) {
+    fn note_if_forcing(&mut self, line: &PlanLine, path: &Path) {
         if line.forces_replacement {
             self.changes.forcing.push(path.clone());
         }
     }
 
-    /// Marked as changed, with both sides printed alike.
+    /// Records a value that is marked as changed although both sides are printed alike.
     fn note_unshown_change(&mut self, source: &str, path: Path) {
         let (shown, relation) = match source {
             "jsonencode(" => ("a JSON document", Relation::Respelled(Spelling::Layout)),

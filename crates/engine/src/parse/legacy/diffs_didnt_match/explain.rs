@@ -1,113 +1,53 @@
-//! From two dumps and Terraform's reason to the values that differ.
+//! Works out from two dumps and Terraform's reason which values differ.
 
 use std::collections::BTreeSet;
 
-use super::Reason;
-use crate::diff::{self, Leaf, Relation};
+use super::reason::Reason;
+use crate::diff;
 use crate::model::address::Address;
 use crate::model::analysis::{Culprit, DumpKeys};
-use crate::model::observation::{Extent, Observation, SecondDiff, Symptom, Upstream};
+use crate::model::leaf::{Leaf, Relation};
+use crate::model::observation::{Action, ActionChange, Extent, Observation, SecondDiff, Symptom, Upstream};
 use crate::model::path::Path;
 use crate::model::value::Value;
 use crate::parse::legacy::flatmap;
 use crate::parse::legacy::instance_diff::{InstanceDiff, offending_keys};
-use crate::parse::pattern;
+use crate::pattern::pattern;
 
 pattern!(
     REFERENCE = r"(?-u)(?:^|[ (,{\[!?:=+-])((?:data\.)?[a-z][a-z0-9]*_\w+\.[\w-]+|module\.[\w-]+)(?:\.\*|\.[0-9]+)?\.([A-Za-z_]\w*)"
 );
 
-pub(crate) fn explain(
+/// The two diffs of one error, and the keys on which they disagree.
+struct Mismatch<'m> {
+    reason: Option<&'m Reason>,
+    one: &'m InstanceDiff,
+    two: &'m InstanceDiff,
+    /// The keys that the reason names. A dump may be cut before them.
+    named: BTreeSet<&'m str>,
+    /// The keys in the dumps that break the comparison.
+    offending: BTreeSet<&'m str>,
+}
+
+/// Fills in the observation's symptom, leaves and keys.
+pub fn explain(
     reason: Option<&Reason>,
     one: &InstanceDiff,
     two: &InstanceDiff,
     observation: &mut Observation,
 ) {
-    let are_whole = one.is_whole && two.is_whole;
-    let named: BTreeSet<&str> = match reason {
-        Some(Reason::Missing(key)) => [key.as_str()].into(),
-        Some(Reason::Extra(keys)) => keys.iter().map(String::as_str).collect(),
-        _ => BTreeSet::new(),
-    };
-    let is_listed = |key: &&str| one.attributes.contains_key(*key) || two.attributes.contains_key(*key);
-    let mut offending: BTreeSet<&str> = named.iter().copied().filter(is_listed).collect();
-    if let Some(&Reason::Replacement { was_planned }) = reason {
-        let (forcing, other) = if was_planned { (one, two) } else { (two, one) };
-        let forces = |diff: &InstanceDiff, key: &str| {
-            diff.attributes.get(key).is_some_and(|attribute| attribute.requires_new)
-        };
-        offending.extend(
-            forcing
-                .attributes
-                .keys()
-                .map(String::as_str)
-                .filter(|key| forces(forcing, key) && !forces(other, key)),
-        );
-    } else if are_whole {
-        offending.extend(offending_keys(one, two));
-    }
-    if are_whole {
+    let mismatch = Mismatch::new(reason, one, two);
+    if mismatch.is_whole() {
         observation.extent = Extent::Whole;
-        let keys: BTreeSet<&str> =
-            one.attributes.keys().chain(two.attributes.keys()).map(String::as_str).collect();
-        let (offending, benign) =
-            keys.into_iter().map(str::to_owned).partition(|key| offending.contains(key.as_str()));
-        observation.keys = Some(DumpKeys { offending, benign });
+        observation.keys = Some(mismatch.dump_keys());
     }
-
-    let is_extra = |key: &&str| !one.attributes.contains_key(*key);
-    let mut leaves = match are_whole {
-        true => compare_attributes(&offending, one, two),
-        false => offending.iter().filter_map(|key| single_key(key, one, two)).flatten().collect(),
-    };
-    let has_known_change = leaves.iter().any(|leaf| leaf.relation == Relation::Replaced);
-    let is_rehashed = is_rehashed(&offending, one, two);
-    let is_in_shown_set = |key: &str| {
-        let set = flatmap::prefix_before(key, flatmap::is_hash);
-        set.is_some_and(|set| one.keys_under(set).any(|key| !flatmap::is_count(key)))
-    };
-    observation.symptom = match reason {
-        Some(&Reason::Replacement { was_planned }) => {
-            let [from, to] =
-                if was_planned { ["Replace", "Update"] } else { ["Update", "Replace"] }.map(str::to_owned);
-            Symptom::ActionChanged { from, to }
-        }
-        Some(Reason::NoDiff) if !two.attributes.is_empty() => {
-            Symptom::ActionChanged { from: "NoOp".to_owned(), to: "Update".to_owned() }
-        }
-        Some(Reason::Extra(_)) if named.iter().any(|key| key.contains(".~")) => Symptom::SetMismatch,
-        // The dump is cut before the key, but shows other elements of its set.
-        _ if offending.is_empty() && named.iter().any(|key| is_in_block(key) && is_in_shown_set(key)) => {
-            Symptom::SetMismatch
-        }
-        _ if offending.is_empty() => Symptom::Unread,
-        _ if is_rehashed && !has_known_change && are_whole => Symptom::SetMismatch,
-        _ if is_rehashed && are_whole || offending.iter().any(is_extra) => Symptom::Values,
-        _ if two.is_whole && two.attributes.is_empty() => {
-            Symptom::ChangeMissing { second_diff: SecondDiff::Empty }
-        }
-        _ if two.is_whole => Symptom::ChangeMissing { second_diff: SecondDiff::HasOtherKeys },
-        // An element that is missing under one hash may be there under another.
-        _ if offending.iter().any(|key| key.split('.').any(flatmap::is_hash)) => {
-            let was_unknown = leaves.iter().any(|leaf| leaf.relation == Relation::WasUnknown);
-            if was_unknown || offending.iter().any(|key| is_in_block(key)) {
-                Symptom::SetMismatch
-            } else {
-                Symptom::Unread
-            }
-        }
-        _ => Symptom::ChangeMissing { second_diff: SecondDiff::NotPasted },
-    };
-
-    if observation.symptom == Symptom::Values
-        && leaves.iter().any(|leaf| leaf.relation != Relation::WasUnknown)
-    {
-        leaves.retain(|leaf| leaf.relation != Relation::WasUnknown);
+    let mut leaves = mismatch.leaves();
+    observation.symptom = mismatch.symptom(&leaves);
+    if observation.symptom == Symptom::Values {
+        drop_unless_alone(&mut leaves, Relation::WasUnknown);
     }
     // Flat diffs cannot tell null from empty.
-    if leaves.iter().any(|leaf| leaf.relation != Relation::NullVsEmpty) {
-        leaves.retain(|leaf| leaf.relation != Relation::NullVsEmpty);
-    }
+    drop_unless_alone(&mut leaves, Relation::NullVsEmpty);
     observation.set_leaves(leaves);
     if matches!(observation.symptom, Symptom::ChangeMissing { .. }) {
         observation.context.upstream =
@@ -115,7 +55,108 @@ pub(crate) fn explain(
     }
 }
 
-/// Whether the key is a field of a set's element. A plain element has nothing that could change.
+impl<'m> Mismatch<'m> {
+    fn new(reason: Option<&'m Reason>, one: &'m InstanceDiff, two: &'m InstanceDiff) -> Self {
+        let named: BTreeSet<&str> = match reason {
+            Some(Reason::Missing(key)) => [key.as_str()].into(),
+            Some(Reason::Extra(keys)) => keys.iter().map(String::as_str).collect(),
+            Some(Reason::Replacement { .. } | Reason::NoDiff) | None => BTreeSet::new(),
+        };
+        let is_listed = |key: &&str| one.attributes.contains_key(*key) || two.attributes.contains_key(*key);
+        let mut offending: BTreeSet<&str> = named.iter().copied().filter(is_listed).collect();
+        if let Some(&Reason::Replacement { was_planned }) = reason {
+            let (forcing, other) = if was_planned { (one, two) } else { (two, one) };
+            let keys = forcing.attributes.keys().map(String::as_str);
+            offending
+                .extend(keys.filter(|key| forcing.forces_replacement(key) && !other.forces_replacement(key)));
+        } else if one.is_whole && two.is_whole {
+            offending.extend(offending_keys(one, two));
+        }
+        Self { reason, one, two, named, offending }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.one.is_whole && self.two.is_whole
+    }
+
+    fn dump_keys(&self) -> DumpKeys {
+        let keys: BTreeSet<_> = self.one.attributes.keys().chain(self.two.attributes.keys()).collect();
+        let (offending, benign) =
+            keys.into_iter().cloned().partition(|key| self.offending.contains(key.as_str()));
+        DumpKeys { offending, benign }
+    }
+
+    /// Compares whole attributes where both dumps allow it, and otherwise single keys.
+    fn leaves(&self) -> Vec<Leaf> {
+        if self.is_whole() {
+            let leaves = compare_attributes(&self.offending, self.one, self.two);
+            if !leaves.is_empty() {
+                return leaves;
+            }
+        }
+        self.offending.iter().filter_map(|key| single_key(key, self.one, self.two)).flatten().collect()
+    }
+
+    fn symptom(&self, leaves: &[Leaf]) -> Symptom {
+        let action_changed = |from, to| Symptom::ActionChanged(ActionChange { from, to });
+        match self.reason {
+            Some(Reason::Replacement { was_planned: true }) => {
+                action_changed(Action::Replace, Action::Update)
+            }
+            Some(Reason::Replacement { was_planned: false }) => {
+                action_changed(Action::Update, Action::Replace)
+            }
+            Some(Reason::NoDiff) if !self.two.attributes.is_empty() => {
+                action_changed(Action::NoOp, Action::Update)
+            }
+            Some(Reason::Extra(_)) if self.named.iter().any(|key| key.contains(".~")) => Symptom::SetMismatch,
+            _ if !self.offending.is_empty() => self.symptom_of_keys(leaves),
+            // The dump is cut before the key, but shows other elements of its set.
+            _ if self.named.iter().any(|key| is_in_block(key) && self.shows_set_of(key)) => {
+                Symptom::SetMismatch
+            }
+            _ => Symptom::Unread,
+        }
+    }
+
+    fn symptom_of_keys(&self, leaves: &[Leaf]) -> Symptom {
+        let Self { one, two, offending, .. } = self;
+        let has_leaf = |relation| leaves.iter().any(|leaf| leaf.relation == relation);
+        if self.is_whole() && is_rehashed(offending, one, two) {
+            return if has_leaf(Relation::Replaced) { Symptom::Values } else { Symptom::SetMismatch };
+        }
+        if offending.iter().any(|key| !one.attributes.contains_key(*key)) {
+            return Symptom::Values;
+        }
+        if two.is_whole {
+            let second_diff =
+                if two.attributes.is_empty() { SecondDiff::Empty } else { SecondDiff::HasOtherKeys };
+            return Symptom::ChangeMissing { second_diff };
+        }
+        // An element that is missing under one hash may be there under another.
+        if offending.iter().any(|key| key.split('.').any(flatmap::is_hash)) {
+            let may_be_rehashed =
+                has_leaf(Relation::WasUnknown) || offending.iter().any(|key| is_in_block(key));
+            return if may_be_rehashed { Symptom::SetMismatch } else { Symptom::Unread };
+        }
+        Symptom::ChangeMissing { second_diff: SecondDiff::NotPasted }
+    }
+
+    /// Returns whether the first dump shows an element of the set that a key lies in.
+    fn shows_set_of(&self, key: &str) -> bool {
+        let set = flatmap::prefix_before(key, flatmap::is_hash);
+        set.is_some_and(|set| self.one.keys_under(set).any(|key| !flatmap::is_count(key)))
+    }
+}
+
+/// Drops the leaves with a relation that says little, unless there are no others.
+fn drop_unless_alone(leaves: &mut Vec<Leaf>, relation: Relation) {
+    if leaves.iter().any(|leaf| leaf.relation != relation) {
+        leaves.retain(|leaf| leaf.relation != relation);
+    }
+}
+
+/// Returns whether the key is a field of a set's element. A plain element has nothing that could change.
 fn is_in_block(key: &str) -> bool {
     key.rsplit('.').skip(1).any(flatmap::is_hash)
 }
@@ -123,21 +164,17 @@ fn is_in_block(key: &str) -> bool {
 fn compare_attributes(offending: &BTreeSet<&str>, one: &InstanceDiff, two: &InstanceDiff) -> Vec<Leaf> {
     let (planned, actual) = (one.outcome(two), two.outcome(one));
     let attributes: BTreeSet<&str> = offending.iter().map(|key| flatmap::attribute(key)).collect();
-    let leaves: Vec<_> = attributes
+    attributes
         .into_iter()
         .flat_map(|name| {
             let [planned, actual] =
                 [&planned, &actual].map(|outcome| outcome.get(name).unwrap_or(&Value::Absent));
-            diff::compare(&Path::of(name), planned, actual)
+            diff::compare(&Path::from_name(name), planned, actual)
         })
-        .collect();
-    match leaves.is_empty() {
-        true => offending.iter().filter_map(|key| single_key(key, one, two)).flatten().collect(),
-        false => leaves,
-    }
+        .collect()
 }
 
-/// What one key says on its own: a change that only one of the diffs makes.
+/// Returns what one key says on its own: a change that only one of the diffs makes.
 fn single_key(key: &str, one: &InstanceDiff, two: &InstanceDiff) -> Option<Vec<Leaf>> {
     let names: Vec<_> = key
         .split('.')
@@ -155,7 +192,7 @@ fn single_key(key: &str, one: &InstanceDiff, two: &InstanceDiff) -> Option<Vec<L
     }
 }
 
-/// Whether an element of the first diff is missing from the second, which has a new one in that set.
+/// Returns whether an element of the first diff is missing from the second, which has a new one in that set.
 fn is_rehashed(offending: &BTreeSet<&str>, one: &InstanceDiff, two: &InstanceDiff) -> bool {
     let missing = offending.iter().filter(|key| one.attributes.contains_key(**key));
     let sets: BTreeSet<&str> =
@@ -165,7 +202,7 @@ fn is_rehashed(offending: &BTreeSet<&str>, one: &InstanceDiff, two: &InstanceDif
     })
 }
 
-/// The resource that an unknown value was to come from.
+/// Returns the resource that an unknown value was to come from.
 fn origin(leaf: &Leaf) -> Option<Culprit> {
     let Value::Unknown(Some(expression)) = &leaf.planned else { return None };
     let reference = REFERENCE.captures(expression)?;

@@ -1,6 +1,7 @@
-//! "diffs didn't match during apply", from Terraform 0.11 and earlier, on the console and in logs.
+//! Parses "diffs didn't match during apply", from Terraform 0.11 and earlier, on the console and in logs.
 
 mod explain;
+mod reason;
 
 use std::ops::Range;
 
@@ -9,17 +10,16 @@ use super::instance_diff::InstanceDiff;
 use crate::model::address::Address;
 use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage};
-use crate::parse::{Squeezed, pattern};
+use crate::parse::CompactText;
+use crate::pattern::pattern;
+use reason::Reason;
 
 pattern!(
     FIELD = r"(diff'?s(?:didn|don)[^t]{0,6}tmatch)|(resourceid:)|((?:mismatch|:)reason:)",
     r"|(diff(?:one|1)(?:\(usuallyfromplan\))?:)|(diff(?:two|2)(?:\(usuallyfromapply\))?:)",
 );
-pattern!(
-    REASON = r"^(?:(?P<keys>attributemismatch:|extraattributes:)|diff:?(?P<flag>requiresnew|destroy);?old:(?P<old>true|false)|(?:one|both)nil)"
-);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Field {
     Headline,
     ResourceId,
@@ -28,19 +28,22 @@ enum Field {
     DiffTwo,
 }
 
+impl Field {
+    /// Returns where in a message it stands, counted from 0.
+    fn position(self) -> u8 {
+        match self {
+            Self::Headline => 0,
+            Self::ResourceId => 1,
+            Self::Reason => 2,
+            Self::DiffOne => 3,
+            Self::DiffTwo => 4,
+        }
+    }
+}
+
+/// The field for each group of `FIELD`.
 const FIELDS: [Field; 5] =
     [Field::Headline, Field::ResourceId, Field::Reason, Field::DiffOne, Field::DiffTwo];
-
-enum Reason {
-    /// The key is only in the first diff.
-    Missing(String),
-    /// The keys are only in the second.
-    Extra(Vec<String>),
-    Replacement {
-        was_planned: bool,
-    },
-    NoDiff,
-}
 
 struct Found {
     field: Field,
@@ -48,8 +51,9 @@ struct Found {
     rest: Range<usize>,
 }
 
-pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
-    let text = squeezed.text();
+/// Returns an observation for each such error.
+pub fn find_errors(compact: &CompactText<'_>) -> Vec<Observation> {
+    let text = compact.text();
     let mut found: Vec<Found> = Vec::new();
     for captures in FIELD.captures_iter(text) {
         let Some((&field, Some(words))) =
@@ -57,7 +61,7 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
         else {
             continue;
         };
-        if field == Field::Reason && !REASON.is_match(&text[words.end()..]) {
+        if field == Field::Reason && !reason::starts(&text[words.end()..]) {
             continue;
         }
         if let Some(last) = found.last_mut() {
@@ -66,40 +70,40 @@ pub fn read(squeezed: &Squeezed<'_>) -> Vec<Observation> {
         found.push(Found { field, words: words.range(), rest: words.end()..text.len() });
     }
     let is_one_message = |one: &Found, next: &Found| {
-        one.field < next.field && (one.field >= Field::Reason || one.rest.len() < 600)
+        let may_be_long = matches!(one.field, Field::Reason | Field::DiffOne | Field::DiffTwo);
+        one.field.position() < next.field.position() && (may_be_long || one.rest.len() < 600)
     };
-    found.chunk_by(is_one_message).filter_map(|message| read_message(squeezed, message)).collect()
+    found.chunk_by(is_one_message).filter_map(|message| parse_message(compact, message)).collect()
 }
 
-fn read_message(squeezed: &Squeezed<'_>, message: &[Found]) -> Option<Observation> {
+fn parse_message(compact: &CompactText<'_>, message: &[Found]) -> Option<Observation> {
     let field = |field: Field| message.iter().find(|found| found.field == field);
-    let dump = |name: Field| {
-        field(name).and_then(|found| InstanceDiff::parse(squeezed.original(found.rest.clone())))
-    };
-    let reason = field(Field::Reason).and_then(|found| reason(squeezed, found.rest.clone()));
+    let dump =
+        |name: Field| field(name).and_then(|found| InstanceDiff::parse(compact.original(found.rest.clone())));
+    let reason = field(Field::Reason).and_then(|found| reason::parse(compact, found.rest.clone()));
     let (one, two) = (dump(Field::DiffOne), dump(Field::DiffTwo));
     if field(Field::Headline).is_none() && reason.is_none() && one.is_none() && two.is_none() {
         return None;
     }
 
-    let start = squeezed.offset(message.first()?.words.start);
+    let start = compact.offset(message.first()?.words.start);
     let mut observation = Observation::new(ErrorKind::DiffsDidntMatch, Stage::Replan, Extent::Cut);
-    observation.is_echo = squeezed.passage.is_log(start);
+    observation.is_echo = compact.passage.is_log(start);
     let id = field(Field::ResourceId).and_then(|found| {
-        address(squeezed.original(squeezed.head(found.rest.clone(), 400)).split_whitespace().next()?)
+        address(compact.original(compact.head(found.rest.clone(), 400)).split_whitespace().next()?)
     });
-    observation.set_address(addresses_before(squeezed, start, id));
+    observation.set_address(addresses_before(compact, start, id));
     let shown = field(Field::Reason).unwrap_or(message.first()?);
-    let line = squeezed
-        .original(squeezed.head(shown.words.start..shown.rest.end, 400))
+    let line = compact
+        .original(compact.head(shown.words.start..shown.rest.end, 400))
         .lines()
         .next()
         .unwrap_or_default();
-    let at = squeezed.offset(shown.words.start);
-    observation.evidence.push(squeezed.passage.quote(at..at + line.len()));
+    let at = compact.offset(shown.words.start);
+    observation.evidence.push(compact.passage.quote(at..at + line.len()));
 
     if message.len() == 1 && shown.field == Field::Headline {
-        let is_printed = squeezed.text()[shown.rest.clone()].starts_with("duringapply.thisisabug");
+        let is_printed = compact.text()[shown.rest.clone()].starts_with("duringapply.thisisabug");
         if !is_printed {
             observation.extent = Extent::Mention;
         } else if observation.address.is_none() {
@@ -121,14 +125,14 @@ fn read_message(squeezed: &Squeezed<'_>, message: &[Found]) -> Option<Observatio
             keys.offending.len(),
             keys.offending.len() + keys.benign.len()
         );
-        observation.evidence.push(squeezed.passage.remark(squeezed.offset(found.words.start), remark));
+        observation.evidence.push(compact.passage.remark(compact.offset(found.words.start), remark));
     }
     Some(observation)
 }
 
-/// The headline follows `ADDRESS: ID: `, and only the first of those has the module.
-fn addresses_before(squeezed: &Squeezed<'_>, start: usize, id: Option<Address>) -> Option<Address> {
-    let text = squeezed.passage.text();
+/// Returns the fullest address. The headline follows `ADDRESS: ID: `, and only the first has the module.
+fn addresses_before(compact: &CompactText<'_>, start: usize, id: Option<Address>) -> Option<Address> {
+    let text = compact.passage.text();
     let lead = text[text.ceil_char_boundary(start.saturating_sub(600))..start].split_whitespace().rev();
     let printed = lead.map_while(|word| address(word.strip_suffix(':')?)).take(2).last();
     match (printed, id) {
@@ -139,35 +143,11 @@ fn addresses_before(squeezed: &Squeezed<'_>, start: usize, id: Option<Address>) 
     }
 }
 
-/// `aws_instance.web.0` is the first instance.
+/// Parses an address in which `aws_instance.web.0` is the first instance.
 fn address(text: &str) -> Option<Address> {
     let (mut address, path) = Address::parse_with_path(text)?;
     if let Some(index) = path.attribute().filter(|index| index.parse::<u32>().is_ok()) {
         address.text = format!("{}[{index}]", address.text);
     }
     Some(address)
-}
-
-fn reason(squeezed: &Squeezed<'_>, rest: Range<usize>) -> Option<Reason> {
-    let reason = REASON.captures(&squeezed.text()[rest.clone()])?;
-    let Some(words) = reason.name("keys") else {
-        return Some(
-            reason
-                .name("old")
-                .map_or(Reason::NoDiff, |old| Reason::Replacement { was_planned: old.as_str() == "true" }),
-        );
-    };
-    let mut list = String::new();
-    for line in squeezed.original(rest.start + words.end()..rest.end).lines().map(str::trim) {
-        list.push_str(line.trim_end_matches('`'));
-        if !line.ends_with(',') {
-            break;
-        }
-    }
-    Some(match words.as_str() {
-        "attributemismatch:" => Reason::Missing(list),
-        _ => Reason::Extra(
-            list.split(',').map(str::trim).filter(|key| !key.is_empty()).map(str::to_owned).collect(),
-        ),
-    })
 }

@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use super::Passage;
 
-pub struct Squeezed<'p> {
+/// A passage in which `Was null, but now` reads `wasnull,butnow`, with a map back to the original.
+pub struct CompactText<'p> {
     pub passage: &'p Passage,
     text: String,
     /// For each run of kept text, its offset here and in the passage.
     runs: Vec<(u32, u32)>,
 }
 
-impl<'p> Squeezed<'p> {
+impl<'p> CompactText<'p> {
     pub fn new(passage: &'p Passage) -> Self {
         let mut text = String::with_capacity(passage.text().len());
         let mut runs = Vec::new();
@@ -32,29 +33,30 @@ impl<'p> Squeezed<'p> {
         &self.text
     }
 
-    /// The offset in the passage of the byte at `at`.
+    /// Returns the offset in the passage of the byte at `at`.
     pub fn offset(&self, at: usize) -> usize {
         let run = self.runs.partition_point(|&(start, _)| start as usize <= at).saturating_sub(1);
         self.runs.get(run).map_or(0, |&(start, original)| original as usize + at - start as usize)
     }
 
-    /// The offset here of a byte of the passage that is not white space.
+    /// Returns the offset here of a byte of the passage that is not white space.
     pub fn position(&self, offset: usize) -> usize {
         let run = self.runs.partition_point(|&(_, original)| original as usize <= offset).saturating_sub(1);
         self.runs.get(run).map_or(0, |&(start, original)| start as usize + offset - original as usize)
     }
 
-    /// The range of the passage, without the white space at its ends.
+    /// Returns the range of the passage, without the white space at its ends.
     pub fn range(&self, range: Range<usize>) -> Range<usize> {
         let start = self.offset(range.start);
         start..if range.is_empty() { start } else { self.offset(range.end - 1) + 1 }
     }
 
+    /// Returns the text of a range as the passage has it.
     pub fn original(&self, range: Range<usize>) -> &'p str {
         &self.passage.text()[self.range(range)]
     }
 
-    /// Where the first of some phrases starts within a range.
+    /// Returns where the first of some phrases starts within a range.
     pub fn find(&self, range: Range<usize>, phrases: &[&str]) -> Option<usize> {
         phrases
             .iter()
@@ -63,7 +65,7 @@ impl<'p> Squeezed<'p> {
             .map(|at| range.start + at)
     }
 
-    /// The range, shortened to at most `reach` bytes.
+    /// Returns the range, shortened to at most `reach` bytes.
     pub fn head(&self, range: Range<usize>, reach: usize) -> Range<usize> {
         range.start..self.text.floor_char_boundary(range.start + reach).min(range.end)
     }
