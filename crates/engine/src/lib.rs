@@ -1,7 +1,8 @@
-//! Redacts and diagnoses Terraform's output. It has no I/O and no clock, so the same text gives the same result.
+//! Redacts and diagnoses Terraform's output. With no I/O and no clock, one text gives one result.
 //!
 //! A text goes through [`normalize`] and [`redact`]. A [`PartReader`] then runs the parsers over each part of
-//! a report, and [`conclude`] tests what they found against the [`causes`]. [`text`] does all of that in one call.
+//! a report, and [`conclude`] tests what they found against the [`causes`].
+//! [`text`] does all of that in one call.
 //!
 //! Imports point one way: `diagnose` uses `causes` and `parse`, those two use `diff`, and all use `model`.
 

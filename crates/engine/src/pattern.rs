@@ -1,7 +1,7 @@
 //! Declares regular expressions.
 
-/// Declares a static pattern that is compiled when it is first used. That is much of a paste's time, so a counted
-/// repetition, as in `[^"]{1,300}`, should be of an ASCII class.
+/// Declares a static pattern that is compiled when it is first used. That is much of a paste's time, so a
+/// counted repetition, as in `[^"]{1,300}`, should be of an ASCII class.
 macro_rules! pattern {
     ($(#[$doc:meta])* $name:ident = $($part:literal),+ $(,)?) => {
         $(#[$doc])*

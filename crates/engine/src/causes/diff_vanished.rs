@@ -67,7 +67,7 @@ fn test(observation: &Observation) -> Option<Fit> {
     })
 }
 
-/// An empty second diff applies nothing, so the next plan starts from the same place.
+/// Returns the next step. An empty second diff applies nothing, so the next plan starts from the same place.
 fn next_step(observation: &Observation) -> NextStep {
     match observation.symptom {
         Symptom::ChangeMissing { second_diff: SecondDiff::HasOtherKeys } => NextStep::ApplyAgain,

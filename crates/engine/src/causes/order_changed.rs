@@ -1,6 +1,7 @@
 //! The cause `order_changed`: the same elements in another order.
 
 use super::rule::{Fit, Rule, When, recurs};
+use crate::diff::same_elements;
 use crate::model::cause::Cause;
 use crate::model::enums::{MissingInfo, Owner};
 use crate::model::leaf::Relation;
@@ -38,7 +39,10 @@ pub static RULE: Rule = Rule {
 fn test(observation: &Observation) -> Option<Fit> {
     let stages = [Stage::Replan, Stage::Apply, Stage::Drift];
     if let Some(leaf) = observation.lead_in(&stages, Relation::Reordered) {
-        let is_complete = matches!((&leaf.planned, &leaf.actual), (Value::List(one), Value::List(other)) if crate::diff::same_elements(one, other));
+        let is_complete = match (&leaf.planned, &leaf.actual) {
+            (Value::List(one), Value::List(other)) => same_elements(one, other),
+            _ => false,
+        };
         return Some(if is_complete && observation.stage != Stage::Replan {
             Fit::Proves
         } else {

@@ -49,7 +49,7 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-/// Without a sign of an API, such words come from the provider's own checks.
+/// Gives the phrases to the provider's own checks where there is no sign of an API.
 fn phrases_count_for(error: &ErrorText) -> Option<Cause> {
     let is_local = !error.is_remote && (error.error.operation.is_none() || error.points_at_argument);
     is_local.then_some(Cause::ValidationFailed)

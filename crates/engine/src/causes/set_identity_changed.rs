@@ -66,7 +66,7 @@ fn test(observation: &Observation) -> Option<Fit> {
     })
 }
 
-/// The legacy SDK hashes elements itself, and gets it wrong for those that hold unknown values.
+/// Returns the owner. The legacy SDK hashes elements itself, and gets that wrong for unknown values.
 fn owner(observation: &Observation) -> Owner {
     let holds_unknown = observation.leaves.iter().any(|leaf| leaf.planned.holds_unknown());
     let is_sdks = observation.stage == Stage::Replan
@@ -74,7 +74,7 @@ fn owner(observation: &Observation) -> Owner {
     if is_sdks { Owner::Sdk } else { Owner::Provider }
 }
 
-/// Values that were unknown are known by the next plan.
+/// Returns the next step. Values that were unknown are known by the next plan.
 fn next_step(observation: &Observation) -> NextStep {
     let holds_unknown = observation.leaves.iter().any(|leaf| leaf.planned.holds_unknown());
     if observation.stage == Stage::Replan && !holds_unknown {

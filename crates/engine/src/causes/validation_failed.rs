@@ -49,7 +49,7 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-/// With a status or a code, such words come from the API.
+/// Gives the phrases to the API where the error has a status or a code.
 fn phrases_count_for(error: &ErrorText) -> Option<Cause> {
     let is_answer = error.error.http_status.is_some() || error.error.code.is_some();
     is_answer.then_some(Cause::RequestRejected)

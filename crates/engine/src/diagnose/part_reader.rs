@@ -49,7 +49,7 @@ static TELLING: LazyLock<Regex> = LazyLock::new(|| starting_with(&[TELLING_START
 static ANY_START: LazyLock<Regex> =
     LazyLock::new(|| starting_with(&[CRASH_START, VERSION_START, TELLING_START]));
 pattern!(
-    /// Words anywhere in a log message that the parsers read. Each begins with a literal, which is quick to find.
+    /// Words anywhere in a log message that the parsers read. Each starts with a literal, for speed.
     TELLING_WORDS = r"but we are tolerating|diff'?s (?:didn|don).t match|: reason: |[dD]iff (?:one|two|1|2): "
 );
 

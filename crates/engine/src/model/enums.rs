@@ -1,6 +1,6 @@
 //! The words that appear in JSON, URLs and the database. Add to them; never rename one.
 
-/// Declares an enum whose variants are written in snake case. It has no `Ord`, so that their order means nothing.
+/// Declares an enum whose variants are written in snake case. It has no `Ord`, so their order means nothing.
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident),+ $(,)? }) => {
         $(#[$doc])*

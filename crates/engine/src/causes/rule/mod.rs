@@ -123,7 +123,10 @@ impl Rule {
         if let Some(summary) = (self.special_summary)(observation) {
             names.fill(&summary)
         } else if observation.kind == ErrorKind::ShadowGraph && !observation.leaves.is_empty() {
-            names.fill("{attribute} of {resource} came out differently in Terraform's real run and in its shadow run.")
+            names.fill(
+                "{attribute} of {resource} came out differently in Terraform's real run and in its \
+                 shadow run.",
+            )
         } else {
             names.fill(self.summary)
         }

@@ -74,7 +74,10 @@ pub fn tree<'k>(entries: impl Iterator<Item = (&'k str, Value)>) -> BTreeMap<Str
         for depth in 1.. {
             // A map's keys may hold dots.
             let is_last = depth == MAX_DEPTH || start > 0 && maps.contains(&key[..start - 1]);
-            let end = key[start..].find('.').filter(|_| !is_last).map_or(key.len(), |dot| start + dot);
+            let end = match key[start..].find('.') {
+                Some(dot) if !is_last => start + dot,
+                _ => key.len(),
+            };
             node = node.children.entry(&key[start..end]).or_default();
             start = end + 1;
             if start > key.len() {

@@ -31,7 +31,7 @@ impl<'t> PlanLines<'t> {
         Self { lines: text.lines().peekable() }
     }
 
-    /// Reads a heredoc, and returns its text before and after the change, and the value that replaces it, if any.
+    /// Reads a heredoc, and returns its text before and after the change, and any value that replaces it.
     pub fn heredoc(&mut self) -> (String, String, Option<&'t str>) {
         let mut lines = Vec::new();
         let mut closer = None;
