@@ -28,7 +28,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::Unknown,
     needs: &[MissingInfo::TerraformVersion],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "A debug log shows what Terraform asked of the backend, and its answer.",
     reporter: &[(
         When::Always,
         "Check the backend's settings and run `terraform init`. If Terraform wrote \

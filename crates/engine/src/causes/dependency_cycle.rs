@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::Configuration],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "`terraform graph -draw-cycles` shows the ring.",
     reporter: &[(
         When::Always,
         "Remove one reference in the ring, for example by moving a rule into a resource of \

@@ -53,7 +53,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "`terraform validate` gives the same error if the configuration alone is at fault.",
     reporter: &[
         (
             When::Always,

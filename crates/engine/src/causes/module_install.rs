@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::WillRecur,
     needs: &[],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "A debug log of `terraform init` shows where the module was looked for.",
     reporter: &[(
         When::Always,
         "Run `terraform init`, and check the module's `source`, its version and your access \

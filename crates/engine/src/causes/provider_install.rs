@@ -29,7 +29,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::TerraformVersion],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "A debug log of `terraform init` shows what the registry offered, and what went wrong.",
     reporter: &[(
         When::Always,
         "Check the provider's `source` and version constraints and your access to the \

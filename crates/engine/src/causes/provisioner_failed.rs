@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::InspectState,
     needs: &[],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "The command's own output, above the error, shows why it failed.",
     reporter: &[(
         When::Always,
         "Run the command by hand and read its output. The next apply replaces {resource}, \

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::ApplyAgain,
     needs: &[],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "A new plan applies without this error.",
     reporter: &[(When::Always, "Make a new plan, and apply that.")],
     maintainer: &[(
         When::Always,

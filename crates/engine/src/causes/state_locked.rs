@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::ApplyAgain,
     needs: &[],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "The error's lock info shows who took the lock, and when.",
     reporter: &[(
         When::Always,
         "Wait for the other run. Only if you are sure that none is running, use `terraform \

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[],
-    how_to_confirm: "A debug log shows the request and the API's whole answer.",
+    how_to_confirm: "The configuration shows whether `count` or `for_each` uses what another resource computes.",
     reporter: &[(
         When::Always,
         "Use keys that are written in the configuration, and keep unknown values for the \

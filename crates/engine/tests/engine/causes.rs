@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use strum::IntoEnumIterator;
-use tftriage_engine::Cause;
+use tftriage_engine::{Cause, ErrorKind};
 
 use crate::support::{analysis, fixture_files};
 
@@ -43,5 +43,16 @@ fn every_cause_has_a_title_of_its_own_and_all_its_texts() {
         for text in advice.reporter.iter().chain(&advice.maintainer).chain(&texts) {
             assert_sentence(cause, text);
         }
+    }
+}
+
+#[test]
+fn terraforms_own_errors_are_not_confirmed_by_an_apis_answer() {
+    let findings = fixture_files("causes").into_values().flat_map(|text| analysis(text).findings);
+    let own: Vec<_> = findings.filter(|finding| finding.kind == ErrorKind::CoreError).collect();
+    assert!(own.iter().any(|finding| finding.cause == Cause::DependencyCycle));
+    for finding in own {
+        let how_to_confirm = finding.cause.rule().general_how_to_confirm();
+        assert!(!how_to_confirm.contains("API"), "{}: {how_to_confirm}", finding.cause);
     }
 }
