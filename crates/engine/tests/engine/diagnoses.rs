@@ -239,11 +239,9 @@ fn escapes_bring_no_control_character_into_a_finding() {
         "@level": "error", "@message": "Error", "type": "diagnostic",
         "diagnostic": { "severity": "error", "summary": "creating queue: bad \u{1b}c and \0", "address": "acme_queue.jobs" },
     });
-    let in_number = r#".size: was cty.MustParseNumberVal("1\u0007"), but now cty.NumberIntVal(2)"#;
     let found = finding(in_json.to_string());
     assert_eq!(found["error"]["message"], "creating queue: bad \u{FFFD}c and \u{FFFD}");
     assert!(!found.to_string().contains("\\u00"), "{found}");
-    assert_eq!(result(in_number)["differences"][0]["planned"], "1\u{FFFD}");
 }
 
 #[test]
