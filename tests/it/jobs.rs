@@ -1,11 +1,14 @@
 //! The one job queue: requests during a try, kinds from other releases, and what older releases left queued.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
 use serde_json::json;
 use sqlx::{Connection, PgConnection};
 
 use crate::support::fakes::{null_became_empty, with_version};
 use crate::support::github::{GitHub, SECRET, deliver, settle};
-use crate::support::{ADMIN, Server, eventually, fixtures};
+use crate::support::{ADMIN, Server, fixtures};
 
 /// Rows as release 1a45206 wrote them.
 const OLD_ROWS: &str = r#"
@@ -74,23 +77,25 @@ fn an_upgrade_carries_over_jobs_threads_authorship_and_notices() {
 fn an_event_during_a_visit_causes_another_visit_after_it() {
     let github = GitHub::start();
     let server = github.server();
-    // This holds the first visit up once it has read the issue.
-    server.sql("CREATE TABLE go ()");
-    server.sql(
-        "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS
-         'BEGIN WHILE NOT EXISTS (SELECT FROM go) LOOP PERFORM pg_sleep(0.1); END LOOP; RETURN NULL; END'",
-    );
-    server.sql("CREATE TRIGGER stall BEFORE INSERT ON parts EXECUTE FUNCTION stall()");
     let number = github.open(&error("motto"));
-    deliver(&server, SECRET, &github.payload(number)).expect(202);
-    eventually("the visit", || {
-        server.sql("SELECT state FROM pg_stat_activity WHERE wait_event = 'PgSleep'").pop()
+    let payload = github.payload(number);
+    // The first visit is held up once it has fetched the issue, which is edited meanwhile.
+    let (is_held, held) = mpsc::channel();
+    let (release, released) = mpsc::channel();
+    let mut is_first = true;
+    github.hook(move |call, data| {
+        if call.uri.path().ends_with("/comments") && std::mem::take(&mut is_first) {
+            data.issues.get_mut(&number).unwrap()["body"] = json!(error("mascot"));
+            is_held.send(()).unwrap();
+            released.recv().unwrap()
+        }
+        None
     });
-
-    github.set(number, "body", json!(error("mascot")));
-    deliver(&server, SECRET, &github.payload(number)).expect(202);
+    deliver(&server, SECRET, &payload).expect(202);
+    held.recv_timeout(Duration::from_secs(60)).unwrap();
+    deliver(&server, SECRET, &payload).expect(202);
     assert_eq!(server.sql("SELECT (claim IS NOT NULL)::text FROM jobs"), ["true"]);
-    server.sql("INSERT INTO go DEFAULT VALUES");
+    release.send(()).unwrap();
     settle(&server);
     let comments = github.bots_comments(number);
     assert!(comments.len() == 1 && comments[0].contains("`mascot`"), "{comments:?}");

@@ -256,7 +256,8 @@ fn a_reanalysis_that_hangs_holds_up_no_new_report() {
     server.sql(
         "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); END'",
     );
-    server.sql("CREATE TRIGGER stall BEFORE DELETE ON parts EXECUTE FUNCTION stall()");
+    // Only the old report has parts to delete.
+    server.sql("CREATE TRIGGER stall BEFORE DELETE ON parts FOR EACH ROW EXECUTE FUNCTION stall()");
     server.sql("UPDATE reports SET analyser_version = 0");
     let stalled = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
     eventually("the reanalysis", || server.sql(&format!("SELECT state {stalled}")).pop());
