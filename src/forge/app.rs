@@ -2,11 +2,9 @@
 
 use std::collections::HashMap;
 
-use anyhow::anyhow;
-use aws_lc_rs::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use anyhow::Context;
 use chrono::{DateTime, TimeDelta, Utc};
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -71,21 +69,14 @@ impl GitHubApp {
 
     /// Signs the short-lived token with which the App asks for its installations' tokens.
     fn jwt(&self) -> anyhow::Result<String> {
-        let der = STANDARD.decode(
-            self.pem.lines().filter(|line| !line.starts_with('-')).map(str::trim).collect::<String>(),
-        )?;
-        let key = RsaKeyPair::from_der(&der)
-            .or_else(|_| RsaKeyPair::from_pkcs8(&der))
-            .map_err(|_| anyhow!("the App's key is no RSA key"))?;
+        let key =
+            EncodingKey::from_rsa_pem(self.pem.as_bytes()).ok().context("the App's key is no RSA key")?;
         let now = Utc::now().timestamp();
+        // GitHub allows ten minutes, and its clock may be behind this one.
         let claims = json!({ "iat": now - 60, "exp": now + 540, "iss": self.id.to_string() });
-        let signed = [json!({ "alg": "RS256", "typ": "JWT" }), claims]
-            .map(|part| URL_SAFE_NO_PAD.encode(part.to_string()))
-            .join(".");
-        let mut signature = vec![0; key.public_modulus_len()];
-        key.sign(&RSA_PKCS1_SHA256, &aws_lc_rs::rand::SystemRandom::new(), signed.as_bytes(), &mut signature)
-            .map_err(|_| anyhow!("the App's key cannot sign"))?;
-        Ok(format!("{signed}.{}", URL_SAFE_NO_PAD.encode(signature)))
+        jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key)
+            .ok()
+            .context("the App's key cannot sign")
     }
 }
 

@@ -26,8 +26,9 @@ fn error(attribute: &str) -> String {
 #[test]
 fn an_app_is_made_from_a_manifest_starts_dry_and_renews_its_tokens() {
     let key = RsaKeyPair::generate(aws_lc_rs::rsa::KeySize::Rsa2048).unwrap();
-    let encoded = STANDARD.encode(key.as_der().unwrap().as_ref());
-    let pem = format!("-----BEGIN {0} KEY-----\n{encoded}\n-----END {0} KEY-----\n", "PRIVATE");
+    // GitHub hands out PKCS #1, which is what follows the 26 bytes of the PKCS #8 header.
+    let encoded = STANDARD.encode(&key.as_der().unwrap().as_ref()[26..]);
+    let pem = format!("-----BEGIN {0} KEY-----\n{encoded}\n-----END {0} KEY-----\n", "RSA PRIVATE");
     let public_key = UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA256, key.public_key().as_ref().to_vec());
     let github = GitHub::start();
     github.data().valid_tokens.clear();
