@@ -364,3 +364,42 @@ fn what_stands_beside_a_secret_stays() {
     assert!(!redacted.contains(&password));
     assert_eq!(redacted.lines().last(), text.lines().last());
 }
+
+#[test]
+fn secrets_in_commands_expressions_and_vendors_headers() {
+    let mut fakes = Fakes::new(12);
+    let contexts = [
+        "vault login §",
+        "vault kv put secret/app conn=§",
+        "gh secret set DB --body §",
+        "useradd -p § app",
+        "enable secret 5 §",
+        "echo \"§\" > /etc/app/db_password",
+        "::add-mask::§",
+        "hash = bcrypt(\"§\")",
+        "password = var.is_test ? \"§\" : null",
+        "creds = {\n  prod = \"§\"\n}",
+        "recovery_codes = [\"§\"]",
+        "security_answer = \"§\"",
+        "Fastly-Key: §",
+        "{\"type\":\"password\",\"value\":\"§\"}",
+        "\"password\": (string) (len=15) \"§\"",
+    ];
+    assert_removed(&contexts, || fakes.password());
+}
+
+#[test]
+fn names_in_repositories_and_directories() {
+    let contexts = [
+        "source = \"git::https://github.com/§/infra.git\"",
+        "GET /repos/§/infra HTTP/1.1",
+        "image = \"ghcr.io/§/app:1\"",
+        "{\"path_with_namespace\":\"§/infra\"}",
+        "tenant = \"§\"",
+        "OU=Staff,DC=§,DC=local",
+        "CN=Marta §,OU=Staff",
+        "Started by user Marta §\n",
+    ];
+    assert_removed(&contexts, || "brightquay".to_owned());
+    assert_removed(&["phone_number = \"§\""], || "+15555550123".to_owned());
+}

@@ -8,7 +8,7 @@ use crate::redact::word_list::WordList;
 static SECRETS: WordList = WordList::new(
     "secret token credential creds cred auth authorization cookie signature sig psk salt pepper pat pin hmac \
      bearer jwt assertion kubeconfig mnemonic seed plaintext dockerconfigjson dockercfg webhook passcode otp \
-     totp keytab htpasswd",
+     totp keytab htpasswd dsn",
 );
 /// These tell only at a name's end: `auth_mode` and `webhook_events` are settings.
 static WEAK_SECRETS: WordList = WordList::new(
@@ -57,7 +57,7 @@ static HOSTS: WordList =
     WordList::new("host hostname server domain fqdn endpoint zone registry address addr cn");
 /// Words that only the rules in [`role`] name.
 static OTHER_TELLING: WordList = WordList::new(
-    "key secure sensitive protected default connection community value data payload project appid oid code= \
+    "key secure sensitive protected default connection community value data payload project recovery verification activation answer backup_code access_code accesscode appid oid code= \
      createdby created_by modifiedby modified_by updatedby updated_by first_name last_name given_name \
      givenname family_name familyname full_name common_name commonname dns_name dnsname",
 );
@@ -74,6 +74,8 @@ pub enum Role {
     LikelySecret,
     /// A UUID or a long number under this name identifies a customer.
     Identifier,
+    /// A tenant goes by an id or by its organisation's name.
+    Tenant,
     Project,
     Login,
     Organisation,
@@ -128,6 +130,10 @@ fn secret_role(name: &str, words: &[&str]) -> Option<Role> {
         ([.., "secret", "id"] | [.., "webhook", "url"] | [.., "auth", "code"], []) => {
             !name.starts_with("Secret")
         }
+        ([.., "recovery" | "backup" | "verification" | "activation" | "access", "code"], [])
+        | ([.., "security" | "secret", "answer"], []) => true,
+        // A header's name has a capital after each hyphen.
+        ([.., first, "key"], []) if name.ends_with("-Key") => !matches!(*first, "idempotency" | "websocket"),
         // In capitals it is an environment variable, and those hold no map keys.
         ([_, .., "key"], _) => name.contains("_KEY"),
         _ => false,
@@ -138,7 +144,8 @@ fn secret_role(name: &str, words: &[&str]) -> Option<Role> {
 fn other_role(name: &str, words: &[&str]) -> Option<Role> {
     Some(match words {
         // For AWS this is a secret's name; for Consul and Nomad, as a UUID, the secret itself.
-        ["secret", "id"] | [.., "subscription" | "tenant" | "appid" | "oid"] => Role::Identifier,
+        ["secret", "id"] | [.., "subscription" | "appid" | "oid"] => Role::Identifier,
+        [.., "tenant"] | [.., "tenant", "name"] => Role::Tenant,
         [.., "user", "id"] | [.., "created" | "modified" | "updated", "by"] => Role::Login,
         [.., owner, "id" | "uuid" | "guid" | "number"] if ID_OWNERS.has(owner) => Role::Identifier,
         [.., "project"] | [.., "project", "id" | "number"] | [.., "billing", "account"] => Role::Project,
@@ -187,7 +194,7 @@ fn is_password(word: &str) -> bool {
 /// Whether every field of an object under this name is a secret.
 pub fn holds_secrets(name: &str) -> bool {
     static COLLECTIONS: WordList = WordList::new(
-        "secret secrets credentials passwords tokens keys data payload value sensitive secure protected pins",
+        "secret secrets credentials creds passwords tokens keys data payload value sensitive secure protected pins",
     );
     let words = words(name);
     words.iter().rev().take(2).any(|word| COLLECTIONS.has(word))

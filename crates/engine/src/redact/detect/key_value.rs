@@ -167,12 +167,12 @@ fn kind_of(value: &str, role: Role) -> Option<SecretKind> {
         Role::LikelySecret => may_be_secret(value).then_some(SecretKind::Secret),
         _ if is_uuid(value) => Some(SecretKind::CloudId),
         // An AWS account's number has its own kind.
-        Role::Identifier if is_hex(value, 16) || is_long_number && value.len() != 12 => {
+        Role::Identifier | Role::Tenant if is_hex(value, 16) || is_long_number && value.len() != 12 => {
             Some(SecretKind::CloudId)
         }
         Role::Project if is_slug && (6..=40).contains(&value.len()) => Some(SecretKind::CloudId),
         Role::Login => logins::is_personal(value).then_some(SecretKind::UserName),
-        Role::Organisation => logins::is_personal(value).then_some(SecretKind::Organisation),
+        Role::Organisation | Role::Tenant => logins::is_personal(value).then_some(SecretKind::Organisation),
         _ => None,
     }
 }

@@ -94,12 +94,27 @@ pub fn collect(text: &str, mut at: usize, literals: &mut Vec<Literal>) -> usize 
                 && !text[first..start].contains('\n') =>
             {
                 let length = rest.find(['\n', '"']).unwrap_or(rest.len());
+                if let Some(question) = rest[..length].find(" ? ") {
+                    return branches(text, start + question, literals);
+                }
                 literals.push(Literal { range: start..start + length, form: Form::Bare });
                 return start;
             }
             _ => return at,
         };
     }
+}
+
+/// Collects the strings in the branches of a conditional expression, up to the end of the line.
+fn branches(text: &str, mut at: usize, literals: &mut Vec<Literal>) -> usize {
+    let rest = after(text, at, REACH);
+    let end = at + rest.find('\n').unwrap_or(rest.len());
+    while let Some(offset) = text.get(at..end).and_then(|rest| rest.find('"')) {
+        let range = quoted(text, at + offset);
+        at = range.end + 1;
+        literals.push(Literal { range, form: Form::Nested });
+    }
+    end
 }
 
 /// Whether one of Terraform's words between a path and its values, such as `was`, comes next.

@@ -19,7 +19,7 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What marks the `value` of an object as secret.
 static SECRET_VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?i-u)SecureString|set_sensitive|\b(?:sensitive|secured?|is_?secret|masked|secret|hidden)"?\s*[:=]\s*true|"keyName"|vault\.azure\.net/secrets/"#)
+    Regex::new(r#"(?i-u)SecureString|set_sensitive|\b(?:sensitive|secured?|is_?secret|masked|secret|hidden)"?\s*[:=]\s*true|"keyName"|"type": ?"(?:password|secret_text)"|vault\.azure\.net/secrets/"#)
         .expect("a valid pattern")
 });
 
