@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::layer::{Layer, line_ranges};
 use super::log_head::{self, LogHead};
-use super::{Line, Origin};
+use super::{Line, Origin, log_fields};
 
 /// Each also as it looks after being read as Windows-1252, Latin-1 or code page 437.
 pub const BARS: [&str; 6] = ["│", "â”‚", "â\u{94}\u{82}", "Γöé", "┃", "¦"];
@@ -47,7 +47,11 @@ pub fn strip(text: &str, lines: &[Line]) -> Option<Layer> {
                     head.plugin.as_ref().map(|name| record.start + name.start..record.start + name.end);
                 let needed =
                     name.filter(|name| plugins.insert(&text[name.clone()]) || is_crash(&text[message..end]));
-                layer.kept.keep(text, needed.map_or(message, |name| name.start)..end);
+                let kept_end = match head.plugin {
+                    Some(_) => message + log_fields::without_sdk_fields(&text[message..end]).len(),
+                    None => end,
+                };
+                layer.kept.keep(text, needed.map_or(message, |name| name.start)..kept_end);
                 Origin::Log
             }
             (None, Origin::Log) => {

@@ -63,11 +63,11 @@ pub fn parse(line: &str) -> Option<LogHead> {
         .find(|start| message.starts_with('p') && message.starts_with(**start));
     let plugin = is_plugin.and_then(|start| {
         let name = &message.as_bytes()[start.len()..];
-        let length = name
-            .iter()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
-            .count();
-        (name.get(length) == Some(&b':')).then(|| end..end + start.len() + length)
+        let length = memchr::memchr2(b':', b' ', name)?;
+        let is_name = name[..length].iter().fold(true, |is_name, &byte| {
+            is_name & (byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'_') | (byte == b'.'))
+        });
+        (is_name && name[length] == b':').then(|| end..end + start.len() + length)
     });
     if let Some(name) = &plugin {
         end = name.end + 1 + usize::from(bytes.get(name.end + 1) == Some(&b' '));

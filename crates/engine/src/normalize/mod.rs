@@ -11,6 +11,7 @@ mod escapes;
 mod frames;
 mod hard_wraps;
 mod layer;
+mod log_fields;
 mod log_head;
 mod mapped;
 mod markup;

@@ -403,3 +403,17 @@ fn names_in_repositories_and_directories() {
     assert_removed(&contexts, || "brightquay".to_owned());
     assert_removed(&["phone_number = \"§\""], || "+15555550123".to_owned());
 }
+
+#[test]
+fn the_fields_of_a_plugins_log_record_hide_nothing() {
+    let mut fakes = Fakes::new(13);
+    let record = "2026-03-02T09:14:07.879Z [DEBUG] provider.terraform-provider-acme_v1.0.0: Sent:";
+    let contexts = [
+        "password=§ tf_rpc=Configure @module=acme",
+        "tf_rpc=Configure @caller=/home/§/acme/main.go:12",
+        "tf_provider_addr=§.corp.internal/acme/acme tf_rpc=Configure",
+        "query timestamp=17&access_token=§",
+    ]
+    .map(|fields| format!("{record} {fields}"));
+    assert_removed(&contexts.each_ref().map(String::as_str), || fakes.password());
+}
