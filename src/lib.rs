@@ -32,13 +32,13 @@ pub use cli::run;
 #[error(transparent)]
 pub struct Error(tftriage_intake::IntakeError);
 
-/// What `tftriage analyze --format json` prints for a file with this content.
+/// Returns what `tftriage analyze --format json` prints for a file with this content.
 pub fn analyze(file: &[u8]) -> Result<serde_json::Value, Error> {
     let analysed = tftriage_intake::offline::Offline::default().analyze(&file).map_err(Error)?;
     serde_json::to_value(analysed.analysis).map_err(|error| Error(std::io::Error::from(error).into()))
 }
 
-/// What `tftriage redact` prints for a file with this content.
+/// Returns what `tftriage redact` prints for a file with this content.
 pub fn redact(file: &[u8]) -> Result<String, Error> {
     let mut text = Vec::new();
     tftriage_intake::offline::Offline::default().redact(&file, &mut text).map_err(Error)?;
