@@ -51,7 +51,7 @@ pub enum TooLarge {
 }
 
 /// An input that could not be read.
-pub struct Unread {
+pub struct UnreadableInput {
     pub error: IntakeError,
     /// Names the input and the cause.
     pub message: String,
@@ -69,7 +69,7 @@ pub struct ReportBuilder {
     /// What stood unredacted in the parts in clear.
     pub exposed: Counts,
     /// If none of the inputs could be read, the first of them.
-    pub unread: Option<Unread>,
+    pub unreadable: Option<UnreadableInput>,
 }
 
 impl ReportBuilder {
@@ -113,7 +113,7 @@ impl ReportBuilder {
             notices,
             excerpts: Vec::new(),
             exposed: Counts::new(),
-            unread: None,
+            unreadable: None,
         }
     }
 
@@ -140,12 +140,12 @@ impl ReportBuilder {
                         self.note_in_public(format!("{} was left out. {error}", input.subject()));
                     }
                     let message = format!("{} could not be read. {error}", input.subject());
-                    self.unread.get_or_insert(Unread { error, message });
+                    self.unreadable.get_or_insert(UnreadableInput { error, message });
                 }
             }
         }
         if !readable.is_empty() {
-            self.unread = None;
+            self.unreadable = None;
         }
         Ok(readable)
     }
@@ -189,7 +189,8 @@ impl ReportBuilder {
         for block in &mut part {
             reader.read(&block);
             writer.push(&block)?;
-            // The index is not sealed, so it gets nothing of an encrypted part's text.
+            // The index is not sealed, so it gets nothing of an encrypted part's text. With less room than
+            // the four bytes of a character, an excerpt could be empty.
             let room =
                 SEARCHED_BYTES - self.excerpts.iter().map(|excerpt| excerpt.as_str().len()).sum::<usize>();
             if audience == Audience::Anyone && room >= 4 {
@@ -217,7 +218,7 @@ impl ReportBuilder {
     }
 
     /// Diagnoses the report once for each audience.
-    pub fn finish(self) -> (Outcome, NewParts) {
+    pub fn diagnose(self) -> (Outcome, NewParts) {
         let has_ciphertext = self.parts.iter().any(|&(_, readers, _)| readers != Audience::Anyone);
         let [public_view, author_view] =
             [Audience::Anyone, Audience::Author].map(|readers| has_ciphertext.then(|| self.view(readers)));
@@ -243,12 +244,12 @@ impl ReportBuilder {
     }
 
     fn view(&self, audience: Audience) -> View {
-        let (readable, withheld): (Vec<_>, Vec<_>) =
+        let (readable, hidden_parts): (Vec<_>, Vec<_>) =
             self.parts.iter().partition(|&&(_, readers, _)| audience.may_read(readers));
-        let ciphertexts: BTreeSet<_> = withheld.iter().map(|(number, ..)| number.ciphertext()).collect();
+        let ciphertexts: BTreeSet<_> = hidden_parts.iter().map(|(number, ..)| number.ciphertext()).collect();
         let verdict = |ciphertext: i32| {
             conclude(
-                withheld
+                hidden_parts
                     .iter()
                     .filter(|(number, ..)| number.ciphertext() == ciphertext)
                     .map(|(.., reading)| reading),

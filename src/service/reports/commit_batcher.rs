@@ -115,7 +115,7 @@ impl Service {
     async fn insert_batch(&self, batch: &mut [Waiting]) -> sqlx::Result<Vec<DateTime<Utc>>> {
         let mut transaction = self.database.begin_submission().await?;
         let mut new_reports: Vec<_> = batch.iter_mut().map(|waiting| &mut waiting.report).collect();
-        let dates = reports::insert_done(&mut transaction, &mut new_reports).await?;
+        let dates = reports::insert_analysed(&mut transaction, &mut new_reports).await?;
         for Waiting { report, originals, .. } in batch {
             if !originals.is_empty() {
                 uploads::attach(&mut transaction, originals, report.id, None, None).await?;

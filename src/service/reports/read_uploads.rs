@@ -165,10 +165,10 @@ impl Service {
             Err(error @ IntakeError::Io(_)) => return Err(error),
             Err(error) => return Ok(Some(Ending::Unreadable(error.to_string()))),
         };
-        if let Some(unread) = builder.unread.take() {
+        if let Some(unread) = builder.unreadable.take() {
             return Ok(Some(Ending::Unreadable(unread.message)));
         }
-        let (outcome, parts) = builder.finish();
+        let (outcome, parts) = builder.diagnose();
         Ok(Some(Ending::Analysed(Box::new(Analysed { outcome, parts, revision: report.revision }))))
     }
 

@@ -62,7 +62,7 @@ impl Service {
                 max_bytes: 0,
                 when_too_large: TooLarge::Stops,
             };
-            ReportBuilder::build(service, materials).map(ReportBuilder::finish)
+            ReportBuilder::build(service, materials).map(ReportBuilder::diagnose)
         });
         let (outcome, new_parts) = work.await??;
 

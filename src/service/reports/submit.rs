@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tftriage_engine::redact::{Redacted, SecretMemory};
 use tftriage_intake::{IntakeError, MAX_FILES, ReceiptHash, Spool};
 
-use super::builder::{Input, Materials, ReportBuilder, TooLarge, Unread};
+use super::builder::{Input, Materials, ReportBuilder, TooLarge, UnreadableInput};
 use super::submission::{AT_ONCE_BYTES, Attachment, Submission};
 use super::view::ReportView;
 use super::withheld::Withheld;
@@ -32,7 +32,7 @@ struct SpooledSource {
     spool: Spool,
 }
 
-/// A submission with its names redacted and its content sealed.
+/// A submission with its names redacted and its content in spools, which seal what does not fit in memory.
 struct Prepared {
     title: Option<String>,
     sources: Vec<SpooledSource>,
@@ -61,7 +61,7 @@ impl Service {
             // It is held here, since the work goes on if the client leaves.
             let _slot = slot;
             let prepared = service.prepare(submission)?;
-            let analysed = service.analyse_at_once(&prepared, receipt)?.map(ReportBuilder::finish);
+            let analysed = service.analyse_at_once(&prepared, receipt)?.map(ReportBuilder::diagnose);
             Ok::<_, ServiceError>((prepared, analysed))
         });
         let (prepared, analysed) = work.await??;
@@ -70,6 +70,7 @@ impl Service {
             self.require_queue_room().await?;
         }
         let id = ReportId::random();
+        // All that waits for a job is kept. Of an analysed report only the files are, for the retention time.
         let mut kept: Vec<_> = prepared.sources.iter().collect();
         kept.retain(|source| analysed.is_none() || !source.is_paste && !self.retention.is_zero());
         let upload_ids = self.store_originals(kept, analysed.is_none()).await?;
@@ -79,7 +80,7 @@ impl Service {
         }
         let sealed_words = prepared.withheld().seal(&self.keys.sealing).map_err(IntakeError::Io)?;
         let mut transaction = self.database.begin_submission().await?;
-        reports::insert(&mut transaction, id, None, receipt, sealed_words.as_ref()).await?;
+        reports::insert_queued(&mut transaction, id, None, receipt, sealed_words.as_ref()).await?;
         reports::list_as_waiting(&mut transaction, id).await?;
         self.queue(transaction, id, &upload_ids, &prepared).await?;
         self.read_report(id, &caller).await
@@ -164,8 +165,8 @@ impl Service {
         match ReportBuilder::build(self, materials) {
             Err(IntakeError::TooLarge) => Ok(None),
             Err(error) => Err(error.into()),
-            Ok(mut builder) => match builder.unread.take() {
-                Some(Unread { error, message }) => {
+            Ok(mut builder) => match builder.unreadable.take() {
+                Some(UnreadableInput { error, message }) => {
                     Err(ServiceError::Unreadable { code: ErrorCode::from(&error), message })
                 }
                 None => Ok(Some(builder)),

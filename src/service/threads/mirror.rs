@@ -78,7 +78,7 @@ impl Service {
             Some(id) if reports::lock(&mut transaction, id).await?.is_some() => id,
             _ => {
                 let id = ReportId::random();
-                reports::insert(&mut transaction, id, Some(created_at), receipt, None).await?;
+                reports::insert_queued(&mut transaction, id, Some(created_at), receipt, None).await?;
                 let is_attached = threads::attach(&mut transaction, &thread.id, id).await?;
                 anyhow::ensure!(is_attached, "the report was deleted meanwhile");
                 id
@@ -109,7 +109,7 @@ impl Service {
         };
         let builder = ReportBuilder::build(self, materials)?;
         let exposed = builder.exposed.clone();
-        let (mut outcome, parts) = builder.finish();
+        let (mut outcome, parts) = builder.diagnose();
         // Nothing is ever added to such a report, so it keeps nothing of its secrets.
         outcome.sealed_words = None;
         Ok(Analysed { outcome, parts, exposed })

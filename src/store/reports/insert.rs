@@ -46,7 +46,7 @@ impl NewReport {
 }
 
 /// Inserts analysed reports with their parts and listings, and returns their dates in order.
-pub async fn insert_done(
+pub async fn insert_analysed(
     transaction: &mut Transaction,
     reports: &mut [&mut NewReport],
 ) -> sqlx::Result<Vec<DateTime<Utc>>> {
@@ -55,6 +55,8 @@ pub async fn insert_done(
             reports.iter().map(|$report| $value).collect::<Vec<_>>()
         };
     }
+    // A position holds the time in its high bits, so lists sort by it. The lock on groups, which the listings
+    // need, is taken in the same statement to save a round trip.
     let mut rows = sqlx::query!(
         r#"INSERT INTO reports (position, status, revision, analyser_version,
                id, analysis, public_view, author_view, notices, title, receipt_hash, sealed_words)
@@ -89,7 +91,7 @@ pub async fn insert_done(
 }
 
 /// Inserts a report that has yet to be analysed. Its title waits among its sealed words.
-pub async fn insert(
+pub async fn insert_queued(
     transaction: &mut Transaction,
     id: ReportId,
     created_at: Option<DateTime<Utc>>,

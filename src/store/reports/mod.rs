@@ -10,7 +10,7 @@ mod update;
 pub mod uploads;
 pub mod words;
 
-pub use insert::{NewReport, insert, insert_done, list_as_waiting};
+pub use insert::{NewReport, insert_analysed, insert_queued, list_as_waiting};
 pub use load::Report;
 pub use outcome::Outcome;
 pub use update::{complete, fail, lock, requeue};

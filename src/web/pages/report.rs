@@ -85,18 +85,20 @@ impl ReportPage {
         Some((tracker.clone(), format!("https://github.com/{tracker}/issues/new?title={title}&body={body}")))
     }
 
-    fn findings(&self, are_noise: bool) -> Vec<&Finding> {
-        self.report
-            .analysis
-            .iter()
-            .flat_map(|analysis| &analysis.findings)
-            .filter(|finding| finding.noise == are_noise)
-            .collect()
+    fn findings(&self) -> Vec<&Finding> {
+        self.findings_and_noise().filter(|finding| !finding.noise).collect()
+    }
+
+    fn noise(&self) -> Vec<&Finding> {
+        self.findings_and_noise().filter(|finding| finding.noise).collect()
+    }
+
+    fn findings_and_noise(&self) -> impl Iterator<Item = &Finding> {
+        self.report.analysis.iter().flat_map(|analysis| &analysis.findings)
     }
 
     fn has_findings(&self) -> bool {
-        !self.findings(false).is_empty()
-            || self.report.verdicts.iter().any(|verdict| !verdict.findings.is_empty())
+        !self.findings().is_empty() || self.report.verdicts.iter().any(|verdict| !verdict.findings.is_empty())
     }
 
     fn missing(&self) -> Vec<MissingInfo> {
@@ -106,8 +108,7 @@ impl ReportPage {
     fn heading(&self) -> &str {
         let withheld =
             self.report.verdicts.iter().flat_map(|verdict| &verdict.findings).map(|finding| finding.kind);
-        let kind =
-            self.findings(false).first().map(|finding| finding.kind).into_iter().chain(withheld).next();
+        let kind = self.findings().first().map(|finding| finding.kind).into_iter().chain(withheld).next();
         self.report.title.as_deref().or(kind.map(|kind| kind.label())).unwrap_or("Report")
     }
 }

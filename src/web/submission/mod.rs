@@ -1,4 +1,4 @@
-//! Reads a submission from a request. Each piece is sealed as it arrives, so nothing spills in clear.
+//! Reads a submission from a request. Past its first MiB it is sealed as it arrives, so the disk gets nothing in clear.
 
 mod json;
 mod multipart;

@@ -186,7 +186,7 @@ impl PartReader {
         facts.configuration.read(passage.text());
         facts.progress.read(passage.text());
 
-        let mut observations = parse::known_errors(&passage);
+        let mut observations = parse::errors_with_own_format(&passage);
         observations.extend(parse::ordinary_errors(&passage).filter_map(ordinary_error::observe));
         observations.extend(parse::printed_plans(&passage));
         observations.extend(self.plans.read(&passage));

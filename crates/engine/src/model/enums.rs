@@ -24,12 +24,12 @@ words! {
 }
 
 words! {
-    /// Where the fix belongs.
+    /// Where the fix belongs. `Owner::sentence` says what each means.
     Owner { Provider, UpstreamProvider, Sdk, Core, Configuration, Environment, RemoteService, Unknown }
 }
 
 words! {
-    /// What the reporter should do now.
+    /// What the reporter should do now. `NextStep::sentence` has the words for each.
     NextStep { ApplyAgain, WillRecur, InspectState, Harmless, Unknown }
 }
 

@@ -28,7 +28,7 @@ use compact_text::CompactText;
 use ordinary_error::ParsedError;
 
 /// Returns the consistency errors, tolerated warnings and crashes in a passage.
-pub fn known_errors(passage: &Passage) -> Vec<Observation> {
+pub fn errors_with_own_format(passage: &Passage) -> Vec<Observation> {
     let compact = CompactText::new(passage);
     let mut observations = consistency::find_errors(&compact);
     observations.extend(tolerated::find_warnings(&compact));
