@@ -55,7 +55,7 @@ pub async fn insert_analysed(
             reports.iter().map(|$report| $value).collect::<Vec<_>>()
         };
     }
-    // A position holds the time in its high bits, so lists sort by it. The lock on groups, which the listings
+    // A position starts with the time, so lists sort by it. The lock on groups, which the listings
     // need, is taken in the same statement to save a round trip.
     let mut rows = sqlx::query!(
         r#"INSERT INTO reports (position, status, revision, analyser_version,
