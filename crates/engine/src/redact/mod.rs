@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::normalize::{Blocks, Line};
+use crate::normalize::{Block, Blocks, Line};
 
 pub use collector::{KnownSecrets, SecretCollector};
 pub use custom::CustomRules;
@@ -64,19 +64,12 @@ impl Redacted {
 
     fn whole_line(text: &str, rules: &CustomRules) -> Self {
         let text = &text[..text.floor_char_boundary(64 << 10)];
-        let mut blocks = Blocks::default();
-        blocks.push(&text.replace(['\n', '\r', '\t'], " "));
-        let redacted = blocks.rest().and_then(|block| {
-            let (mut secrets, mut placeholders) =
-                (SecretCollector::new(rules.clone()), Placeholders::default());
-            let mut scan = PartScan::default();
-            scan.learn(secrets.search(block.clone())(), &mut secrets, &mut placeholders).ok()?;
-            scan.end(&mut secrets).ok()?;
-            let mut redactor = Redactor::new(scan, secrets.finish());
-            let scanned = redactor.search(block)();
-            Some(redactor.redact(scanned, &mut placeholders).original.0)
-        });
-        Self(redacted.unwrap_or_default())
+        let line = text.replace(['\n', '\r', '\t'], " ");
+        let mut redacted = String::new();
+        match redact_blocks(&line, rules, |block| redacted.push_str(block.original.as_str())) {
+            Ok(_) => Self(redacted),
+            Err(TooManySecrets) => Self(String::new()),
+        }
     }
 
     /// Cuts it to the length of a title. This comes last, since half a secret may no longer be recognised.
@@ -110,4 +103,33 @@ pub struct RedactedBlock {
     pub normalized: Redacted,
     /// One entry for each line of `normalized`.
     pub lines: Vec<Line>,
+}
+
+/// Runs both passes over a text in memory, and hands on each redacted block in order. Returns how many
+/// values of each kind are hidden.
+pub(crate) fn redact_blocks(
+    text: &str,
+    rules: &CustomRules,
+    mut take: impl FnMut(RedactedBlock),
+) -> Result<Counts, TooManySecrets> {
+    let mut secrets = SecretCollector::new(rules.clone());
+    let mut placeholders = Placeholders::default();
+    let mut scan = PartScan::default();
+    for block in blocks(text) {
+        scan.learn(secrets.search(block)(), &mut secrets, &mut placeholders)?;
+    }
+    scan.end(&mut secrets)?;
+
+    let mut redactor = Redactor::new(scan, secrets.finish());
+    for block in blocks(text) {
+        let scanned = redactor.search(block)();
+        take(redactor.redact(scanned, &mut placeholders));
+    }
+    Ok(redactor.into_removed().total)
+}
+
+fn blocks(text: &str) -> impl Iterator<Item = Block> {
+    let mut blocks = Blocks::default();
+    blocks.push(text);
+    std::iter::from_fn(move || blocks.next_full().or_else(|| blocks.rest()))
 }
