@@ -83,6 +83,21 @@ fn words_to_hide_reach_a_proven_ciphertext_and_say_so_where_they_cannot() {
 }
 
 #[test]
+fn the_notice_of_an_unreadable_file_loses_what_the_other_parts_give_away() {
+    let server = Server::start();
+    let mut fakes = Fakes::new(5);
+    let password = fakes.password();
+    let form = Form::new().text("text", format!("db_password = \"{password}\"\n"));
+    let form = form.part("file", file(&format!("{password}.png"), fakes.bytes(5000)));
+    let report = server.send_form("/api/v1/reports", form).expect(201).json();
+    assert!(
+        string(&report["notices"][0]).starts_with("The file «password-1».png was left out."),
+        "{report:#}"
+    );
+    assert!(!report.to_string().contains(&password));
+}
+
+#[test]
 fn a_title_is_withheld_until_it_is_clean() {
     let server = Server::start();
     let password = Fakes::new(4).password();

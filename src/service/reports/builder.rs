@@ -57,6 +57,13 @@ pub struct UnreadableInput {
     pub message: String,
 }
 
+/// The inputs after the first pass.
+#[derive(Default)]
+struct ScannedInputs<'i> {
+    readable: Vec<(ScannedSource<'i>, Authorship)>,
+    unreadable: Vec<(&'i Input<'i>, IntakeError)>,
+}
+
 /// A report whose parts have been redacted and read.
 pub struct ReportBuilder {
     title: Option<Redacted>,
@@ -84,7 +91,8 @@ impl ReportBuilder {
             ScanPass::new(&keys.keyring, &service.rules, Author::HolderOf(receipt_hash), max_bytes)
                 .continuing(withheld.memory, stored.len().min(MAX_FILES));
         let stored = scan_stored_parts(&mut scan, stored)?;
-        let inputs = builder.scan_inputs(&mut scan, inputs, when_too_large)?;
+        let ScannedInputs { readable, unreadable } =
+            builder.scan_inputs(&mut scan, inputs, when_too_large)?;
 
         let mut redaction = RedactPass::after(scan);
         let title = withheld.title.map(|title| redaction.redact_line(&title, Scope::Clear));
@@ -96,7 +104,13 @@ impl ReportBuilder {
                 builder.add_part(stored_part.number, stored_part.authorship, part)
             })?;
         }
-        for (scanned, authorship) in inputs {
+        for (input, error) in unreadable {
+            builder.leave_out(input, error, &redaction);
+        }
+        if !readable.is_empty() {
+            builder.unreadable = None;
+        }
+        for (scanned, authorship) in readable {
             builder.add_input(&mut redaction, scanned, authorship)?;
         }
         let withheld = Withheld { title: None, memory: redaction.into_memory() };
@@ -117,37 +131,42 @@ impl ReportBuilder {
         }
     }
 
-    /// Scans the inputs that can be read, and leaves a notice for each of the others.
+    /// Scans the inputs, and sets aside those that cannot be read.
     fn scan_inputs<'i>(
         &mut self,
         scan: &mut ScanPass<'_>,
-        inputs: &[Input<'i>],
+        inputs: &'i [Input<'i>],
         when_too_large: TooLarge,
-    ) -> Result<Vec<(ScannedSource<'i>, Authorship)>, IntakeError> {
-        let mut readable = Vec::new();
+    ) -> Result<ScannedInputs<'i>, IntakeError> {
+        let mut sorted = ScannedInputs::default();
         for input in inputs {
             match scan.scan(input.source, input.name) {
                 Ok(mut scanned) => {
                     scanned.notices.drain(..).for_each(|notice| self.note(notice));
-                    readable.push((scanned, input.authorship));
+                    sorted.readable.push((scanned, input.authorship));
                 }
                 Err(error @ IntakeError::Io(_)) => return Err(error),
                 Err(IntakeError::TooLarge) if when_too_large == TooLarge::Stops => {
                     return Err(IntakeError::TooLarge);
                 }
-                Err(error) => {
-                    if !matches!(error, IntakeError::Empty) {
-                        self.note_in_public(format!("{} was left out. {error}", input.subject()));
-                    }
-                    let message = format!("{} could not be read. {error}", input.subject());
-                    self.unreadable.get_or_insert(UnreadableInput { error, message });
-                }
+                Err(error) => sorted.unreadable.push((input, error)),
             }
         }
-        if !readable.is_empty() {
-            self.unreadable = None;
+        Ok(sorted)
+    }
+
+    /// Notes that an input cannot be read. Its name may hold a secret that another part has given away.
+    fn leave_out(&mut self, input: &Input<'_>, error: IntakeError, redaction: &RedactPass<'_>) {
+        let subject = match input.name {
+            _ if input.is_paste => "The pasted text".to_owned(),
+            Some(name) => format!("The file {}", redaction.redact_line(name, Scope::Clear)),
+            None => "The file".to_owned(),
+        };
+        if !matches!(error, IntakeError::Empty) {
+            self.note_in_public(format!("{subject} was left out. {error}"));
         }
-        Ok(readable)
+        let message = format!("{subject} could not be read. {error}");
+        self.unreadable.get_or_insert(UnreadableInput { error, message });
     }
 
     /// Redacts a new input, and numbers its parts after those that are there.
@@ -259,16 +278,6 @@ impl ReportBuilder {
         View {
             analysis: (!readable.is_empty()).then(|| self.analysis(audience)),
             verdicts: ciphertexts.into_iter().map(verdict).collect(),
-        }
-    }
-}
-
-impl Input<'_> {
-    fn subject(&self) -> String {
-        match self.name {
-            _ if self.is_paste => "The pasted text".to_owned(),
-            Some(name) => format!("The file {name}"),
-            None => "The file".to_owned(),
         }
     }
 }
