@@ -9,7 +9,7 @@ COPY migrations migrations
 COPY src src
 COPY static static
 COPY templates templates
-RUN cargo build --profile dist --locked
+RUN cargo build --release --locked
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -17,7 +17,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 10001 tftriage \
     && install -d -o tftriage /data
-COPY --from=build /source/target/dist/tftriage /usr/local/bin/
+COPY --from=build /source/target/release/tftriage /usr/local/bin/
 USER 10001
 ENV TFTRIAGE_DATA_DIR=/data TFTRIAGE_LISTEN=0.0.0.0:8080
 VOLUME /data

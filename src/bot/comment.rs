@@ -1,7 +1,7 @@
 //! Decides whether the bot has anything to say, and renders its comment.
 
 use askama::Template;
-use tftriage_engine::{Cause, Confidence, ErrorKind, Finding, MissingInfo, VerdictFinding};
+use tftriage_engine::{Cause, Confidence, ErrorKind, Finding, MissingInfo, Owner, Product, VerdictFinding};
 
 use super::diagnosis::{Diagnosis, ThreadFindings};
 use crate::domain::groups::KnownBug;
@@ -19,6 +19,7 @@ struct Comment<'c> {
     verdicts: Vec<&'c VerdictFinding>,
     other_bugs: Vec<&'c Finding>,
     missing: Vec<MissingInfo>,
+    product: Product,
     thread: &'c Thread,
     base_url: &'c str,
 }
@@ -60,7 +61,10 @@ impl<'c> CommentItem<'c> {
     }
 
     fn is_diagnosed(&self) -> bool {
-        needs_explaining(self.finding.kind) && self.finding.cause != Cause::Undetermined
+        // The fixed messages about a fault in the code mean nothing to the reporter who gets them.
+        let is_known_defect = self.finding.message_id.is_some()
+            && matches!(self.finding.owner, Owner::Provider | Owner::Sdk | Owner::Core);
+        (needs_explaining(self.finding.kind) || is_known_defect) && self.finding.cause != Cause::Undetermined
     }
 
     fn is_worth_saying(&self) -> bool {
@@ -109,5 +113,7 @@ pub(super) fn render(
     {
         return Ok(None);
     }
-    Comment { items, verdicts, other_bugs, missing, thread, base_url }.render().map(Some)
+    Comment { items, verdicts, other_bugs, missing, product: diagnosis.view.product(), thread, base_url }
+        .render()
+        .map(Some)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use tftriage_engine::model::fingerprint::Fingerprint;
 use tftriage_engine::{Analysis, Cause, ErrorKind, Finding, MissingInfo, Verdict, VerdictFinding};
 
 use crate::domain::groups::KnownBug;
@@ -136,6 +137,6 @@ impl Diagnosis {
     /// Returns the fingerprints by which the issue can be found to be a duplicate of another.
     pub fn certain_fingerprints(&self) -> Vec<&str> {
         let certain = self.findings().main.into_iter().filter(|finding| finding.is_certain());
-        certain.map(|finding| finding.fingerprint.as_str()).collect()
+        certain.flat_map(Finding::fingerprints).map(Fingerprint::as_str).collect()
     }
 }

@@ -1,28 +1,46 @@
-//! `tftriage explain` prints the help for a cause.
+//! `tftriage explain` prints the help for a cause or a fixed message.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use strum::IntoEnumIterator;
-use tftriage_engine::Cause;
+use tftriage_engine::{Cause, FixedMessage, catalog};
 
 use super::render;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A cause, such as null_vs_empty
-    #[arg(value_name = "NAME", value_parser = parse_cause)]
-    cause: Option<Cause>,
+    /// A cause, such as null_vs_empty, or a finding's message_id
+    #[arg(value_name = "NAME", value_parser = parse_topic)]
+    topic: Option<Topic>,
+    /// List the fixed messages, and not the causes
+    #[arg(long, conflicts_with = "topic")]
+    messages: bool,
 }
 
-fn parse_cause(name: &str) -> Result<Cause, &'static str> {
-    name.replace('-', "_").parse().map_err(|_| "there is no such cause; `tftriage explain` lists them")
+#[derive(Clone, Copy)]
+enum Topic {
+    Cause(Cause),
+    Message(&'static FixedMessage),
+}
+
+fn parse_topic(name: &str) -> Result<Topic, &'static str> {
+    let cause = name.replace('-', "_").parse().ok().map(Topic::Cause);
+    cause.or_else(|| catalog::by_id(name).map(Topic::Message)).ok_or(
+        "there is no such cause or message; `tftriage explain` and `tftriage explain --messages` list them",
+    )
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut out = io::stdout().lock();
-    match arguments.cause {
-        Some(cause) => write!(out, "{}", render::text::help(cause.rule()))?,
+    match arguments.topic {
+        Some(Topic::Cause(cause)) => write!(out, "{}", render::text::help(cause.rule()))?,
+        Some(Topic::Message(message)) => write!(out, "{}", render::text::message_help(message))?,
+        None if arguments.messages => {
+            for message in catalog::all() {
+                writeln!(out, "{:49} {}", message.id, message.title())?;
+            }
+        }
         None => {
             for cause in Cause::iter() {
                 writeln!(out, "{:26}{}", cause.to_string(), cause.rule().title)?;

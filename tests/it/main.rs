@@ -3,9 +3,11 @@
 #![expect(deprecated, reason = "X25519 is the age key that the age of today's distributions can use")]
 
 mod access;
+mod answers;
 mod api;
 mod archives;
 mod bad_input;
+mod blob_folder;
 mod bot;
 mod browser;
 mod cli;

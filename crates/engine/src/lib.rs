@@ -4,8 +4,9 @@
 //! a report, and [`conclude`] tests what they found against the [`causes`].
 //! [`text`] does all of that in one call.
 //!
-//! Imports point one way: `diagnose` uses `causes` and `parse`, those two use `diff`, and all use `model`.
+//! Imports point one way: `diagnose` uses `catalog`, `causes` and `parse`, the last two use `diff`, and all use `model`.
 
+pub mod catalog;
 pub mod causes;
 pub mod changelog;
 mod diagnose;
@@ -23,7 +24,8 @@ pub use diagnose::part_reader::PartReader;
 pub use diagnose::{ANALYSER_VERSION, Conclusion, conclude};
 pub use model::analysis::{Advice, Analysis, Evidence, Finding};
 pub use model::cause::Cause;
-pub use model::enums::{Confidence, ErrorKind, MissingInfo, Owner};
+pub use model::enums::{Confidence, ErrorKind, MissingInfo, Owner, Product};
 pub use model::fingerprint::{FingerprintParts, PartName};
+pub use model::fixed_message::FixedMessage;
 pub use model::verdict::{Verdict, VerdictFinding};
 pub use model::version::Version;

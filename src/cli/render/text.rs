@@ -1,7 +1,7 @@
-//! Renders an analysis, or the help for a cause, for a terminal.
+//! Renders an analysis, or the help for a cause or a message, for a terminal.
 
 use tftriage_engine::causes::Rule;
-use tftriage_engine::{Advice, Analysis, Finding, MissingInfo};
+use tftriage_engine::{Advice, Analysis, Finding, FixedMessage};
 use tftriage_intake::offline::Analysed;
 
 const WIDTH: usize = 96;
@@ -43,15 +43,15 @@ impl Page {
     }
 
     fn advice(&mut self, advice: &Advice) {
-        self.rows("Workaround", &advice.reporter);
-        self.rows("Fix", &advice.maintainer);
+        self.rows("Reporter", &advice.reporter);
+        self.rows("Maintainer", &advice.maintainer);
     }
 
-    fn missing(&mut self, missing: &[MissingInfo]) {
-        if !missing.is_empty() {
+    fn missing(&mut self, analysis: &Analysis) {
+        if !analysis.missing.is_empty() {
             self.paragraph("A maintainer would ask for:");
-            for missing in missing {
-                self.paragraph(&format!("  {}: {}", missing.label(), missing.command()));
+            for missing in &analysis.missing {
+                self.paragraph(&format!("  {}: {}", missing.label(), missing.command(analysis.product())));
             }
         }
     }
@@ -67,14 +67,14 @@ pub fn report(analysed: &Analysed, heading: Option<&str>) -> String {
         describe(&mut page, finding, analysed);
         page.blank();
     }
-    if analysis.findings.is_empty() {
-        page.paragraph(Analysis::NO_FINDINGS);
+    if let Some(sentence) = analysis.without_findings() {
+        page.paragraph(sentence);
         page.blank();
     }
     for remark in analysis.remarks() {
         page.paragraph(&remark);
     }
-    page.missing(&analysis.missing);
+    page.missing(analysis);
     page.0
 }
 
@@ -134,5 +134,22 @@ pub fn help(rule: &Rule) -> String {
     page.blank();
     page.advice(&rule.general_advice());
     page.rows("To be sure", [rule.general_how_to_confirm()]);
+    page.0
+}
+
+pub fn message_help(message: &FixedMessage) -> String {
+    let mut page = Page::default();
+    page.paragraph(&format!("{}: {}", message.id, message.title()));
+    page.blank();
+    page.paragraph(&message.general_meaning());
+    page.blank();
+    page.rows("From", [message.source.label()]);
+    if !message.has_own_parser() {
+        page.rows("Cause", [message.cause.name()]);
+        page.rows("Owner", [format!("{}. {}", message.owner, message.owner.sentence())]);
+        page.rows("Next step", [message.next_step_sentence()]);
+    }
+    page.advice(&message.general_advice());
+    page.rows("Example", message.example().lines().filter(|line| !line.is_empty()));
     page.0
 }

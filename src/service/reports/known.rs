@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tftriage_engine::model::version;
-use tftriage_engine::{Analysis, Owner};
+use tftriage_engine::{Analysis, Owner, Product};
 
 use super::view::ReportView;
 use crate::domain::changelogs::Fix;
@@ -19,10 +19,16 @@ impl Service {
         for view in &*views {
             let mut seen = FxHashSet::default();
             let findings = view.analysis.iter().flat_map(|analysis| &analysis.findings);
-            let own = findings.filter(|finding| !finding.noise && seen.insert(&finding.fingerprint));
-            let start = firsts.len();
-            firsts.extend(own.map(|finding| (view.id, finding)));
-            matched.extend(firsts[start..].iter().take(MATCHED_FINDINGS).copied());
+            let own: Vec<_> =
+                findings.filter(|finding| !finding.noise && seen.insert(&finding.fingerprint)).collect();
+            matched.extend(own.iter().take(MATCHED_FINDINGS).map(|&finding| (view.id, finding)));
+            firsts.extend(own.iter().map(|finding| (view.id, &finding.fingerprint)));
+            let further = own.iter().flat_map(|finding| finding.other_fingerprints.keys());
+            firsts.extend(
+                further
+                    .filter(|&fingerprint| seen.insert(fingerprint))
+                    .map(|fingerprint| (view.id, fingerprint)),
+            );
         }
         if firsts.is_empty() {
             return Ok(());
@@ -48,10 +54,13 @@ impl Service {
 fn apply_decisions(membership: Membership, fixes: Vec<Fix>, analysis: &mut Analysis) -> KnownBug {
     let Membership { fingerprint, group, decisions, public_issues, .. } = membership;
     let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
+    let product = analysis.terraform.as_ref().map_or(Product::Terraform, |release| release.product);
     let mut own_key = None;
-    for finding in analysis.findings.iter_mut().filter(|finding| finding.fingerprint.as_str() == fingerprint)
-    {
-        finding.correct(decisions.corrected_cause, decisions.corrected_owner);
+    for finding in analysis.findings.iter_mut().filter(|finding| finding.has_fingerprint(&fingerprint)) {
+        // A correction in the group of a further attribute says nothing about the first.
+        if finding.fingerprint.as_str() == fingerprint {
+            finding.correct(decisions.corrected_cause, decisions.corrected_owner, product);
+        }
         let is_fixed_in_core = finding.owner == Owner::Core || finding.provider.is_none();
         own_key =
             version::key_of(if is_fixed_in_core { terraform } else { finding.provider_version.as_deref() });

@@ -104,7 +104,7 @@ impl Service {
 /// Pairs each finding whose fingerprint is gone with the new one that the same line or resource gives now.
 fn pair_changed_findings<'f>(old: &'f [Finding], new: &'f [Finding]) -> Vec<(&'f Finding, &'f Finding)> {
     let is_only_here = |finding: &Finding, others: &[Finding]| {
-        !finding.noise && others.iter().all(|other| other.fingerprint != finding.fingerprint)
+        !finding.noise && others.iter().all(|other| !other.has_fingerprint(finding.fingerprint.as_str()))
     };
     let place = |finding: &Finding| finding.evidence.first().map(|evidence| (evidence.part, evidence.line));
     let is_same_error = |before: &Finding, after: &Finding| {

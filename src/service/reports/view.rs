@@ -2,7 +2,8 @@
 
 use chrono::{DateTime, Utc};
 use subtle::ConstantTimeEq;
-use tftriage_engine::{Analysis, Verdict};
+use tftriage_engine::model::fingerprint::Fingerprint;
+use tftriage_engine::{Analysis, Finding, Product, Verdict};
 
 use crate::domain::access::Caller;
 use crate::domain::groups::KnownBug;
@@ -60,6 +61,21 @@ impl ReportView {
         }
     }
 
+    /// Returns what is known about a finding's own bug, and then about those of its further attributes.
+    pub fn known_bugs<'v>(&'v self, finding: &Finding) -> Vec<&'v KnownBug> {
+        let known = |fingerprint: &Fingerprint| {
+            self.known.iter().find(|known| known.fingerprint == fingerprint.as_str())
+        };
+        finding.fingerprints().filter_map(known).collect()
+    }
+
+    /// Returns the program that the reporter runs.
+    pub fn product(&self) -> Product {
+        let readable = self.analysis.iter().map(|analysis| &analysis.terraform);
+        let mut releases = readable.chain(self.verdicts.iter().map(|verdict| &verdict.terraform)).flatten();
+        releases.next().map_or(Product::Terraform, |release| release.product)
+    }
+
     /// Returns the distinct groups of the findings that the caller sees.
     pub fn group_ids(&self) -> Vec<GroupId> {
         let mut ids = Vec::new();
@@ -90,5 +106,9 @@ fn view_for(audience: Audience, report: &Report) -> View {
         return View { analysis: report.analysis.clone(), verdicts: Vec::new() };
     }
     let stored = if audience == Audience::Author { &report.author_view } else { &report.public_view };
-    stored.clone().unwrap_or_default()
+    let mut view = stored.clone().unwrap_or_default();
+    if let Some(analysis) = &mut view.analysis {
+        analysis.take_culprits(&mut view.verdicts);
+    }
+    view
 }

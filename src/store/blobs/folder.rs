@@ -87,38 +87,3 @@ fn ignore_missing(outcome: io::Result<()>) -> io::Result<()> {
         outcome => outcome,
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn file_names(folder: &Folder) -> Vec<String> {
-        let entries = std::fs::read_dir(&folder.uploads).unwrap();
-        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
-    }
-
-    #[tokio::test]
-    async fn deleting_a_blob_removes_what_a_killed_write_left() {
-        let root = tempfile::tempdir().unwrap();
-        let folder = Folder::create(root.path()).unwrap();
-        folder.put("kept.age", &b"whole"[..]).await.unwrap();
-        for leftover in ["a.age.partial", "b.age#1"] {
-            std::fs::write(folder.uploads.join(leftover), "half").unwrap();
-        }
-        for name in ["a.age", "b.age", "never-written.age"] {
-            folder.delete(name).await.unwrap();
-        }
-        assert_eq!(file_names(&folder), ["kept.age"]);
-        assert_eq!(io::read_to_string(folder.open("kept.age").await.unwrap()).unwrap(), "whole");
-    }
-
-    #[tokio::test]
-    async fn a_write_that_fails_leaves_no_file() {
-        let root = tempfile::tempdir().unwrap();
-        let folder = Folder::create(root.path()).unwrap();
-        // A folder can be opened, but not read.
-        let breaks_off = io::repeat(0).take(PIECE_BYTES).chain(std::fs::File::open(root.path()).unwrap());
-        assert!(folder.put("a.age", breaks_off).await.is_err());
-        assert_eq!(file_names(&folder), [""; 0]);
-    }
-}

@@ -6,7 +6,7 @@ pub mod regroup;
 pub mod summaries;
 
 use sqlx::types::Json;
-use tftriage_engine::Finding;
+use tftriage_engine::model::fingerprint::Fingerprint;
 
 use super::Database;
 use crate::domain::groups::{Decisions, Group, Issue, Membership};
@@ -67,10 +67,10 @@ impl Database {
         .await
     }
 
-    /// Looks up the group of each finding, in the order given.
-    pub async fn memberships(&self, findings: &[(ReportId, &Finding)]) -> sqlx::Result<Vec<Membership>> {
+    /// Looks up the group of each fingerprint of a report, in the order given.
+    pub async fn memberships(&self, wanted: &[(ReportId, &Fingerprint)]) -> sqlx::Result<Vec<Membership>> {
         let (reports, fingerprints): (Vec<_>, Vec<_>) =
-            findings.iter().map(|(report, finding)| (report.0, finding.fingerprint.as_str())).unzip();
+            wanted.iter().map(|(report, fingerprint)| (report.0, fingerprint.as_str())).unzip();
         // The subqueries hide the arrays' length, so that one plan serves all calls.
         let rows = sqlx::query!(
             r#"SELECT report AS "report!: ReportId", wanted AS "fingerprint!", root.id AS "group!: GroupId",

@@ -1,5 +1,9 @@
 //! The figures of groups and days. They are recounted from the listings, so an error cannot build up.
 
+use serde_json::Value;
+use strum::IntoEnumIterator;
+use tftriage_engine::Cause;
+
 use crate::domain::reports::DayCount;
 use crate::store::{Database, Lock};
 
@@ -47,7 +51,7 @@ impl Database {
         .execute(&mut *transaction)
         .await?;
         // A plan that was kept from when the tables were small would read them whole.
-        sqlx::query_file!("src/store/groups/summarise_groups.sql", &stale.groups)
+        sqlx::query_file!("src/store/groups/summarise_groups.sql", &stale.groups, usual_owners())
             .persistent(false)
             .execute(&mut *transaction)
             .await?;
@@ -66,4 +70,8 @@ impl Database {
         .fetch_all(&self.pool)
         .await
     }
+}
+
+fn usual_owners() -> Value {
+    Cause::iter().map(|cause| (cause.name(), <&str>::from(cause.rule().usual_owner()))).collect()
 }

@@ -1,4 +1,4 @@
--- Rewrites the summaries of the groups in $1.
+-- Rewrites the summaries of the groups in $1. $2 gives each cause's usual owner.
 UPDATE groups
 SET (report_count, first_position, last_position, providers, resource_types, provider_keys, terraform_keys) = (
         SELECT count(DISTINCT position), coalesce(min(position), 0), coalesce(max(position), 0),
@@ -33,9 +33,14 @@ SET (report_count, first_position, last_position, providers, resource_types, pro
     counted_on = current_date,
     -- From its latest report, so that nothing of a deleted one stays. A merged group keeps these, to be told by.
     (kind, found_owner, fingerprint_parts, words) = (
-        SELECT latest.kind, latest.finding->>'owner', coalesce(latest.finding->'fingerprint_parts', '[]'), coalesce(latest.words, '')
+        SELECT latest.kind,
+            -- A corrected cause brings its own owner, as in `Finding::correct`.
+            CASE WHEN corrected_cause <> latest.finding->>'cause' AND latest.kind <> 'panic'
+                THEN $2::jsonb->>corrected_cause ELSE latest.finding->>'owner' END,
+            coalesce(latest.finding->'other_fingerprints'->latest.fingerprint, latest.finding->'fingerprint_parts', '[]'),
+            coalesce(latest.words, '')
         FROM (SELECT) AS always LEFT JOIN LATERAL (
-            SELECT listing.kind, analysis->'findings'->rank AS finding, key_words AS words
+            SELECT listing.kind, listing.fingerprint, analysis->'findings'->rank AS finding, key_words AS words
             FROM (
                 (SELECT *, 1 AS choice FROM listings WHERE group_id = coalesce(groups.root_id, groups.id) AND home_id = groups.id ORDER BY position DESC LIMIT 1)
                 UNION ALL (SELECT *, 2 FROM listings WHERE group_id = groups.id ORDER BY position DESC LIMIT 1)

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 use sqlx::PgExecutor;
+use tftriage_engine::model::fingerprint::Fingerprint;
 use tftriage_engine::model::version;
 use tftriage_engine::{ANALYSER_VERSION, Analysis, Finding};
 
@@ -93,8 +94,12 @@ pub(in crate::store) async fn ensure_groups(
     executor: impl PgExecutor<'_>,
     findings: &[&Finding],
 ) -> sqlx::Result<()> {
-    let (fingerprints, causes): (Vec<&str>, Vec<&str>) =
-        findings.iter().map(|finding| (finding.fingerprint.as_str(), <&str>::from(finding.cause))).unzip();
+    let (fingerprints, causes): (Vec<&str>, Vec<&str>) = findings
+        .iter()
+        .flat_map(|finding| {
+            finding.fingerprints().map(|fingerprint| (fingerprint.as_str(), finding.cause.name()))
+        })
+        .unzip();
     // With the arrays hidden in subqueries, Postgres keeps one plan instead of making one each time.
     sqlx::query!(
         "INSERT INTO groups (fingerprint, found_cause, analyser_version)
@@ -110,11 +115,11 @@ pub(in crate::store) async fn ensure_groups(
     .map(drop)
 }
 
-/// Returns a row for each distinct finding, or else one for the report's subject.
+/// Returns a row for each fingerprint of each distinct finding, or else one for the report's subject.
 fn listing_rows(position: i64, analysis: &Analysis) -> Vec<Value> {
     let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
     let subject = &analysis.subject;
-    let row = |rank: usize, finding: Option<&Finding>| {
+    let row = |rank: usize, finding: Option<&Finding>, fingerprint: Option<&Fingerprint>| {
         let (provider, resource_type, provider_version) = finding
             .map_or((&subject.provider, &subject.resource_type, &subject.provider_version), |finding| {
                 (&finding.provider, &finding.resource_type, &finding.provider_version)
@@ -122,7 +127,7 @@ fn listing_rows(position: i64, analysis: &Analysis) -> Vec<Value> {
         json!({
             "position": position,
             "rank": rank,
-            "fingerprint": finding.map(|finding| &finding.fingerprint),
+            "fingerprint": fingerprint,
             "kind": finding.map(|finding| finding.kind),
             "cause": finding.map(|finding| finding.cause),
             "provider": provider.as_deref().map(indexable),
@@ -134,11 +139,13 @@ fn listing_rows(position: i64, analysis: &Analysis) -> Vec<Value> {
         })
     };
     let mut seen = FxHashSet::default();
-    let distinct = analysis.findings.iter().enumerate();
-    let distinct = distinct
-        .filter(|(_, finding)| !finding.noise && seen.insert((&finding.fingerprint, &finding.resource_type)));
-    let rows: Vec<_> = distinct.map(|(rank, finding)| row(rank, Some(finding))).collect();
-    if rows.is_empty() { vec![row(0, None)] } else { rows }
+    let mut rows = Vec::new();
+    for (rank, finding) in analysis.findings.iter().enumerate().filter(|(_, finding)| !finding.noise) {
+        let new =
+            finding.fingerprints().filter(|&fingerprint| seen.insert((fingerprint, &finding.resource_type)));
+        rows.extend(new.map(|fingerprint| row(rank, Some(finding), Some(fingerprint))));
+    }
+    if rows.is_empty() { vec![row(0, None, None)] } else { rows }
 }
 
 /// Cuts a name to a length that fits into an index entry.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use sqlx::types::Json;
-use tftriage_engine::{Analysis, Cause, Owner};
+use tftriage_engine::{Analysis, Cause, Owner, Product};
 
 use super::matches::Matches;
 use crate::domain::groups::Group;
@@ -59,9 +59,10 @@ impl Database {
             let mut analysis = row.analysis.map(|json| json.0);
             let mut group_ids = Vec::new();
             for filed in row.filed.0 {
+                let product = analysis.as_ref().map_or(Product::Terraform, Analysis::product);
                 let findings = analysis.iter_mut().flat_map(|analysis| &mut analysis.findings);
                 for finding in findings.filter(|finding| finding.fingerprint.as_str() == filed.fingerprint) {
-                    finding.correct(filed.cause, filed.owner);
+                    finding.correct(filed.cause, filed.owner, product);
                 }
                 if !group_ids.contains(&filed.group) {
                     group_ids.push(filed.group);

@@ -4,6 +4,7 @@ mod api_docs;
 mod bot;
 mod causes;
 mod charts;
+mod fixed_messages;
 mod form;
 mod group;
 mod group_form;
@@ -35,6 +36,8 @@ pub fn add(routes: Routes) -> Routes {
         .post(Maintainer, "/reports/{id}/delete", report::delete_as_maintainer)
         .get(Anyone, "/causes", causes::index)
         .get(Anyone, "/causes/{cause}", causes::show)
+        .get(Anyone, "/messages", fixed_messages::index)
+        .get(Anyone, "/messages/{message}", fixed_messages::show)
         .get(Anyone, "/api/v1/docs", api_docs::show)
         .get(Anyone, "/sign-in", sign_in::show)
         .get(Anyone, "/sign-in/github", sign_in::start)

@@ -1,5 +1,7 @@
 //! The page of a report, which is also its author's receipt.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use askama_web::WebTemplate;
 use axum::extract::{Request, State};
@@ -68,7 +70,16 @@ impl ReportPage {
     }
 
     fn known(&self, finding: &Finding) -> Option<&KnownBug> {
-        self.report.known.iter().find(|known| known.fingerprint == finding.fingerprint.as_str())
+        self.report.known_bugs(finding).first().copied()
+    }
+
+    /// Returns the public issues about the finding's further attributes.
+    fn further_issues(&self, finding: &Finding) -> BTreeSet<&String> {
+        self.report.known_bugs(finding).into_iter().skip(1).flat_map(|known| &known.issues).collect()
+    }
+
+    fn without_findings(&self) -> &'static str {
+        self.report.analysis.as_ref().and_then(Analysis::without_findings).unwrap_or(Analysis::NO_FINDINGS)
     }
 
     /// Returns the tracker's name and the address of its form, which holds no more than a verdict does.

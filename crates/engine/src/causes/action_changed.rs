@@ -26,15 +26,11 @@ pub static RULE: Rule = Rule {
     how_to_confirm: "A trace shows which value became known between the two plans.",
     reporter: &[
         (When::Always, "Plan again and read it first: the new plan may replace {resource}."),
-        (
-            When::NoCoreBug,
-            "If you expect the replacement, try asking for it with `-replace={address}` \
-             (`terraform taint` before 0.15.2).",
-        ),
+        (When::NoCoreBug, "If you expect the replacement, try asking for it with `-replace[[={address}]]`."),
         (
             When::CoreBug,
-            "Try a newer Terraform, or set `create_before_destroy` on {resource} as it is on the \
-             resources that depend on it.",
+            "Try a newer Terraform, or set `create_before_destroy` on {resource} as it is on the resources \
+             that depend on it.",
         ),
     ],
     maintainer: &[

@@ -36,7 +36,6 @@ pub static RULE: Rule = Rule {
             (7, "unauthorized|unauthorised"),
             (2, "credentials|authentication|oauth2"),
         ],
-        headlines: &["required token could not"],
         statuses: &[Status::Exactly(401)],
         is_access_problem: true,
         ..Wording::NONE

@@ -10,16 +10,6 @@ pub static RULE: Rule = Rule {
     explanation: "Terraform could not set up its backend, or read or write the state.",
     summary: "The state could not be read or written.",
     wording: Wording {
-        shared_headlines: &[
-            "refreshing state|loading state|failed to get existing workspaces|configuring * backend",
-            "failed to save state|failed to persist state|failed to load state",
-            "backend initialization required|backend configuration changed|initialization required",
-            "inspecting states|saving state|uploading state|failed to retrieve * workspace",
-            "failed to request discovery|unable to access object|failed to read state",
-            "state snapshot was created|failed to configure * backend|unable to find remote state",
-            "failed to load backend|unsupported state file|accessing remote state",
-            "failed to select workspace",
-        ],
         // These headlines say what Terraform was doing, and not what went wrong.
         headline_weight: weight::LIKELY,
         on_access_problem: OnAccessProblem::GiveWay,

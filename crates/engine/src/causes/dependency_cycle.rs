@@ -1,6 +1,6 @@
 //! The cause `dependency_cycle`: a dependency cycle.
 
-use super::rule::{Rule, When, Wording};
+use super::rule::{Rule, When};
 use crate::model::cause::Cause;
 use crate::model::enums::{MissingInfo, NextStep, Owner};
 
@@ -11,15 +11,14 @@ pub static RULE: Rule = Rule {
         it, the ring comes from the order of a replacement, or from a provider that is configured \
         from a resource.",
     summary: "The configuration's dependencies form a cycle.",
-    wording: Wording { headlines: &["cycle|self referential|self reference"], ..Wording::NONE },
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::Configuration],
-    how_to_confirm: "`terraform graph -draw-cycles` shows the ring.",
+    how_to_confirm: "`terraform graph -type=plan -draw-cycles` shows the ring.",
     reporter: &[(
         When::Always,
         "Remove one reference in the ring, for example by moving a rule into a resource of \
-             its own. `terraform graph -draw-cycles` shows it.",
+             its own. `terraform graph -type=plan -draw-cycles` shows it.",
     )],
     maintainer: &[(
         When::Always,

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
         turned out to be what was there already, or another argument made the change unnecessary, \
         so the second diff no longer had it. Terraform 0.11 and earlier compare the keys of the \
         two diffs and take this for an error. Terraform 0.12 allows it.",
-    summary: "The plan changed {attribute} of {resource}, but by apply time that change had vanished.",
+    summary: "The plan changed {attribute}[[ of {resource}]], but by apply time that change had vanished.",
     test,
     owner: |_| Owner::Core,
     next_step,

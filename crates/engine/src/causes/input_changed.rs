@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
         and that gave another result when Terraform evaluated it again during apply. Typically a \
         build step rewrites the file in the same run, or a saved plan is applied on another \
         machine. The provider only passed the value on.",
-    summary: "The input behind {attribute} of {resource} changed between plan and apply.",
+    summary: "The input behind {attribute}[[ of {resource}]] changed between plan and apply.",
     test,
     owner: |_| Owner::Configuration,
     next_step,
@@ -24,14 +24,13 @@ pub static RULE: Rule = Rule {
     reporter: &[
         (
             When::Replanned,
-            "Keep what {function} reads unchanged from plan to apply: try building it before the \
-             plan, and carrying it along with a saved plan.",
+            "Keep the input[[ that {function} reads]] unchanged from plan to apply: build it before the plan, \
+             and carry it along with a saved plan.",
         ),
-        (When::Replanned, "For a time, try a `time_static` resource."),
+        (When::Replanned, "If the value is a time, take it from a `time_static` resource."),
         (
             When::Shadow,
-            "The run succeeded. Try leaving files alone while Terraform runs; from 0.9 on this \
-             check is off.",
+            "The run succeeded. Try leaving files alone while Terraform runs; from 0.9 on this check is off.",
         ),
     ],
     maintainer: &[(

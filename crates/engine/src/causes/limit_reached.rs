@@ -37,8 +37,8 @@ pub static RULE: Rule = Rule {
     how_to_confirm: "A debug log shows the request and the API's whole answer.",
     reporter: &[(
         When::Always,
-        "For throttling, apply again with a lower `-parallelism`. For a quota, raise it or \
-             free some up; for capacity, try another zone or size.",
+        "For throttling, apply again with a lower `-parallelism`. For a quota, raise it or free some up; \
+             for capacity, try another zone or size.",
     )],
     maintainer: &[(
         When::Always,

@@ -7,19 +7,10 @@ use crate::model::enums::{NextStep, Owner};
 pub static RULE: Rule = Rule {
     cause: Cause::ModuleInstall,
     title: "A module could not be installed",
-    explanation: "terraform init could not find or download a module, or has not been run since the \
+    explanation: "`terraform init` could not find or download a module, or has not been run since the \
         module's source changed.",
     summary: "A module could not be downloaded.",
-    wording: Wording {
-        headlines: &[
-            "failed to download module|module not installed|module not found|unreadable module",
-            "failed to expand subdir|accessing remote module|module source has changed",
-            "unresolvable module version|downloading modules|module version requirements have changed",
-            "failed to retrieve available versions for module|module has no versions",
-        ],
-        on_access_problem: OnAccessProblem::OfferAsAlternative,
-        ..Wording::NONE
-    },
+    wording: Wording { on_access_problem: OnAccessProblem::OfferAsAlternative, ..Wording::NONE },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::WillRecur,
     needs: &[],

@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
             (7, "bad certificate|certificate has expired|handshake failure|handshake failed|host is down"),
             (7, "no such device or address|connection was refused|name or service not known"),
             (7, "unsupported protocol scheme|server closed idle"),
-            (5, "eof|unreachable|send request failed|transport is closing|bad connection"),
+            (5, "eof|unreachable|send request failed|bad connection"),
         ],
         is_access_problem: true,
         ..Wording::NONE

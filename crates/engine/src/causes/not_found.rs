@@ -1,9 +1,27 @@
 //! The cause `not_found`: something was not found.
 
-use super::rule::{Grouping, Rule, Status, When, Wording};
+use super::rule::{Condition, Grouping, Rule, Status, When, Wording};
 use crate::model::cause::Cause;
 use crate::model::enums::{MissingInfo, NextStep, Operation, Owner};
 use crate::model::observation::Observation;
+use crate::model::ordinary_error::ErrorText;
+
+const IS_LOOKUP: Condition = Condition {
+    label: "In a data source",
+    test: |observation| observation.resource_type.as_ref().is_some_and(|name| name.starts_with("data.")),
+};
+
+const FOLLOWS_CREATE: Condition = Condition { label: "Straight after a create", test: follows_create };
+
+const IS_REFRESH: Condition = Condition {
+    label: "In a read",
+    test: |observation| {
+        let (running, stated) = operations(observation);
+        running.or(stated) == Some(Operation::Read)
+            && !follows_create(observation)
+            && !(IS_LOOKUP.test)(observation)
+    },
+};
 
 pub static RULE: Rule = Rule {
     cause: Cause::NotFound,
@@ -24,6 +42,7 @@ pub static RULE: Rule = Rule {
             (5, "no such|no * found|unable to locate|failed to find|no * matched"),
         ],
         statuses: &[Status::Exactly(404), Status::Exactly(410)],
+        phrases_count_for,
         ..Wording::NONE
     },
     owner,
@@ -32,21 +51,49 @@ pub static RULE: Rule = Rule {
     how_to_confirm: "A trace shows whether the missing object was created earlier in the same run.",
     reporter: &[
         (
+            When::If(IS_REFRESH),
+            "If the object of the resource was deleted outside Terraform, forget it with `terraform state \
+             rm[[ {address}]]`.",
+        ),
+        (
             When::Always,
-            "Check the name, region and account, and that the configuration refers to the object, \
-             so that Terraform creates it first.",
+            "Check the name, region and account, and that the configuration refers to the object, so that \
+             Terraform creates it first.",
         ),
         (When::Says("replication delay"), "The object is probably too new to be seen. Wait and apply again."),
     ],
-    maintainer: &[(
-        When::Always,
-        "If the object was created just before, try retrying on this error for a bounded \
-             time. In a read, remove the resource from the state; in a delete, ignore the error.",
-    )],
+    maintainer: &[
+        (
+            When::If(FOLLOWS_CREATE),
+            "The API is probably eventually consistent. Retry the read after the create for a bounded time.",
+        ),
+        (
+            When::If(IS_REFRESH),
+            "If it is the resource itself that is gone, Read should remove it from the state and not fail. If \
+             it is something optional that the provider looks up beside it, carry on without.",
+        ),
+        (When::During(Operation::Delete), "Let Delete count an object that is gone already as success."),
+        (
+            When::If(IS_LOOKUP),
+            "If the object exists, check that the lookup reads all pages and compares names as the API does.",
+        ),
+        (
+            When::Always,
+            "If the object exists, check the id or path in the request, and whether it was made only moments \
+             before.",
+        ),
+    ],
     priority: 100,
     grouping: Grouping::ByCode,
     ..Rule::DEFAULTS
 };
+
+/// Takes the phrases from an error about a local file, whose words are the same.
+fn phrases_count_for(error: &ErrorText) -> Option<Cause> {
+    let words = ["no such file or directory", "system cannot find the", "file not found in $PATH"];
+    let is_local = error.error.http_status.is_none() && words.iter().any(|words| error.text.contains(words));
+    is_local.then_some(Cause::Undetermined)
+}
 
 /// Returns the operation that the run had started, and the one that the error names.
 fn operations(observation: &Observation) -> (Option<Operation>, Option<Operation>) {
@@ -69,10 +116,12 @@ fn follows_create(observation: &Observation) -> bool {
 }
 
 fn owner(observation: &Observation) -> Owner {
-    let is_lookup = observation.resource_type.as_ref().is_some_and(|name| name.starts_with("data."));
     match operations(observation) {
-        _ if is_lookup => Owner::Configuration,
-        (_, Some(Operation::Read | Operation::Delete)) => Owner::Provider,
+        _ if (IS_LOOKUP.test)(observation) => Owner::Configuration,
+        (Some(Operation::Import), _) => Owner::Unknown,
+        (Some(Operation::Read | Operation::Delete), _) | (_, Some(Operation::Read | Operation::Delete)) => {
+            Owner::Provider
+        }
         _ if follows_create(observation) => Owner::Provider,
         (_, Some(Operation::Import)) => Owner::Configuration,
         _ => Owner::Unknown,
@@ -80,5 +129,9 @@ fn owner(observation: &Observation) -> Owner {
 }
 
 fn next_step(observation: &Observation) -> NextStep {
-    if follows_create(observation) { NextStep::InspectState } else { NextStep::Unknown }
+    if follows_create(observation) && observation.operation().is_none_or(Operation::may_create) {
+        NextStep::InspectState
+    } else {
+        NextStep::Unknown
+    }
 }

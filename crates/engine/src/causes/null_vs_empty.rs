@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     title: "Null on one side, empty on the other",
     explanation: "Terraform tells null from an empty string, false, zero and an empty collection. Most APIs \
         and Go's zero values do not. The provider turned one into the other.",
-    summary: "{attribute} of {resource} is null on one side and empty on the other.",
+    summary: "{attribute}[[ of {resource}]] is null on one side and empty on the other.",
     test,
     owner: |_| Owner::Provider,
     next_step: recurs,
@@ -19,19 +19,20 @@ pub static RULE: Rule = Rule {
     how_to_confirm: "The configuration shows whether the argument is left out or set to an empty value.",
     reporter: &[(
         When::Always,
-        "Try writing {attribute} the way the provider returns it: set the empty value if it \
-             is left out, or leave it out if it is empty.",
+        "Try writing {attribute} the way the provider returns it: set the empty value if it is left out, \
+             or leave it out if it is empty.",
     )],
     maintainer: &[
         (
-            When::Sdk,
-            "Try `GetRawConfig` to tell whether {attribute} is unset or empty, and set it only \
-             as it was configured.",
+            When::Framework,
+            "Where the API's answer is copied into the state, leave {attribute} as the plan or the prior \
+             state has it whenever both are null or empty. Or give it an empty `Default`, which needs \
+             `Computed: true`.",
         ),
         (
-            When::Framework,
-            "Try keeping the planned null or empty value of {attribute} when the API returns the \
-             other, or give it a `Default`.",
+            When::Sdk,
+            "Use `GetRawConfig` to tell whether {attribute} is unset or empty, and set it only as it was \
+             configured.",
         ),
     ],
     priority: 100,

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     title: "The same elements in another order",
     explanation: "The attribute is a list, so its order counts for Terraform, but the API returns the \
         elements in an order of its own.",
-    summary: "{attribute} of {resource} holds the same elements in another order.",
+    summary: "{attribute}[[ of {resource}]] holds the same elements in another order.",
     test,
     owner: |_| Owner::Provider,
     next_step: recurs,
@@ -25,11 +25,15 @@ pub static RULE: Rule = Rule {
         "Try listing the elements of {attribute} in the order in which the API returns them.",
     )],
     maintainer: &[
-        (When::Sdk, "If the order means nothing, try `TypeSet` for {attribute}."),
+        (
+            When::Sdk,
+            "If the order means nothing, make {attribute} a `TypeSet`. Otherwise put the elements back into \
+             the configured order in Read.",
+        ),
         (
             When::Framework,
-            "Try a `SetAttribute` for {attribute}, or put the API's answer back into the planned \
-             order.",
+            "If the order means nothing, make {attribute} a set. Otherwise put the API's answer back into the \
+             planned order.",
         ),
     ],
     priority: 80,

@@ -7,25 +7,11 @@ use crate::model::enums::{MissingInfo, NextStep, Owner};
 pub static RULE: Rule = Rule {
     cause: Cause::ProviderInstall,
     title: "A provider could not be installed",
-    explanation: "terraform init could not find, download, verify or start a provider: no version meets the \
+    explanation: "`terraform init` could not find, download, verify or start a provider: no version meets the \
         constraints, there is no build for this platform, or the lock file or signature does not \
         match.",
     summary: "A provider could not be installed or started.",
-    wording: Wording {
-        headlines: &[
-            "failed to install provider|failed to query available provider|incompatible provider version",
-            "inconsistent dependency lock|required plugins are not installed",
-            "failed to load plugin schemas|could not load plugin|missing required provider",
-            "invalid provider registry|invalid legacy provider|failed to resolve provider",
-            "provider requirements cannot|failed to instantiate provider|incompatible api version",
-            "could not satisfy plugin|installing provider|failed to validate installed provider",
-            "failed to obtain provider schema|registry service unreachable|failed to retrieve provider",
-            "could not retrieve providers|no suitable version|failed to read dependency lock",
-            "unavailable provider",
-        ],
-        on_access_problem: OnAccessProblem::OfferAsAlternative,
-        ..Wording::NONE
-    },
+    wording: Wording { on_access_problem: OnAccessProblem::OfferAsAlternative, ..Wording::NONE },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::TerraformVersion],

@@ -1,8 +1,12 @@
 //! The cause `remote_failure`: the remote service failed.
 
-use super::rule::{Rule, Status, When, Wording, may_orphan};
+use super::rule::{Condition, Rule, Status, When, Wording, may_orphan};
 use crate::model::cause::Cause;
 use crate::model::enums::{MissingInfo, Owner};
+use crate::model::observation::Observation;
+
+const IS_UNLISTED_STATE: Condition =
+    Condition { label: "If the state is not a failed one", test: is_unlisted_state };
 
 pub static RULE: Rule = Rule {
     cause: Cause::RemoteFailure,
@@ -27,20 +31,74 @@ pub static RULE: Rule = Rule {
         statuses: &[Status::AnyServerError],
         ..Wording::NONE
     },
-    owner: |_| Owner::RemoteService,
+    owner,
     next_step: may_orphan,
     needs: &[MissingInfo::ProviderVersion],
     how_to_confirm: "A debug log shows the request and the API's whole answer.",
-    reporter: &[(
-        When::Always,
-        "Look at the object's events and the service's status page. If it persists, give the \
-             request id to the service's support.",
-    )],
-    maintainer: &[(
-        When::Always,
-        "If it is transient, try retrying. If one input always brings it on, try validating \
-             that input.",
-    )],
+    reporter: &[
+        (
+            When::Unless(IS_UNLISTED_STATE),
+            "Look at the object's events and the service's status page. If it persists, give the request id \
+             to the service's support.",
+        ),
+        (
+            When::If(IS_UNLISTED_STATE),
+            "The object may be sound and only slow. Look at it in the remote system.",
+        ),
+    ],
+    maintainer: &[
+        (
+            When::If(IS_UNLISTED_STATE),
+            "Add the state that the message names to the waiter's `Pending` or `Target`, spelled as the API \
+             does.",
+        ),
+        (
+            When::Unless(IS_UNLISTED_STATE),
+            "If one input always brings it on, look at the request that is built from it. If it comes and \
+             goes, retry the call.",
+        ),
+    ],
     priority: 10,
+    special_summary,
     ..Rule::DEFAULTS
 };
+
+/// Returns whether a waiter stopped at a state whose name does not speak of failure.
+fn is_unlisted_state(observation: &Observation) -> bool {
+    const FAILURES: [&str; 14] = [
+        "fail",
+        "err",
+        "rollback",
+        "cancel",
+        "abort",
+        "delet",
+        "terminat",
+        "unhealthy",
+        "invalid",
+        "incompatible",
+        "stop",
+        "reject",
+        "degrad",
+        "broken",
+    ];
+    let Some(ordinary) = observation.ordinary_error() else { return false };
+    let state = ordinary.summary.split_once("unexpected state '").and_then(|(_, rest)| rest.split_once('\''));
+    state.is_some_and(|(state, _)| !FAILURES.iter().any(|failure| state.to_lowercase().contains(failure)))
+}
+
+/// Returns the owner. A bare 500 or a failed state may as well be the answer to a wrong request.
+fn owner(observation: &Observation) -> Owner {
+    let status = observation.ordinary_error().and_then(|ordinary| ordinary.error.http_status);
+    if is_unlisted_state(observation) {
+        Owner::Provider
+    } else if matches!(status, Some(502..=504)) {
+        Owner::RemoteService
+    } else {
+        Owner::Unknown
+    }
+}
+
+fn special_summary(observation: &Observation) -> Option<String> {
+    is_unlisted_state(observation)
+        .then(|| "{resource} reached a state that the provider's waiter does not expect.".to_owned())
+}

@@ -1,9 +1,25 @@
 //! The cause `request_rejected`: the API rejected the request.
 
-use super::rule::{Grouping, Rule, Status, When, Wording, recurs_unless_early};
+use super::rule::{Condition, Grouping, Rule, Status, When, Wording, recurs_unless_early, says};
 use crate::model::cause::Cause;
-use crate::model::enums::{MissingInfo, Owner};
+use crate::model::enums::{MissingInfo, Operation, Owner};
 use crate::model::ordinary_error::ErrorText;
+
+const NAMES_UNKNOWN_FIELD: Condition = Condition {
+    label: "If the API does not know a field",
+    test: |observation| {
+        let phrases = [
+            "field is not defined",
+            "unknown field",
+            "unrecognized field",
+            "cannot find field",
+            "unknown parameter",
+            "additional properties",
+            "unknown property",
+        ];
+        says(observation, &phrases)
+    },
+};
 
 pub static RULE: Rule = Rule {
     cause: Cause::RequestRejected,
@@ -13,6 +29,11 @@ pub static RULE: Rule = Rule {
     summary: "The API rejected what was sent for {resource}.",
     wording: Wording {
         phrases: &[
+            // Kubernetes calls a field that cannot change forbidden.
+            (14, "is invalid * forbidden"),
+            (12, "field is not defined on|of type * was provided invalid value"),
+            // Some APIs answer with 500 whatever they cannot parse.
+            (8, "500 * unable to parse|500 * invalid format|500 * invalid value|verification failed"),
             (7, "validation failed|bad request|unprocessable|cannot parse request|invalid request"),
             (7, "failed to satisfy constraint|validation exception|validation error|malformed"),
             (7, "invalid json payload|syntax error|compilation error|error in your sql syntax"),
@@ -24,7 +45,10 @@ pub static RULE: Rule = Rule {
         phrases_count_for,
         ..Wording::NONE
     },
-    owner: |_| Owner::Unknown,
+    owner: |observation| {
+        // Only the provider chooses the names of the fields that it sends.
+        if (NAMES_UNKNOWN_FIELD.test)(observation) { Owner::Provider } else { Owner::Unknown }
+    },
     next_step: recurs_unless_early,
     needs: &[MissingInfo::ProviderVersion, MissingInfo::Configuration],
     how_to_confirm: "A debug log shows the request and the API's whole answer.",
@@ -39,11 +63,27 @@ pub static RULE: Rule = Rule {
             "If the role was made in this run, wait and apply again. Otherwise check its trust policy.",
         ),
     ],
-    maintainer: &[(
-        When::Always,
-        "Check whether the rejected field came from the configuration. If so, try validating \
-             it at plan time; if not, look at how the request is built.",
-    )],
+    maintainer: &[
+        (
+            When::If(NAMES_UNKNOWN_FIELD),
+            "Send the field only when it is configured, and only to a server that has it.",
+        ),
+        (
+            When::During(Operation::Import),
+            "Check how the importer splits the id: a part that holds the separator ends up in the wrong \
+             field.",
+        ),
+        (
+            When::Unless(NAMES_UNKNOWN_FIELD),
+            "Look at how the request is built. Most often it holds a zero value or a default for something \
+             that is not configured, lacks a field that the API needs, or has an id that was split or escaped \
+             wrongly.",
+        ),
+        (
+            When::Unless(NAMES_UNKNOWN_FIELD),
+            "If the configured value itself is wrong, refuse it at plan time.",
+        ),
+    ],
     priority: 70,
     grouping: Grouping::ByField,
     ..Rule::DEFAULTS

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     explanation: "Two values differ, and Terraform hides both because they are sensitive. One sensitive \
         field hides the whole block around it, so the difference may be in a harmless sibling. \
         APIs often return a secret masked, hashed or not at all.",
-    summary: "{attribute} of {resource} differs from the plan, and Terraform hides how because it is \
+    summary: "{attribute}[[ of {resource}]] differs from the plan, and Terraform hides how because it is \
         sensitive.",
     test: |observation| (observation.symptom == Symptom::SensitiveDiffers).then_some(Fit::Proves),
     owner,
@@ -37,14 +37,13 @@ pub static RULE: Rule = Rule {
     ],
     maintainer: &[
         (
-            When::Sdk,
-            "Try keeping the configured secret in the state, and not the masked or empty one that \
-             the API returns.",
+            When::Framework,
+            "Copy the secret in {attribute} from the plan to the state: APIs return it masked or not at all. \
+             Then check the fields beside it for null against empty.",
         ),
         (
-            When::Framework,
-            "Try copying {attribute} from the plan to the state, or make it `WriteOnly`. Check \
-             its siblings for null against empty.",
+            When::Sdk,
+            "Keep the configured secret in the state, and not the masked or empty one that the API returns.",
         ),
     ],
     ..Rule::DEFAULTS

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     explanation: "The elements of a set have no position and no name: each is known by its whole content. \
         When an element holds unknown or computed fields, or gains a default, its content changes \
         between two steps, and Terraform can no longer tell that it is the same element.",
-    summary: "An element of the set {attribute} in {resource} changed, so Terraform cannot match it \
+    summary: "An element of the set {attribute}[[ in {resource}]] changed, so Terraform cannot match it \
         with the planned one.",
     test,
     owner,
@@ -33,13 +33,14 @@ pub static RULE: Rule = Rule {
     maintainer: &[
         (
             When::Sdk,
-            "Try a `Set` hash function for {attribute} that leaves out computed fields, or \
-             `TypeList`. Avoid `ForceNew` from `CustomizeDiff` on a set.",
+            "Try `TypeList` for {attribute}, or a `Set` hash function that leaves out the fields that are \
+             both `Optional` and `Computed`. Avoid `ForceNew` from `CustomizeDiff` on a set.",
         ),
         (
             When::Framework,
-            "Try removing computed fields and defaults from the elements of {attribute}, or use a \
-             `MapNestedAttribute` or a list.",
+            "Make each element of {attribute} come back exactly as planned: look for a field that the API \
+             fills in, respells or returns as empty for null. Computed fields and defaults are safer in a \
+             list or a map.",
         ),
     ],
     priority: 110,

@@ -1,6 +1,6 @@
 //! The cause `stale_computed`: a computed value was planned as unchanged.
 
-use super::rule::{Fit, Rule, When, is_bookkeeping};
+use super::rule::{Fit, IS_NESTED, Rule, When, is_bookkeeping};
 use crate::diff::shapes;
 use crate::model::cause::Cause;
 use crate::model::enums::{MissingInfo, NextStep, Operation, Owner};
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     title: "A computed value was planned as unchanged",
     explanation: "A computed attribute, such as a timestamp, etag or revision, changes with every update. \
         The provider planned to keep its old value, and then returned the new one.",
-    summary: "{attribute} of {resource} changes on update, but the plan kept its old value.",
+    summary: "{attribute}[[ of {resource}]] changes on update, but the plan kept its old value.",
     test,
     owner: |_| Owner::Provider,
     next_step: |_| NextStep::ApplyAgain,
@@ -25,11 +25,19 @@ pub static RULE: Rule = Rule {
     )],
     maintainer: &[
         (
-            When::Sdk,
-            "Try `customdiff.ComputedIf` to mark {attribute} as unknown whenever the resource \
-             changes.",
+            When::All(&[When::Sdk, When::Unless(IS_NESTED)]),
+            "Mark {attribute} as unknown whenever the resource changes, with `customdiff.ComputedIf`.",
         ),
-        (When::Framework, "Remove `UseStateForUnknown` from {attribute}."),
+        (
+            When::All(&[When::Sdk, When::If(IS_NESTED)]),
+            "Only a top-level computed attribute can be marked as unknown. Try `customdiff.ComputedIf` for \
+             {top_attribute}, if that is computed.",
+        ),
+        (
+            When::Framework,
+            "Remove `UseStateForUnknown` from {attribute}, or plan it as unknown in `ModifyPlan` whenever the \
+             resource changes.",
+        ),
     ],
     priority: 20,
     ..Rule::DEFAULTS
@@ -37,8 +45,8 @@ pub static RULE: Rule = Rule {
 
 fn test(observation: &Observation) -> Option<Fit> {
     let leaf = observation.lead_in(&[Stage::Apply], Relation::Replaced)?;
-    // A create has no old value to keep.
-    if observation.context.operation == Some(Operation::Create) {
+    // A create has no old value to keep, and a configured value is not computed.
+    if observation.operation() == Some(Operation::Create) || observation.context.is_configured {
         return None;
     }
     let (planned, actual) = leaf.scalars()?;

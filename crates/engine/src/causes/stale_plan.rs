@@ -1,6 +1,6 @@
 //! The cause `stale_plan`: the saved plan is out of date.
 
-use super::rule::{Rule, When, Wording};
+use super::rule::{Rule, When};
 use crate::model::cause::Cause;
 use crate::model::enums::{NextStep, Owner};
 
@@ -10,12 +10,6 @@ pub static RULE: Rule = Rule {
     explanation: "The state changed after the plan was saved, or the plan file was made by another version \
         or for another state.",
     summary: "The saved plan no longer fits the state.",
-    wording: Wording {
-        headlines: &[
-            "saved plan is stale|saved plan does not match|failed to load * as a plan|failed to read plan",
-        ],
-        ..Wording::NONE
-    },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::ApplyAgain,
     needs: &[],

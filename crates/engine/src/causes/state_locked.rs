@@ -9,22 +9,15 @@ pub static RULE: Rule = Rule {
     title: "The state is locked",
     explanation: "Another run holds the state's lock, or one that was killed never released it.",
     summary: "Another run holds the lock on the state.",
-    wording: Wording {
-        headlines: &[
-            "acquiring the state lock|locking state|releasing the state lock|failed to lock",
-            "failed to unlock|locking * state",
-        ],
-        on_access_problem: OnAccessProblem::GiveWay,
-        ..Wording::NONE
-    },
+    wording: Wording { on_access_problem: OnAccessProblem::GiveWay, ..Wording::NONE },
     owner: |_| Owner::Environment,
     next_step: |_| NextStep::ApplyAgain,
     needs: &[],
     how_to_confirm: "The error's lock info shows who took the lock, and when.",
     reporter: &[(
         When::Always,
-        "Wait for the other run. Only if you are sure that none is running, use `terraform \
-             force-unlock` with the lock's id.",
+        "Wait for the other run. Only if you are sure that none is running, use `terraform force-unlock` \
+             with the lock's id.",
     )],
     maintainer: &[(
         When::Always,

@@ -28,8 +28,8 @@ pub static RULE: Rule = Rule {
     how_to_confirm: "A debug log shows the request and the API's whole answer.",
     reporter: &[(
         When::Always,
-        "Look at the object in the remote system. If it is only slow, try a longer time in a \
-             `timeouts` block.",
+        "Look at the object in the remote system. If it is only slow and the resource has a `timeouts` \
+             block, allow more time there.",
     )],
     maintainer: &[(
         When::Always,

@@ -10,23 +10,16 @@ pub static RULE: Rule = Rule {
     title: "A value was left unknown",
     explanation: "A computed attribute is unknown in the plan, and the provider must give it a value, or \
         null, when it applies the change. Here it left one unknown.",
-    summary: "The provider left {attribute} of {resource} unknown after apply.",
+    summary: "The provider left {attribute}[[ of {resource}]] unknown after apply.",
     test: |observation| (observation.symptom == Symptom::LeftUnknown).then_some(Fit::Proves),
     owner: |_| Owner::Provider,
     next_step: recurs,
     needs: &[MissingInfo::ProviderVersion, MissingInfo::Configuration],
     how_to_confirm: "The provider's Create and Update show which attributes they set.",
-    reporter: &[
-        (When::Always, "If {attribute} is optional, try setting it in the configuration."),
-        (When::Always, "If the object was created and is sound, try `terraform untaint {address}`."),
-    ],
-    maintainer: &[
-        (When::Sdk, "Try calling `d.Set` for {attribute} on every path through create and update."),
-        (
-            When::Framework,
-            "Set {attribute} to a known value or to null on every path through Create, Read and \
-             Update.",
-        ),
-    ],
+    reporter: &[(When::Always, "If {attribute} is optional, try setting it in the configuration.")],
+    maintainer: &[(
+        When::Always,
+        "Set {attribute} to a known value or to null on every path through Create, Read and Update.",
+    )],
     ..Rule::DEFAULTS
 };

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
         plans an update or a replacement. Usually it comes from a data source whose read was put \
         off until apply, because the data source or its module has a depends_on on something with \
         pending changes.",
-    summary: "{attribute} of {resource} is unknown until apply, and that alone causes the change.",
+    summary: "{attribute}[[ of {resource}]] is unknown until apply, and that alone causes the change.",
     test: |observation| observation.lead_in(&[Stage::Drift], Relation::WasUnknown).map(|_| Fit::Suggests),
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,

@@ -1,6 +1,6 @@
 //! The cause `unknown_planned_as_known`: an unknown value was planned as known.
 
-use super::rule::{Fit, Rule, When};
+use super::rule::{Fit, IS_NESTED, Rule, When};
 use crate::model::cause::Cause;
 use crate::model::enums::{ErrorKind, MissingInfo, NextStep, Owner};
 use crate::model::leaf::Relation;
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     explanation: "Part of the resource's configuration was unknown at plan time. The provider should then \
         have planned the result as unknown too, but it planned null, an empty value or too few \
         elements. When the inputs became known during apply, more appeared than the plan allowed.",
-    summary: "{attribute} of {resource} was planned as known although it depended on unknown values.",
+    summary: "{attribute}[[ of {resource}]] was planned as known although it depended on unknown values.",
     test,
     owner: |_| Owner::Provider,
     next_step: |_| NextStep::ApplyAgain,
@@ -31,14 +31,20 @@ pub static RULE: Rule = Rule {
     )],
     maintainer: &[
         (
-            When::Sdk,
-            "In `CustomizeDiff`, try checking the inputs with `NewValueKnown` or `GetRawPlan`, \
-             and call `SetNewComputed` for {attribute} while one is unknown.",
+            When::All(&[When::Sdk, When::Unless(IS_NESTED)]),
+            "In `CustomizeDiff`, check the inputs with `NewValueKnown` or `GetRawPlan`. While one is unknown, \
+             call `SetNewComputed` for {attribute}, which must be `Computed`.",
+        ),
+        (
+            When::All(&[When::Sdk, When::If(IS_NESTED)]),
+            "Check that no `CustomizeDiff`, `DiffSuppressFunc` or hash function takes an unknown input of \
+             {attribute} for an empty one. `SetNewComputed` takes only a top-level computed key, such as \
+             {top_attribute}.",
         ),
         (
             When::Framework,
-            "In `ModifyPlan`, try testing the inputs with `IsUnknown`, and plan {attribute} as \
-             unknown while one is.",
+            "In `ModifyPlan` and the plan modifiers, test the inputs with `IsUnknown`, and plan {attribute} \
+             as unknown while one is.",
         ),
     ],
     priority: 60,

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
         during apply. It comes from a resource or data source whose provider planned one value and \
         then returned another. Terraform tolerates that from the legacy SDK, so the error falls on \
         the next resource that uses the value, which is innocent.",
-    summary: "{attribute} of {resource} changed during apply because {culprit_attribute} did.",
+    summary: "{attribute}[[ of {resource}]] changed during apply because {culprit_attribute} did.",
     test,
     owner: |_| Owner::UpstreamProvider,
     next_step: |_| NextStep::ApplyAgain,
@@ -26,13 +26,14 @@ pub static RULE: Rule = Rule {
              {culprit} first with `-target`.",
     )],
     maintainer: &[
-        (When::Always, "{resource} is not at fault. The fix belongs with {culprit}."),
+        (When::Always, "The fix belongs with {culprit}, not with the resource that the error names."),
         (
             When::Sdk,
-            "Call `SetNewComputed` for {culprit_attribute} in `CustomizeDiff` whenever the change \
-             can alter it.",
+            "In its `CustomizeDiff`, call `SetNewComputed` for {culprit_attribute} whenever the change can \
+             alter it. That needs a top-level computed attribute; a configured one must come back as it was \
+             written.",
         ),
-        (When::Framework, "Try planning {culprit_attribute} as unknown whenever the change can alter it."),
+        (When::Framework, "Plan {culprit_attribute} as unknown whenever the change can alter it."),
     ],
     priority: 50,
     grouping: Grouping::ByUpstream,

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     cause: Cause::ValidationFailed,
     title: "The provider rejected the configuration",
     explanation: "The provider's own checks refused an argument or an id, before any request was sent.",
-    summary: "The provider refused an argument or id of {resource}.",
+    summary: "The provider refused an argument or id[[ of {resource}]].",
     wording: Wording {
         phrases: &[
             (9, "conflicting configuration arguments|conflicts with|invalid combination of arguments"),
@@ -23,7 +23,10 @@ pub static RULE: Rule = Rule {
             (9, "contains an invalid json|invalid value for|invalid import id|does not support import"),
             (9, "attribute * must"),
             (7, "import format|import identifier|import id * expected|id format"),
-            (5, "must be set|must be specified|cannot be set|can only be|can only contain"),
+            (
+                5,
+                "only allowed|not allowed to be|must be set|must be specified|cannot be set|can only be|can only contain",
+            ),
             (5, "may only contain|cannot be longer|must be between|cannot be empty|must not be empty"),
             (5, "parsing|cannot be specified|invalid id|more than one result|multiple * matched"),
         ],
@@ -31,7 +34,11 @@ pub static RULE: Rule = Rule {
         fits_circumstances: |error| error.points_at_argument && !error.is_remote,
         ..Wording::NONE
     },
-    owner: |_| Owner::Configuration,
+    owner: |observation| {
+        // Elsewhere than at an argument, the value may have come from the API or the state.
+        let is_at_argument = observation.ordinary_error().is_none_or(|ordinary| ordinary.points_at_argument);
+        if is_at_argument { Owner::Configuration } else { Owner::Unknown }
+    },
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::ProviderVersion, MissingInfo::Configuration],
     how_to_confirm: "The API's documentation says whether the value is valid.",

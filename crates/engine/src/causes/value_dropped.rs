@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     explanation: "The configuration sets a value, key or element, and the provider's read returns nothing \
         for it. Either the request leaves it out, the API ignores it, or the API never returns it \
         and the provider overwrites it with nothing.",
-    summary: "{attribute} of {resource} is configured, but did not come back from the provider.",
+    summary: "{attribute}[[ of {resource}]] is configured, but did not come back from the provider.",
     test,
     owner: |_| Owner::Provider,
     next_step: recurs,
@@ -29,14 +29,19 @@ pub static RULE: Rule = Rule {
     ],
     maintainer: &[
         (
-            When::Sdk,
-            "Check that {attribute} is sent. If the API never returns it, try not calling `d.Set` \
-             for it.",
+            When::Always,
+            "Check that Create and Update put {attribute} into the request: a value that comes back empty was \
+             often never sent. If the create call ignores it, follow that with an update.",
         ),
         (
             When::Framework,
-            "Check that {attribute} is sent. If the API never returns it, try keeping the planned \
-             value.",
+            "If it is sent and the API does not return it, keep the planned value in the state. If the API \
+             ignores it with these settings, refuse it with a validator.",
+        ),
+        (
+            When::Sdk,
+            "If it is sent and the API does not return it, do not call `d.Set` for it. If the API returns it, \
+             check that Read sets it.",
         ),
     ],
     priority: 30,
@@ -48,6 +53,10 @@ fn test(observation: &Observation) -> Option<Fit> {
         return None;
     }
     let leaf = observation.leaves.first()?;
+    // Nothing shows whether a hidden value is new, and the complaint is then the replacement.
+    if observation.forces_replacement && leaf.planned == Value::described("sensitive") {
+        return None;
+    }
     let is_certain = observation.stage == Stage::Apply && leaf.actual == Value::Null && !leaf.in_document;
     match (&observation.symptom, leaf.relation) {
         (Symptom::SetMismatch, Relation::Removed) if leaf.planned.scalar().is_some() => Some(Fit::Suggests),

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diff;
-use crate::model::enums::ErrorKind;
+use crate::model::enums::{ErrorKind, Operation};
 use crate::model::leaf::{Leaf, Relation};
-use crate::model::observation::{Extent, Observation, Symptom};
+use crate::model::observation::{Extent, Observation, Symptom, Upstream};
 use crate::model::path::{Path, Step};
+use crate::model::stack::StackFrame;
 use crate::model::value::Value;
 
 /// The errors that other resources get when their plugin dies.
@@ -26,6 +27,7 @@ const AFTER_A_CRASH: [&str; 7] = [
 pub fn consolidate(mut observations: Vec<Observation>) -> Vec<Observation> {
     fold_into_crash(&mut observations);
     adopt_fragments(&mut observations);
+    drop_wrappers(&mut observations);
     drop_weaker_forms(&mut observations);
     absorb_into_action_changes(&mut observations);
     join_reorderings(&mut observations);
@@ -49,7 +51,7 @@ fn fold_into_crash(observations: &mut Vec<Observation>) {
     let bystanders: Vec<_> = observations.extract_if(.., follows).collect();
     let types: BTreeSet<_> =
         bystanders.iter().filter_map(|bystander| bystander.resource_type.as_ref()).collect();
-    let named = bystanders.iter().find(|bystander| bystander.address.is_some() && types.len() == 1);
+    let only = bystanders.iter().find(|bystander| bystander.address.is_some() && types.len() == 1);
     let banner = observations
         .iter()
         .filter(|observation| observation.kind == ErrorKind::Panic && observation.extent == Extent::Headline)
@@ -61,13 +63,64 @@ fn fold_into_crash(observations: &mut Vec<Observation>) {
             .or_else(|| banner.clone())
             .or_else(|| bystanders.iter().find_map(Observation::provider));
         if crash.address.is_none()
-            && let Some(named) = named
+            && let Some(named) = only.or_else(|| named_by_stack(crash, &bystanders))
         {
+            crash.context.operation = crash
+                .context
+                .operation
+                .filter(|&own| own != Operation::Apply)
+                .or(named.context.operation)
+                .or(crash.context.operation);
             crash.set_address(named.address.clone());
             crash.is_type_guessed = named.is_type_guessed;
             crash.evidence.extend(named.evidence.iter().cloned());
         }
     }
+}
+
+/// Returns the bystander whose type the crashing functions or their files are named after.
+fn named_by_stack<'o>(crash: &Observation, bystanders: &'o [Observation]) -> Option<&'o Observation> {
+    let words = |frame: &StackFrame| format!("{}{}", frame.function, frame.location().unwrap_or_default());
+    let symbols =
+        crash.backtrace()?.key_frames().map(words).collect::<String>().to_lowercase().replace('_', "");
+    let name =
+        |bystander: &Observation| Some(bystander.resource_type.as_ref()?.split_once('_')?.1.replace('_', ""));
+    let named = bystanders.iter().filter_map(|bystander| Some((name(bystander)?, bystander)));
+    named
+        .filter(|(name, _)| symbols.contains(name))
+        .max_by_key(|(name, _)| name.len())
+        .map(|(_, bystander)| bystander)
+}
+
+/// Drops the headline under which a function's inconsistent result is printed and logged.
+fn drop_wrappers(observations: &mut Vec<Observation>) {
+    if observations.iter().any(|observation| observation.kind == ErrorKind::ImpureFunction) {
+        observations.retain(|observation| {
+            !observation.ordinary_error().is_some_and(|ordinary| {
+                ordinary.summary == "Error in function call"
+                    && !ordinary.error.message.contains("Call to function")
+            })
+        });
+    }
+}
+
+/// Drops what was guessed from one part about an error whose culprit a trace in another part names.
+pub fn drop_guesses(observations: &mut Vec<Observation>) {
+    let part = |observation: &Observation| observation.evidence.first().map(|evidence| evidence.part);
+    let traced: Vec<_> = observations
+        .iter()
+        .filter(|observation| matches!(observation.context.upstream, Upstream::Changed { .. }))
+        .map(|traced| (traced.kind, traced.resource_type.clone(), traced.attributes.clone(), part(traced)))
+        .collect();
+    observations.retain(|guess| {
+        let is_same_error = traced.iter().any(|(kind, resource_type, attributes, own_part)| {
+            guess.kind == *kind
+                && (guess.address.is_none() || part(guess) != *own_part)
+                && (guess.resource_type.is_none() || guess.resource_type == *resource_type)
+                && guess.attributes.iter().all(|name| attributes.contains(name))
+        });
+        !is_same_error || matches!(guess.context.upstream, Upstream::Changed { .. } | Upstream::Cleared)
+    });
 }
 
 /// Gives a paste that starts in mid-sentence the address that the errors after it still have.
@@ -127,6 +180,10 @@ fn drop_weaker_forms(observations: &mut Vec<Observation>) {
             }
         }
     }
+    // Terraform's record of an error has the address, and the provider's own record of it has none.
+    let has_addressed_error = observations
+        .iter()
+        .any(|observation| family(observation) == ErrorKind::ProviderError && observation.address.is_some());
     let has_printed_error = best_of_kind.keys().any(|kind| kind.is_error());
 
     observations.retain(|observation| {
@@ -136,7 +193,8 @@ fn drop_weaker_forms(observations: &mut Vec<Observation>) {
         } else if observation.is_echo
             && (printed.contains(&(family(observation), resource(observation)))
                 || family(observation) == ErrorKind::ProviderError
-                    && printed_families.contains(&ErrorKind::ProviderError))
+                    && (printed_families.contains(&ErrorKind::ProviderError)
+                        || observation.address.is_none() && has_addressed_error))
         {
             false
         } else if is_read(observation) {

@@ -3,6 +3,7 @@
 //! Normalizing removes them from the text, but the parsers decode escapes and so can bring them back.
 
 use crate::model::analysis::{Advice, ApiError, Culprit, Difference, DumpKeys, Finding};
+use crate::model::fingerprint::FingerprintParts;
 use crate::model::stack::{Frame, Stack};
 
 /// Replaces each control character other than a tab or a line ending with `\u{FFFD}`.
@@ -34,7 +35,12 @@ fn texts(finding: &mut Finding) -> Vec<&mut String> {
         culprit,
         chain,
         advice: Advice { reporter, maintainer },
+        culprit_resource_type,
         fingerprint_parts,
+        other_fingerprints,
+        message_id: _,
+        operation: _,
+        sdk: _,
         kind: _,
         cause: _,
         confidence: _,
@@ -46,13 +52,22 @@ fn texts(finding: &mut Finding) -> Vec<&mut String> {
     } = finding;
     let mut texts = vec![summary];
     texts.extend(
-        [provider, provider_source, provider_version, resource_type, address, how_to_confirm]
-            .into_iter()
-            .flatten(),
+        [
+            provider,
+            provider_source,
+            provider_version,
+            resource_type,
+            address,
+            how_to_confirm,
+            culprit_resource_type,
+        ]
+        .into_iter()
+        .flatten(),
     );
     texts.extend([attributes, chain, reporter, maintainer].into_iter().flatten());
     texts.extend(evidence.iter_mut().map(|evidence| &mut evidence.text));
     texts.extend(fingerprint_parts.values_mut());
+    texts.extend(other_fingerprints.values_mut().flat_map(FingerprintParts::values_mut));
     for Difference { path, planned, actual, note } in differences {
         texts.extend([path, planned, actual].into_iter().chain(note));
     }

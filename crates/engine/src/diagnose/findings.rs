@@ -5,13 +5,14 @@ use rustc_hash::FxHashMap;
 use super::facts::Facts;
 use super::fingerprint;
 use super::judge::{Judgement, judge};
+use crate::catalog;
 use crate::causes::rule::Names;
 use crate::diff;
-use crate::model::address::Provider;
+use crate::model::address::{Address, Provider};
 use crate::model::analysis::{ApiError, DumpKeys, Evidence, Finding};
 use crate::model::cause::Cause;
-use crate::model::enums::{ErrorKind, NextStep};
-use crate::model::observation::{Observation, Upstream};
+use crate::model::enums::{ErrorKind, Operation, Product};
+use crate::model::observation::{Observation, Stage, Upstream};
 use crate::model::stack::Backtrace;
 
 const MAX_DIFFERENCES: usize = 50;
@@ -26,20 +27,33 @@ pub struct JudgedObservation {
 }
 
 /// Judges the observations and joins those that are one finding. The most important comes first.
-pub fn judge_all(observations: Vec<Observation>) -> Vec<JudgedObservation> {
-    let has_errors =
-        observations.iter().any(|observation| observation.kind != ErrorKind::ToleratedInconsistency);
+pub fn judge_all(
+    observations: Vec<Observation>,
+    has_trace: bool,
+    run_succeeded: bool,
+) -> Vec<JudgedObservation> {
+    // Every trace has such warnings. One that is pasted by itself is what the report is about.
+    let warnings_are_noise = has_trace
+        || observations.iter().any(|observation| observation.kind != ErrorKind::ToleratedInconsistency);
     let mut all: Vec<JudgedObservation> = Vec::new();
     let mut positions = FxHashMap::default();
     for observation in observations {
         let judgement = judge(&observation);
-        let is_noise = has_errors
+        // The trace of a run holds its plan, whether or not anything is wrong with that.
+        if has_trace
+            && run_succeeded
+            && judgement.rule.cause == Cause::Undetermined
+            && observation.stage == Stage::Drift
+        {
+            continue;
+        }
+        let is_noise = warnings_are_noise
             && observation.kind == ErrorKind::ToleratedInconsistency
             && !observation.context.is_culprit;
         // Two crashes, or two API errors without an address, are not one for having one cause.
         let stands_apart = observation.kind == ErrorKind::Panic
             || observation.address.is_none() && observation.ordinary_error().is_some();
-        let identity = stands_apart.then(|| fingerprint::parts(&observation, judgement.rule));
+        let identity = stands_apart.then(|| fingerprint::all(&observation, judgement.rule));
         let address = observation.address.as_ref().map(|address| address.text.clone());
         let key =
             (observation.kind, address, observation.resource_type.clone(), judgement.rule.cause, identity);
@@ -82,15 +96,6 @@ impl JudgedObservation {
         own.evidence.extend(other.evidence.into_iter().take(room));
     }
 
-    fn next_step(&self) -> NextStep {
-        match self.observation.kind {
-            ErrorKind::ShadowGraph => NextStep::Harmless,
-            ErrorKind::ToleratedInconsistency if self.observation.context.is_culprit => NextStep::ApplyAgain,
-            ErrorKind::ToleratedInconsistency => NextStep::Harmless,
-            _ => (self.judgement.rule.next_step)(&self.observation),
-        }
-    }
-
     /// Puts the observation and its cause into words.
     pub fn to_finding(&self, facts: &Facts) -> Finding {
         let Self { observation, judgement, is_noise } = self;
@@ -100,20 +105,27 @@ impl JudgedObservation {
             provider.as_ref().map(|provider| facts.versions.provider(&provider.name)).unwrap_or_default();
         let provider = provider
             .map(|provider| Provider { namespace: provider.namespace.or(release.namespace), ..provider });
-        let fingerprint_parts = fingerprint::parts(observation, rule);
-        let names = Names::from_observation(observation);
+        let mut fingerprints = fingerprint::all(observation, rule).into_iter();
+        let fingerprint_parts = fingerprints.next().unwrap_or_default();
+        let product = facts.versions.release().map_or(Product::Terraform, |release| release.product);
+        let names = Names::from_observation(observation, product);
+        let culprit = if rule.names_culprit { observation.culprit().cloned() } else { None };
+        let message = observation.fixed_message().or_else(|| catalog::by_kind(observation.kind));
         let is_in_doubt = !judgement.alternatives.is_empty() || rule.cause == Cause::Undetermined;
         let mut attributes = observation.attributes.clone();
         attributes.sort();
 
         Finding {
             kind: observation.kind,
+            message_id: message.map(|message| message.id.to_owned()),
             summary: rule.summarize(observation, &names),
             provider_source: provider.as_ref().and_then(Provider::source),
             provider: provider.map(|provider| provider.name),
             provider_version: release.version,
             resource_type: observation.resource_type.clone(),
             address: observation.address.as_ref().map(|address| address.text.clone()),
+            operation: observation.operation(),
+            sdk: observation.sdk(),
             attributes,
             differences: observation
                 .leaves
@@ -129,17 +141,21 @@ impl JudgedObservation {
             alternatives: judgement.alternatives.clone(),
             how_to_confirm: is_in_doubt.then(|| names.fill(rule.how_to_confirm)),
             evidence: evidence(observation),
-            owner: (rule.owner)(observation),
-            culprit: if rule.names_culprit { observation.culprit().cloned() } else { None },
+            owner: rule.owner_of(observation),
+            culprit_resource_type: culprit
+                .as_ref()
+                .and_then(|culprit| Some(Address::parse(&culprit.address)?.resource_type)),
+            culprit,
             chain: match &observation.context.upstream {
                 Upstream::Changed { chain, .. } => chain.clone(),
                 Upstream::NotKnown | Upstream::Cleared | Upstream::Referenced(_) => Vec::new(),
             },
-            next_step: self.next_step(),
+            next_step: rule.next_step_of(observation),
             advice: rule.advice(observation, &names),
             noise: *is_noise,
             fingerprint: fingerprint_parts.fingerprint(),
             fingerprint_parts,
+            other_fingerprints: fingerprints.map(|parts| (parts.fingerprint(), parts)).collect(),
         }
     }
 }
@@ -151,7 +167,11 @@ fn first_keys(keys: &DumpKeys) -> DumpKeys {
 
 fn api_error(observation: &Observation) -> Option<ApiError> {
     let error = &observation.ordinary_error()?.error;
-    Some(ApiError { operation: error.operation.or(observation.context.operation), ..error.clone() })
+    let running = observation
+        .context
+        .operation
+        .filter(|operation| !matches!(operation, Operation::Plan | Operation::Apply));
+    Some(ApiError { operation: error.operation.or(running), ..error.clone() })
 }
 
 fn evidence(observation: &Observation) -> Vec<Evidence> {

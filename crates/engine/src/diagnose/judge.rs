@@ -31,7 +31,8 @@ pub fn judge(observation: &Observation) -> Judgement {
             alternatives: Vec::new(),
         };
     };
-    let confidence = confidence(fit, observation);
+    let confidence =
+        if rule.cause == Cause::Undetermined { Confidence::Low } else { confidence(fit, observation) };
     let alternatives = match confidence {
         Confidence::High => Vec::new(),
         Confidence::Medium | Confidence::Low => others.iter().map(|(_, rule)| rule.cause).collect(),

@@ -8,8 +8,6 @@ use crate::model::analysis::{Release, Subject};
 use crate::model::enums::{ErrorKind, MissingInfo};
 use crate::model::observation::Extent;
 
-/// The number of log lines from which an excerpt counts as a trace.
-const TRACE_LINES: u64 = 100;
 /// What to ask for where the report does not hold the error.
 const WITHOUT_AN_ERROR: [MissingInfo; 3] =
     [MissingInfo::ErrorOutput, MissingInfo::TerraformVersion, MissingInfo::ProviderVersion];
@@ -33,7 +31,7 @@ pub fn list(
             Extent::Whole => missing.extend(judged.judgement.rule.needs),
         }
     }
-    if all.is_empty() {
+    if all.iter().all(|judged| judged.is_noise) {
         missing.extend(WITHOUT_AN_ERROR);
     }
     let concerns_core_alone = !all.is_empty()
@@ -47,7 +45,7 @@ pub fn list(
         MissingInfo::TerraformVersion => terraform.is_some_and(|release| release.version.is_some()),
         MissingInfo::ProviderVersion => subject.provider_version.is_some() || concerns_core_alone,
         MissingInfo::Configuration => !facts.configuration.resource_types.is_empty(),
-        MissingInfo::Trace => facts.log_lines >= TRACE_LINES,
+        MissingInfo::Trace => facts.has_trace(),
         MissingInfo::ErrorOutput | MissingInfo::CompleteError => false,
     };
     let mut missing: Vec<_> = missing.into_iter().filter(|missing| !is_there(missing)).collect();

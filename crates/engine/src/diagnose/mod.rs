@@ -17,6 +17,7 @@ mod signals;
 mod subject;
 mod tracker;
 mod verdict;
+mod with_verdicts;
 
 use crate::model::analysis::Analysis;
 use crate::model::verdict::Verdict;
@@ -39,9 +40,13 @@ pub fn conclude<'p>(parts: impl IntoIterator<Item = &'p PartFacts>) -> Conclusio
     let mut observations = consolidate::consolidate(observations);
     let stated_subject = subject::from_words(&facts);
     subject::name_resource_type(&mut observations, &stated_subject);
+    subject::add_context(&mut observations, &facts);
     culprit::trace_back(&mut observations, &facts);
+    consolidate::drop_guesses(&mut observations);
 
-    let mut judged = findings::judge_all(observations);
+    let has_error = observations.iter().any(|observation| observation.kind.is_error());
+    let run_succeeded = facts.progress.has_succeeded && !has_error;
+    let mut judged = findings::judge_all(observations, facts.has_trace(), run_succeeded);
     let findings_left_out = judged.len().saturating_sub(MAX_FINDINGS);
     judged.truncate(MAX_FINDINGS);
     let mut findings: Vec<_> = judged.iter().map(|judged| judged.to_finding(&facts)).collect();
@@ -55,6 +60,7 @@ pub fn conclude<'p>(parts: impl IntoIterator<Item = &'p PartFacts>) -> Conclusio
         subject,
         findings,
         findings_left_out,
+        run_succeeded,
         missing,
         redactions,
         analyser_version: ANALYSER_VERSION,

@@ -40,7 +40,8 @@ const CRASH_START: &str = r"(?:\S+ ?terraform-provider-\S+: )?(?:panic|fatal err
 const VERSION_START: &str =
     r"(?:Terraform|OpenTofu) version: |(?:provider|plugin)(?:\.|: )(?:terraform-provider|starting plugin)";
 /// The start of a log message that the parsers read.
-const TELLING_START: &str = r#"Provider(?: "|$)|vertex ".*" error: "#;
+const TELLING_START: &str =
+    r#"Provider(?: "|$)|vertex ".*" error: |(?:\S+: )?Response contains error diagnostic"#;
 
 static CRASH: LazyLock<Regex> = LazyLock::new(|| starting_with(&[CRASH_START]));
 static VERSION: LazyLock<Regex> = LazyLock::new(|| starting_with(&[VERSION_START]));
@@ -182,14 +183,25 @@ impl PartReader {
         let passage = std::mem::take(&mut self.passage);
         let facts = &mut self.found.facts;
         facts.versions.read(passage.text());
-        facts.mentions.read(passage.text(), std::mem::take(&mut self.is_first_passage));
+        let is_first = std::mem::take(&mut self.is_first_passage);
+        if is_first {
+            facts.versions.read_prose(passage.text());
+        }
+        facts.mentions.read(passage.text(), is_first);
         facts.configuration.read(passage.text());
         facts.progress.read(passage.text());
 
+        let is_about_resource = facts.log_lines == 0 && facts.names_a_resource();
         let mut observations = parse::errors_with_own_format(&passage);
-        observations.extend(parse::ordinary_errors(&passage).filter_map(ordinary_error::observe));
+        observations.extend(
+            parse::ordinary_errors(&passage)
+                .filter_map(|parsed| ordinary_error::observe(parsed, is_about_resource)),
+        );
         observations.extend(parse::printed_plans(&passage));
         observations.extend(self.plans.read(&passage));
+        if is_first && observations.is_empty() && self.found.facts.log_lines == 0 {
+            observations.extend(ordinary_error::observe_bare_detail(&passage));
+        }
         for mut observation in observations {
             let evidence = std::mem::take(&mut observation.evidence);
             let count = self.counts.entry(observation.kind).or_default();

@@ -8,6 +8,8 @@ use strum::IntoEnumIterator;
 
 use crate::causes::rule::{Fit, OnAccessProblem, Status, Wording, weight};
 use crate::model::cause::Cause;
+use crate::model::enums::NextStep;
+use crate::model::fixed_message::FixedMessage;
 use crate::model::ordinary_error::{ErrorText, Signal};
 use crate::tokenize;
 
@@ -42,18 +44,9 @@ static PHRASES: LazyLock<Vec<(u8, Phrase)>> = LazyLock::new(|| {
     }
     all
 });
-static HEADLINES: LazyLock<Vec<Phrase>> = LazyLock::new(|| headlines(|wording| wording.headlines));
-static SHARED_HEADLINES: LazyLock<Vec<Phrase>> =
-    LazyLock::new(|| headlines(|wording| wording.shared_headlines));
 
 fn wording(cause: Cause) -> &'static Wording {
     &cause.rule().wording
-}
-
-fn headlines(lists: fn(&Wording) -> &'static [&'static str]) -> Vec<Phrase> {
-    Cause::iter()
-        .flat_map(|cause| lists(wording(cause)).iter().flat_map(move |list| split_phrases(cause, list)))
-        .collect()
 }
 
 fn split_phrases(cause: Cause, list: &'static str) -> impl Iterator<Item = Phrase> {
@@ -136,46 +129,38 @@ fn add_status(actual: u16, scores: &mut Scores) {
     };
 }
 
-/// Returns the causes of an error that Terraform itself raised, or `None` if it did not.
-pub fn in_core_error(error: &ErrorText) -> Option<Vec<Signal>> {
-    let headline = format!(" {} ", error.headline.strip_prefix("error ").unwrap_or(&error.headline));
-    let mut by_headline = match_headline(&headline, &HEADLINES);
-    if by_headline.is_none() && !error.is_attributed_to_provider {
-        by_headline = match_headline(&headline, &SHARED_HEADLINES);
+/// Returns the causes of a fixed message: its own, unless the detail shows what lies behind it.
+pub fn in_fixed_message(message: &FixedMessage, error: &ErrorText) -> Vec<Signal> {
+    let cause = message.cause;
+    let on_access_problem = wording(cause).on_access_problem;
+    let has_detail = !message.details.is_empty() && cause != Cause::Undetermined;
+    let is_refused =
+        on_access_problem == OnAccessProblem::GiveWay && matches!(error.error.http_status, Some(401 | 403));
+    // That a state was not saved matters more than why.
+    if message.next_step == Some(NextStep::InspectState) || has_detail && !is_refused {
+        return vec![Signal { cause, weight: weight::CERTAIN }];
     }
-    let claims = Cause::iter().filter_map(|cause| {
-        Some(Signal { cause, weight: (wording(cause).claims_core_error)(error, by_headline)? })
-    });
-    if let Some(claim) = claims.min_by_key(|claim| (Reverse(claim.weight), claim.cause.rule().tie_break())) {
-        return Some(vec![claim]);
-    }
-
-    let cause = by_headline?;
     let is_access_problem =
         |signal: &Signal| signal.weight >= weight::LIKELY && wording(signal.cause).is_access_problem;
     let access_problem = in_provider_error(error).into_iter().find(is_access_problem);
-    Some(match (wording(cause).on_access_problem, access_problem) {
+    match (on_access_problem, access_problem) {
         (OnAccessProblem::GiveWay, Some(problem)) => vec![problem],
         (OnAccessProblem::OfferAsAlternative, Some(problem)) => {
             vec![Signal { cause, weight: weight::LIKELY + 1 }, Signal { weight: weight::LIKELY, ..problem }]
         }
         (OnAccessProblem::Ignore, _) | (_, None) => {
-            vec![Signal { cause, weight: wording(cause).headline_weight }]
+            vec![Signal {
+                cause,
+                weight: if has_detail { weight::CERTAIN } else { wording(cause).headline_weight },
+            }]
         }
-    })
+    }
 }
 
-/// Returns the cause with a phrase that the headline starts with.
-fn match_headline(headline: &str, phrases: &[Phrase]) -> Option<Cause> {
-    let opens_headline = |phrase: &&Phrase| match phrase.words.split_once(" * ") {
-        Some((start, _)) => headline.starts_with(start) && last_match(headline, &phrase.words).is_some(),
-        None => headline.starts_with(&phrase.words),
-    };
-    phrases
-        .iter()
-        .filter(opens_headline)
-        .map(|phrase| phrase.cause)
-        .min_by_key(|cause| cause.rule().tie_break())
+/// Returns the cause of an error that the catalog lacks, if Terraform itself must have raised it.
+pub fn in_other_core_error(error: &ErrorText) -> Option<Signal> {
+    let claims = Cause::iter().filter(|&cause| (wording(cause).claims_core_error)(error));
+    claims.min_by_key(|cause| cause.rule().tie_break()).map(|cause| Signal { cause, weight: weight::LIKELY })
 }
 
 /// Returns where a phrase last stands in a text of words.

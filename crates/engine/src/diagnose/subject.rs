@@ -1,23 +1,13 @@
 //! Works out what a report is about, from the best evidence that it holds.
 
-use std::sync::LazyLock;
-
 use rustc_hash::FxHashSet;
 
 use super::facts::Facts;
-use crate::model::address::Provider;
+use crate::model::address::{Provider, is_well_known_provider};
 use crate::model::analysis::{Finding, Subject};
-use crate::model::enums::ErrorKind;
+use crate::model::enums::{ErrorKind, PluginSdk};
 use crate::model::observation::Observation;
 use crate::parse::issue_form::Mention;
-
-/// The prefixes that tell a resource type in prose, such as `aws_vpc`, from an attribute, such as `tags_all`.
-static WELL_KNOWN_PROVIDERS: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| include_str!("providers.txt").split_whitespace().collect());
-
-pub fn is_well_known_provider(name: &str) -> bool {
-    WELL_KNOWN_PROVIDERS.contains(name)
-}
 
 /// Returns the subject by the report's own words.
 pub fn from_words(facts: &Facts) -> Subject {
@@ -37,16 +27,66 @@ pub fn from_words(facts: &Facts) -> Subject {
         provider: provider.map(|provider| provider.name),
         provider_version: release.version,
         resource_type,
+        regression: facts.versions.regression.clone(),
     }
 }
 
-/// Takes each error that is only named to be about the report's subject.
+/// Takes each error that names no resource to be about the report's subject.
 pub fn name_resource_type(observations: &mut [Observation], subject: &Subject) {
+    // Where other errors name their resources, the subject is likely one of those.
+    let has_named_error =
+        observations.iter().any(|observation| observation.kind.is_error() && observation.address.is_some());
+    for observation in observations.iter_mut().filter(|observation| observation.resource_type.is_none()) {
+        if has_named_error && !observation.extent.is_name_only() {
+            continue;
+        }
+        let is_own_provider = observation
+            .provider
+            .as_ref()
+            .is_none_or(|provider| subject.provider.as_ref() == Some(&provider.name));
+        match observation.kind {
+            // A provider's own block has no resource, and Terraform's own errors need none.
+            ErrorKind::ProviderError
+                if observation.provider.is_some()
+                    && !observation.is_provider_guessed
+                    && !observation.is_echo => {}
+            ErrorKind::CoreError | ErrorKind::ShadowGraph => {}
+            ErrorKind::Panic
+                if observation.backtrace().is_some_and(|backtrace| !backtrace.frames.is_empty()) => {}
+            ErrorKind::Panic => guess_provider(observation, subject),
+            _ if is_own_provider && subject.resource_type.is_some() => {
+                observation.resource_type.clone_from(&subject.resource_type);
+                observation.is_type_guessed = true;
+            }
+            _ => guess_provider(observation, subject),
+        }
+    }
+}
+
+fn guess_provider(observation: &mut Observation, subject: &Subject) {
+    if observation.provider.is_none() && !observation.extent.is_name_only() {
+        observation.provider = subject.provider.as_deref().map(Provider::named);
+        observation.is_provider_guessed = true;
+    }
+}
+
+/// Records what the rest of the report says about each observation's resource and attribute.
+pub fn add_context(observations: &mut [Observation], facts: &Facts) {
+    let tolerated: FxHashSet<_> = observations
+        .iter()
+        .filter(|observation| observation.kind == ErrorKind::ToleratedInconsistency)
+        .filter_map(|observation| observation.resource_type.clone())
+        .collect();
     for observation in observations {
-        let has_resource = !matches!(observation.kind, ErrorKind::Panic | ErrorKind::ShadowGraph);
-        if has_resource && observation.extent.is_name_only() && observation.resource_type.is_none() {
-            observation.resource_type.clone_from(&subject.resource_type);
-            observation.is_type_guessed = true;
+        if observation.resource_type.as_ref().is_some_and(|name| tolerated.contains(name)) {
+            observation.context.sdk = Some(PluginSdk::Sdkv2);
+        }
+        observation.context.is_regression = facts.versions.regression.is_some();
+        // Only an argument of the block itself shows that this very value is set.
+        if let (Some(address), Some(leaf)) = (&observation.address, observation.leaves.first()) {
+            let block = format!("{}.{}", address.resource_type, address.name);
+            observation.context.is_configured =
+                leaf.path.0.len() == 1 && facts.configuration.sets(&block, leaf.path.last_name());
         }
     }
 }
@@ -60,6 +100,7 @@ pub fn led_by(finding: Option<&Finding>, stated: Subject) -> Subject {
         provider: finding.provider.clone(),
         provider_source: finding.provider_source.clone(),
         provider_version: finding.provider_version.clone(),
+        regression: stated.regression,
     }
 }
 

@@ -1,8 +1,8 @@
 //! Says where a finding should be reported.
 
-use crate::model::address::{Address, Provider};
+use crate::model::address::Provider;
 use crate::model::analysis::{Finding, Release};
-use crate::model::enums::{Owner, Product};
+use crate::model::enums::{ErrorKind, Owner, PluginSdk, Product};
 
 /// Providers whose namespace goes without saying.
 const HASHICORP_PROVIDERS: &str = "archive aws awscc azuread azurerm cloudinit consul dns external google hcp helm http \
@@ -24,13 +24,16 @@ impl Finding {
                 Some("opentofu/opentofu".to_owned())
             }
             Owner::Core => Some("hashicorp/terraform".to_owned()),
+            Owner::Sdk
+                if self.sdk == Some(PluginSdk::Framework)
+                    || self.kind == ErrorKind::ProviderError && self.sdk.is_none() =>
+            {
+                Some("hashicorp/terraform-plugin-framework".to_owned())
+            }
             Owner::Sdk => Some("hashicorp/terraform-plugin-sdk".to_owned()),
-            Owner::UpstreamProvider => tracker_of(
-                &Provider::from_resource_type(
-                    &Address::parse(&self.culprit.as_ref()?.address)?.resource_type,
-                )
-                .name,
-            ),
+            Owner::UpstreamProvider => {
+                tracker_of(&Provider::from_resource_type(self.culprit_resource_type.as_ref()?).name)
+            }
             Owner::Provider | Owner::Unknown => tracker_of(self.provider.as_ref()?),
             Owner::Configuration | Owner::Environment | Owner::RemoteService => None,
         }

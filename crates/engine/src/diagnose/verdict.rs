@@ -1,10 +1,10 @@
 //! Picks from an analysis what anyone may see.
 
 use super::findings::JudgedObservation;
-use super::subject::is_well_known_provider;
 use crate::causes::rule::Names;
-use crate::model::address::{Address, Provider};
+use crate::model::address::{Provider, is_well_known_provider};
 use crate::model::analysis::{Analysis, Finding};
+use crate::model::enums::Product;
 use crate::model::verdict::{Verdict, VerdictFinding};
 use crate::redact::{ordinary, placeholder};
 
@@ -12,7 +12,7 @@ use crate::redact::{ordinary, placeholder};
 pub fn from_analysis(analysis: &Analysis, judged: &[JudgedObservation]) -> Verdict {
     let mut findings: Vec<VerdictFinding> = Vec::new();
     for (finding, judged) in analysis.findings.iter().zip(judged).filter(|(finding, _)| !finding.noise) {
-        let public = public_part(finding, judged);
+        let public = public_part(finding, judged, analysis.product());
         // Repeats would count the instances.
         if !findings.contains(&public) {
             findings.push(public);
@@ -21,8 +21,7 @@ pub fn from_analysis(analysis: &Analysis, judged: &[JudgedObservation]) -> Verdi
     Verdict { terraform: analysis.terraform.clone(), findings, missing: analysis.missing.clone() }
 }
 
-fn public_part(finding: &Finding, judged: &JudgedObservation) -> VerdictFinding {
-    let culprit = finding.culprit.as_ref().and_then(|culprit| Address::parse(&culprit.address));
+fn public_part(finding: &Finding, judged: &JudgedObservation, product: Product) -> VerdictFinding {
     let observation = &judged.observation;
     let is_free_text = observation.is_type_guessed
         && finding.resource_type.as_deref().is_some_and(|name| !is_common_type(name));
@@ -40,9 +39,9 @@ fn public_part(finding: &Finding, judged: &JudgedObservation) -> VerdictFinding 
         cause: finding.cause,
         confidence: finding.confidence,
         owner: finding.owner,
-        culprit_resource_type: culprit.map(|address| address.resource_type).filter(|name| is_whole(name)),
+        culprit_resource_type: finding.culprit_resource_type.clone().filter(|name| is_whole(name)),
         next_step: finding.next_step,
-        advice: judged.judgement.rule.advice(observation, &Names::default()),
+        advice: judged.judgement.rule.advice(observation, &Names::of_product(product)),
     }
 }
 

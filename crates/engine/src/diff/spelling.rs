@@ -29,7 +29,9 @@ pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
     let unmarked = |text: &str| folded(text).trim_end_matches(['.', '/']).to_owned();
     let letters = |text: &str| folded(text).chars().filter(|c| c.is_alphanumeric()).collect::<String>();
 
-    if equal_after(&squeezed) {
+    if !is_number && are_other_versions(one, other) {
+        None
+    } else if equal_after(&squeezed) {
         Some(Spelling::Whitespace)
     } else if amount(one, |unit| bytes(unit, 1000.0))
         .zip(amount(other, |unit| bytes(unit, 1000.0)))
@@ -56,6 +58,16 @@ pub fn same_meaning(planned: &Value, actual: &Value) -> Option<Spelling> {
     }
 }
 
+/// Returns whether two strings are equal as numbers and differ as versions, as `1.30` and `1.3` do.
+fn are_other_versions(one: &str, other: &str) -> bool {
+    let parts = |text: &str| {
+        let (major, minor) =
+            text.split_once('.').filter(|(_, minor)| minor.len() <= 2 && !minor.starts_with('0'))?;
+        Some((major.parse::<u16>().ok()?, minor.parse::<u8>().ok()?))
+    };
+    parts(one).zip(parts(other)).is_some_and(|(one, other)| one != other)
+}
+
 /// Returns the text without the escapes of URLs and HTML.
 fn unescaped(text: &str) -> String {
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
@@ -75,7 +87,6 @@ fn same_instant((one, other): (NaiveDateTime, NaiveDateTime)) -> bool {
 
 fn same_amount(one: &str, other: &str) -> bool {
     if let (Ok(first), Ok(second)) = (one.parse::<f64>(), other.parse::<f64>()) {
-        // `1.10` and `1.1` may be versions, but an API that swaps them treats them as numbers.
         let has_fraction = first.fract() != 0.0 || second.fract() != 0.0;
         let tolerance = if has_fraction { 2e-7 } else { 2.0 * f64::EPSILON };
         return first.is_finite() && (first - second).abs() <= tolerance * first.abs();

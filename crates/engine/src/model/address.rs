@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use super::path::{Path, is_identifier, segments};
 use crate::redact::placeholder;
@@ -14,6 +15,14 @@ static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?-u)(?:/|^|")([\w-]{1,64})/([\w-]{1,64})(?:$|[\\"\]\s])|^(?:provider\.|\\?")?([a-z][a-z0-9-]{0,63})(?:$|[\\".])"#)
         .expect("a valid pattern")
 });
+
+/// The prefixes that tell a resource type in prose, such as `aws_vpc`, from an attribute, such as `tags_all`.
+static WELL_KNOWN_PROVIDERS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("providers.txt").split_whitespace().collect());
+
+pub fn is_well_known_provider(name: &str) -> bool {
+    WELL_KNOWN_PROVIDERS.contains(name)
+}
 
 /// The address of a resource or a data source.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,11 +127,15 @@ impl Provider {
     /// Reads `"aws"`, `HOST/NAMESPACE/aws` or `module.m.provider["HOST/NAMESPACE/aws"].alias`.
     pub fn parse(text: &str) -> Option<Self> {
         let text: String = text.chars().filter(|c| !c.is_whitespace() && *c != '`').collect();
+        // A dash is Terraform's own sign for a namespace that is not known.
+        let text = placeholder::replace_all(&text, "-");
         let source = SOURCE.captures_iter(&text).max_by_key(|source| source.get(2).is_some())?;
         let name = source.get(2).or(source.get(3))?.as_str();
         let namespace = source.get(1).map(|namespace| namespace.as_str().to_ascii_lowercase());
-        let is_hidden =
-            matches!(name, "provider" | "module" | "registry") || name.bytes().all(|byte| byte == b'x');
+        let is_hidden = matches!(name, "provider" | "module" | "registry")
+            || name.starts_with('-')
+            || name.ends_with('-')
+            || name.bytes().all(|byte| byte == b'x');
         if is_hidden {
             return None;
         }

@@ -3,12 +3,14 @@
 //! Stored rows outlive releases. So a new field must be an `Option` or have `#[serde(default)]`, or the rows
 //! that lack it could not be read, not even to analyse them again. The test `stored` checks that.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::cause::Cause;
-use super::enums::{Confidence, ErrorKind, MissingInfo, NextStep, Operation, Owner, Product};
-use super::fingerprint::{Fingerprint, FingerprintParts};
+use super::enums::{Confidence, ErrorKind, MissingInfo, NextStep, Operation, Owner, PluginSdk, Product};
+use super::fingerprint::{Fingerprint, FingerprintParts, PartName};
 use super::stack::Stack;
 use crate::redact::Counts;
 
@@ -27,6 +29,10 @@ pub struct Analysis {
     #[serde(default)]
     #[schema(required = true)]
     pub findings_left_out: usize,
+    /// Whether the report has no error, and shows a run that came to its end.
+    #[serde(default)]
+    #[schema(required = true)]
+    pub run_succeeded: bool,
     #[serde(default)]
     #[schema(required = true)]
     pub missing: Vec<MissingInfo>,
@@ -50,18 +56,32 @@ pub struct Subject {
     pub provider_source: Option<String>,
     pub provider_version: Option<String>,
     pub resource_type: Option<String>,
+    pub regression: Option<Regression>,
+}
+
+/// The provider's versions between which the reporter says that it broke.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Regression {
+    pub last_good: Option<String>,
+    pub first_bad: Option<String>,
 }
 
 /// One error of one resource, with its cause and what to do about it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     pub kind: ErrorKind,
+    /// The id of the fixed message in the catalog.
+    pub message_id: Option<String>,
     pub summary: String,
     pub provider: Option<String>,
     pub provider_source: Option<String>,
     pub provider_version: Option<String>,
     pub resource_type: Option<String>,
     pub address: Option<String>,
+    /// The operation that failed.
+    pub operation: Option<Operation>,
+    /// The library behind the fault, where the error shows it.
+    pub sdk: Option<PluginSdk>,
     #[serde(default)]
     #[schema(required = true)]
     pub attributes: Vec<String>,
@@ -85,6 +105,8 @@ pub struct Finding {
     pub evidence: Vec<Evidence>,
     pub owner: Owner,
     pub culprit: Option<Culprit>,
+    /// This is known even where the trace that names the culprit may not be read.
+    pub culprit_resource_type: Option<String>,
     /// The references from the culprit to this resource.
     #[serde(default)]
     #[schema(required = true)]
@@ -101,6 +123,10 @@ pub struct Finding {
     #[serde(default)]
     #[schema(required = true, value_type = Vec<String>)]
     pub fingerprint_parts: FingerprintParts,
+    /// The fingerprints of its further attributes, each with its parts. It belongs to their groups too.
+    #[serde(default)]
+    #[schema(required = true, value_type = std::collections::HashMap<String, Vec<String>>)]
+    pub other_fingerprints: BTreeMap<Fingerprint, FingerprintParts>,
 }
 
 /// A value that is not what the plan said.
@@ -152,10 +178,29 @@ pub struct Advice {
     pub maintainer: Vec<String>,
 }
 
+impl Analysis {
+    /// Returns the program that the reporter runs, which is taken to be Terraform unless the report says otherwise.
+    pub fn product(&self) -> Product {
+        self.terraform.as_ref().map_or(Product::Terraform, |release| release.product)
+    }
+}
+
 impl Finding {
+    /// Returns its fingerprint, and then those of its further attributes.
+    pub fn fingerprints(&self) -> impl Iterator<Item = &Fingerprint> {
+        std::iter::once(&self.fingerprint).chain(self.other_fingerprints.keys())
+    }
+
+    pub fn has_fingerprint(&self, fingerprint: &str) -> bool {
+        self.fingerprints().any(|own| own.as_str() == fingerprint)
+    }
+
     /// Returns whether others with its fingerprint can be taken for the same bug.
     pub fn is_certain(&self) -> bool {
-        self.cause != Cause::Undetermined && self.confidence != Confidence::Low
+        // Go has one message for all nil pointers, so only a frame tells them apart.
+        let is_bare_crash =
+            self.kind == ErrorKind::Panic && self.fingerprint_parts.get(PartName::Function).is_none();
+        self.cause != Cause::Undetermined && self.confidence != Confidence::Low && !is_bare_crash
     }
 
     /// Returns whether the fix may belong in a provider, the SDK or Terraform.

@@ -47,6 +47,12 @@ macro_rules! with_all_causes {
             Timeout in timeout,
             Network in network,
             RemoteFailure in remote_failure,
+            // A provider's own code or process failed.
+            ProviderDefect in provider_defect,
+            IdentityMismatch in identity_mismatch,
+            StateUpgradeFailed in state_upgrade_failed,
+            PluginStopped in plugin_stopped,
+            NotSupported in not_supported,
             // Terraform itself refused.
             InvalidConfiguration in invalid_configuration,
             UnknownAtPlan in unknown_at_plan,
@@ -57,6 +63,10 @@ macro_rules! with_all_causes {
             ProvisionerFailed in provisioner_failed,
             StalePlan in stale_plan,
             BackendFailure in backend_failure,
+            ProviderDowngraded in provider_downgraded,
+            WrongUsage in wrong_usage,
+            LocalFailure in local_failure,
+            CoreDefect in core_defect,
             // The rest.
             UnknownForcesChange in unknown_forces_change,
             Undetermined in undetermined,

@@ -50,7 +50,23 @@ words! {
 
 words! {
     /// What was being done to a resource.
-    Operation { Create, Read, Update, Delete, Import }
+    Operation {
+        Create,
+        /// A refresh, or the read of a data source.
+        Read,
+        Update,
+        Delete,
+        Import,
+        /// Validating or planning.
+        Plan,
+        /// A create, an update or a delete. The report does not show which.
+        Apply,
+    }
+}
+
+words! {
+    /// The library that a resource is written with. `Sdkv2` stands for its predecessors too.
+    PluginSdk { Framework, Sdkv2 }
 }
 
 words! {
@@ -166,7 +182,7 @@ impl Owner {
                 "The fix belongs with the resource that the value comes from, not the one that the error names."
             }
             Self::Sdk => "The fix belongs in the plugin SDK.",
-            Self::Core => "The fix belongs in Terraform itself.",
+            Self::Core => "The fix belongs in Terraform or OpenTofu itself.",
             Self::Configuration => "The fix belongs in the configuration.",
             Self::Environment => "The fix belongs in the reporter's environment or account.",
             Self::RemoteService => "The fault is the remote service's.",
@@ -179,9 +195,9 @@ impl NextStep {
     pub fn sentence(self) -> &'static str {
         match self {
             Self::ApplyAgain => "Plan and apply again: a second run usually goes through.",
-            Self::WillRecur => "Running again will give the same result. Use the workaround.",
+            Self::WillRecur => "Running again will give the same result.",
             Self::InspectState => {
-                "Check the state before you apply again: a failed create may have left the resource tainted or orphaned."
+                "Check the state before you apply again: it may no longer match what exists."
             }
             Self::Harmless => "Nothing failed, and there is nothing to do.",
             Self::Unknown => "Run a plan and read it before you apply again. Keep your state file.",
@@ -214,17 +230,46 @@ impl MissingInfo {
     }
 
     /// Returns the command that produces it.
-    pub fn command(self) -> &'static str {
+    pub fn command(self, product: Product) -> String {
+        let program = product.command();
         match self {
-            Self::ErrorOutput | Self::CompleteError => "terraform apply -no-color 2>&1 | tee error.txt",
-            Self::TerraformVersion | Self::ProviderVersion => "terraform version",
-            Self::Configuration => "tar czf configuration.tar.gz *.tf",
-            Self::Trace => "TF_LOG=trace terraform apply -no-color 2>&1 | tee trace.log",
+            Self::ErrorOutput | Self::CompleteError => {
+                format!("{program} apply -no-color 2>&1 | tee error.txt")
+            }
+            Self::TerraformVersion | Self::ProviderVersion => format!("{program} version"),
+            Self::Configuration => "tar czf configuration.tar.gz *.tf".to_owned(),
+            Self::Trace => format!("TF_LOG=trace {program} apply -no-color 2>&1 | tee trace.log"),
+        }
+    }
+}
+
+impl Operation {
+    /// Returns whether it may have made an object.
+    pub(crate) fn may_create(self) -> bool {
+        match self {
+            Self::Create | Self::Apply => true,
+            Self::Read | Self::Update | Self::Delete | Self::Import | Self::Plan => false,
+        }
+    }
+
+    /// Returns whether it leaves the remote system as it is.
+    pub(crate) fn changes_nothing(self) -> bool {
+        match self {
+            Self::Read | Self::Import | Self::Plan => true,
+            Self::Create | Self::Update | Self::Delete | Self::Apply => false,
         }
     }
 }
 
 impl Product {
+    /// Returns the name of its program.
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Terraform => "terraform",
+            Self::Opentofu => "tofu",
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Terraform => "Terraform",

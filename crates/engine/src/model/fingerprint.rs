@@ -33,12 +33,15 @@ pub enum PartName {
     #[strum(serialize = "upstream attribute")]
     UpstreamAttribute,
     Function,
+    Caller,
     Action,
     Fault,
     Operation,
     Code,
     Field,
     Message,
+    #[strum(serialize = "fixed message")]
+    FixedMessage,
 }
 
 /// One part of a fingerprint. It is shown and stored as `name: value`.
@@ -100,8 +103,8 @@ impl FingerprintParts {
 
     /// Returns the part that best tells this bug from others of its resource type.
     pub fn detail(&self) -> Option<&str> {
-        use PartName::{Action, Attribute, Code, Fault, Function, Message, UpstreamAttribute};
-        [UpstreamAttribute, Attribute, Function, Action, Fault, Code, Message]
+        use PartName::{Action, Attribute, Code, Fault, FixedMessage, Function, Message, UpstreamAttribute};
+        [UpstreamAttribute, Attribute, Function, Action, Fault, Code, Message, FixedMessage]
             .into_iter()
             .find_map(|name| self.get(name))
     }

@@ -6,6 +6,7 @@ pub mod cause;
 mod display;
 pub mod enums;
 pub mod fingerprint;
+pub mod fixed_message;
 pub(crate) mod leaf;
 pub(crate) mod observation;
 pub(crate) mod ordinary_error;

@@ -2,7 +2,8 @@
 
 use super::address::{Address, Provider};
 use super::analysis::{Culprit, DumpKeys, Evidence};
-use super::enums::{ErrorKind, Operation};
+use super::enums::{ErrorKind, Operation, PluginSdk};
+use super::fixed_message::FixedMessage;
 use super::leaf::{Leaf, Relation};
 use super::ordinary_error::OrdinaryError;
 use super::stack::Backtrace;
@@ -31,13 +32,22 @@ pub struct Observation {
     pub evidence: Vec<Evidence>,
     /// Whether it comes from a log record, which the console may repeat in full.
     pub is_echo: bool,
+    /// Whether the plan marks the change as one that forces replacement.
+    pub forces_replacement: bool,
     pub context: Context,
 }
 
 /// What the rest of the report adds to an observation.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context {
+    /// The operation that the run's progress, a stack or a fixed message shows.
     pub operation: Option<Operation>,
+    /// The library that the report shows the resource to be written with.
+    pub sdk: Option<PluginSdk>,
+    /// Whether the report's configuration sets the attribute.
+    pub is_configured: bool,
+    /// Whether the reporter says that an earlier version of the provider worked.
+    pub is_regression: bool,
     /// A function behind the attribute whose result can change between calls.
     pub impure_function: Option<String>,
     pub upstream: Upstream,
@@ -100,12 +110,25 @@ pub enum Symptom {
     SensitiveDiffers,
     LeftUnknown,
     ContradictsConfig(Contradiction),
-    /// The answer breaks the schema in the way that the text describes.
-    BreaksSchema(&'static str),
+    BreaksSchema(Breach),
     FunctionResultChanged,
     Panic(Backtrace),
     /// It is an ordinary error, which is known by its wording.
     Diagnostic(OrdinaryError),
+}
+
+/// The way in which a provider's answer breaks its schema or the plugin protocol.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Breach {
+    WrongType,
+    NullBlocks,
+    NullResult,
+    /// An object is planned for a destroy, or left after it.
+    ObjectAfterDestroy,
+    ReplacesMissingPath,
+    WriteOnlyValue,
+    Identity,
+    Ephemeral,
 }
 
 /// What a "diffs didn't match" report shows of the diff that was made during apply.
@@ -122,6 +145,8 @@ pub enum Contradiction {
     NotComputed,
     /// The values differ only in what is known about their unknowns.
     Refinement,
+    /// A write-only attribute is planned with a value.
+    WriteOnly,
     Other,
 }
 
@@ -210,6 +235,7 @@ impl Observation {
             keys: None,
             evidence: Vec::new(),
             is_echo: false,
+            forces_replacement: false,
             context: Context::default(),
         }
     }
@@ -264,6 +290,44 @@ impl Observation {
             Symptom::Diagnostic(error) => Some(error),
             _ => None,
         }
+    }
+
+    pub fn fixed_message(&self) -> Option<&'static FixedMessage> {
+        self.ordinary_error()?.fixed_message
+    }
+
+    /// Returns the operation that failed, by the best evidence that there is.
+    pub fn operation(&self) -> Option<Operation> {
+        let is_lookup = |name: &String| name.starts_with("data.") || name.starts_with("ephemeral.");
+        if self.resource_type.as_ref().is_some_and(is_lookup) {
+            return Some(Operation::Read);
+        }
+        if self.kind == ErrorKind::InvalidPlan {
+            return Some(Operation::Plan);
+        }
+        // A create ends with a read, so "reading" in a message does not show a refresh.
+        let stated = self.ordinary_error().and_then(|ordinary| ordinary.error.operation);
+        self.context.operation.or(stated.filter(|&operation| operation != Operation::Read))
+    }
+
+    /// Returns the library behind the fault, where the error shows it.
+    pub fn sdk(&self) -> Option<PluginSdk> {
+        let is_legacy = matches!(
+            self.kind,
+            ErrorKind::DiffsDidntMatch | ErrorKind::ShadowGraph | ErrorKind::ToleratedInconsistency
+        );
+        // A trace names a culprit by its tolerated warning, which only SDKv2 gets.
+        if is_legacy || matches!(self.context.upstream, Upstream::Changed { .. }) {
+            return Some(PluginSdk::Sdkv2);
+        }
+        // From SDKv2, Terraform tolerates these two about an attribute. SDKv2 also sets what is left unknown to null.
+        let is_about_attribute = matches!(self.kind, ErrorKind::InconsistentResult | ErrorKind::InvalidPlan)
+            && !self.attributes.is_empty();
+        if is_about_attribute || self.symptom == Symptom::LeftUnknown {
+            return Some(PluginSdk::Framework);
+        }
+        let in_message = self.fixed_message().and_then(|message| message.source.sdk());
+        in_message.or(self.backtrace().and_then(Backtrace::sdk)).or(self.context.sdk)
     }
 
     pub fn culprit(&self) -> Option<&Culprit> {

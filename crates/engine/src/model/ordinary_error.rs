@@ -2,13 +2,16 @@
 
 use super::analysis::ApiError;
 use super::cause::Cause;
+use super::fixed_message::FixedMessage;
 
 /// The wording and the circumstances of an ordinary error, by which the causes recognise it.
 pub struct ErrorText {
-    /// The words of the headline, in lower case and with single spaces.
+    /// The headline as it was printed, on one line.
     pub headline: String,
     /// The headline and the detail as they were printed, on one line.
     pub text: String,
+    /// The line that gives its place in the configuration, and a paragraph after it that may be the reporter's.
+    pub surroundings: String,
     pub error: ApiError,
     /// Whether it shows signs of an API or a network, as opposed to a provider's own checks.
     pub is_remote: bool,
@@ -25,6 +28,10 @@ pub struct ErrorText {
 pub struct OrdinaryError {
     pub summary: String,
     pub error: ApiError,
+    pub fixed_message: Option<&'static FixedMessage>,
+    /// What a fixed message names as the place of the fault, such as the `Path:` of a conversion error.
+    pub field: Option<String>,
+    pub points_at_argument: bool,
     /// The causes that its wording, code and status speak for, the strongest first.
     pub signals: Vec<Signal>,
 }

@@ -5,6 +5,8 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::enums::{Operation, PluginSdk};
+
 const SHOWN_FRAMES: usize = 4;
 /// The starts of symbols that only carry a panic.
 const RUNTIME: [&str; 7] = ["runtime.", "runtime/", "panic", "internal/", "reflect.", "sync.", "testing."];
@@ -89,6 +91,28 @@ impl Backtrace {
         self.key_frames().any(StackFrame::is_in_core)
     }
 
+    pub fn sdk(&self) -> Option<PluginSdk> {
+        self.frames.iter().find_map(|frame| {
+            if frame.package.contains("terraform-plugin-framework") {
+                Some(PluginSdk::Framework)
+            } else {
+                frame.package.ends_with("helper/schema").then_some(PluginSdk::Sdkv2)
+            }
+        })
+    }
+
+    /// Returns the operation that was running. The outermost frame counts, since a create calls a read.
+    pub fn operation(&self) -> Option<Operation> {
+        let operations = || self.frames.iter().rev().filter_map(StackFrame::operation);
+        let outermost = operations().next()?;
+        if outermost != Operation::Apply {
+            return Some(outermost);
+        }
+        operations()
+            .find(|&operation| operation != Operation::Apply && !operation.changes_nothing())
+            .or(Some(outermost))
+    }
+
     /// Returns what a finding shows. It has no folders, since those may hold a user's name.
     pub fn shortened(&self) -> Stack {
         let shorten = |frame: &StackFrame| Frame { function: frame.symbol(), location: frame.location() };
@@ -144,6 +168,35 @@ impl StackFrame {
         let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
         let file = self.path.as_ref()?.rsplit(|c| !is_in_name(c)).next()?;
         Some(format!("{file}:{}", self.line?))
+    }
+
+    /// Returns the operation that the function is named after.
+    fn operation(&self) -> Option<Operation> {
+        const NAMES: [(&str, Operation); 12] = [
+            ("applyresourcechange", Operation::Apply),
+            ("planresourcechange", Operation::Plan),
+            ("customizediff", Operation::Plan),
+            ("modifyplan", Operation::Plan),
+            ("validate", Operation::Plan),
+            ("configure", Operation::Plan),
+            ("upgrade", Operation::Read),
+            ("import", Operation::Import),
+            ("create", Operation::Create),
+            ("update", Operation::Update),
+            ("delete", Operation::Delete),
+            ("read", Operation::Read),
+        ];
+        if self.role == Role::Runtime || self.is_in_core() && !self.package.ends_with("helper/schema") {
+            return None;
+        }
+        if self.role == Role::Library && self.function == "Apply" {
+            return Some(Operation::Apply);
+        }
+        let name = self.function.split('.').next()?.to_ascii_lowercase();
+        let name = name.trim_end_matches("_handler");
+        let is_named =
+            |word: &str| name.ends_with(word) || self.role == Role::Library && name.starts_with(word);
+        NAMES.iter().find(|(word, _)| is_named(word)).map(|&(_, operation)| operation)
     }
 
     /// Returns whether the package is Terraform's or OpenTofu's own.

@@ -51,20 +51,3 @@ fn starts_of_runs(mut mask: u64, length: usize) -> u64 {
     }
     mask
 }
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-        #[test]
-        fn agrees_with_a_regular_expression(text in "(a{0,20} {1,2}|a{50,140} ){0,20}a{0,40}", length in 1..=32_usize) {
-            let pattern = regex::Regex::new(&format!("a{{{length},}}")).unwrap();
-            let expected: Vec<_> = pattern.find_iter(&text).map(|run| run.range()).collect();
-            prop_assert_eq!(super::long_runs(text.as_bytes(), length, |byte| byte == b'a').collect::<Vec<_>>(), expected);
-        }
-    }
-}

@@ -21,9 +21,16 @@ pattern!(
 );
 pattern!(QUOTED_MESSAGE = r#"(?-u)[mM]essage"?[=:] ?"((?u:[^"\\]|\\.){8,})"#);
 pattern!(
-    INNER_START = r"(?-u)Error [0-9]{3}: |desc = |last error: |Original Error: |[mM]essage: |returned an error: |got error: "
+    /// The other keys under which a JSON body says what is wrong.
+    BODY_TEXT = r#"(?i-u)"(?:errors?|error_?description|error_?summary|error_?msg|detail|description|reason|msg|title)": ?\[?"((?u:[^"\\]|\\.){8,})"#
 );
-pattern!(TRAILER = r"(?i-u)[,.]?\s*(?:status code: [0-9]|request ?id[:=]|Suggestion: |Details?[=:])");
+pattern!(
+    INNER_START = r"(?-u)Error [0-9]{3}: |desc = |last error: |Original Error: |[mM]essage: |returned an error: |got error: |[rR]esponse body: |Reason: |Errors: \* "
+);
+pattern!(
+    TRAILER =
+        r"(?i-u)[,.]?\s*(?:status code: [0-9]|request ?id[:=]|\{ RespMetadata|Suggestion: |Details?[=:])"
+);
 
 /// Parses an error. `headline` is the words of its first sentence, and `text` all of it on one line.
 pub fn parse(headline: &str, text: &str) -> ApiError {
@@ -69,18 +76,29 @@ fn is_call(name: &str) -> bool {
     is_verb(name) && !is_fault
         || matches!(
             name,
-            "RequestID" | "RequestId" | "HostID" | "StatusCode" | "DenyAssignmentId" | "DecisionReason"
+            "ERROR"
+                | "RequestID"
+                | "RequestId"
+                | "HostID"
+                | "StatusCode"
+                | "DenyAssignmentId"
+                | "DecisionReason"
         )
 }
 
 /// Returns the message that the wrappers of an error lead up to.
 fn innermost(text: &str, code_end: Option<usize>) -> &str {
-    if let Some(quoted) = QUOTED_MESSAGE.captures_iter(text).last().and_then(|found| found.get(1)) {
+    let in_body =
+        || BODY_TEXT.captures_iter(text).filter_map(|found| found.get(1)).max_by_key(|found| found.len());
+    if let Some(quoted) =
+        QUOTED_MESSAGE.captures_iter(text).last().and_then(|found| found.get(1)).or_else(in_body)
+    {
         return quoted.as_str().split("\\r").next().unwrap_or_default();
     }
     let after_code = code_end.filter(|&end| text.len() - end > 12 && !text[end..].starts_with(", "));
     let start = INNER_START.find_iter(text).map(|found| found.end()).chain(after_code).max().unwrap_or(0);
     let message = text[start..].trim_start_matches([':', ' ', '"', ')', ',']);
+    let message = if message.contains(char::is_alphabetic) { message } else { text };
     TRAILER
         .find(message)
         .filter(|trailer| trailer.start() > 0)

@@ -97,6 +97,11 @@ impl Configuration {
         self.arguments.extend(other.arguments.iter().map(|(key, uses)| (key.clone(), uses.clone())));
     }
 
+    /// Returns whether a block sets an argument.
+    pub fn sets(&self, block: &str, argument: &str) -> bool {
+        self.arguments.contains_key(&(block.to_owned(), argument.to_owned()))
+    }
+
     /// Returns what an argument uses, with locals followed to what they use.
     pub fn uses(&self, block: &str, argument: &str) -> Uses {
         let mut all = Uses::default();

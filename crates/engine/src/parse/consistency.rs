@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::{CompactText, problem};
 use crate::model::address::{Address, Provider, without_wraps};
-use crate::model::enums::ErrorKind;
-use crate::model::observation::{Action, ActionChange, Extent, Observation, Stage, Symptom};
+use crate::model::enums::{ErrorKind, Operation};
+use crate::model::observation::{Action, ActionChange, Breach, Extent, Observation, Stage, Symptom};
 use crate::model::path::Path;
 use crate::pattern::pattern;
 
@@ -22,7 +22,7 @@ const PHRASES: [(&str, Phrase, ErrorKind); 24] = [
     ),
     ("providerproduce[sd](?:an)?invalidplan", Phrase::Headline, ErrorKind::InvalidPlan),
     (
-        "providerproduce[sd](?:an?)?(?:invalid|null)(?:object|identity|ephemeralresource)|returned(?:an)?invalidresultobject",
+        "providerproduce[sd](?:an?)?(?:(?:invalid|null)(?:object|identity|ephemeralresource)|identitythatdoesn)|returned(?:an)?invalidresultobject",
         Phrase::Headline,
         ErrorKind::InvalidResult,
     ),
@@ -37,35 +37,31 @@ const PHRASES: [(&str, Phrase, ErrorKind); 24] = [
     ("unexpectednewvalue(?:for|:)", Phrase::Problem, ErrorKind::InconsistentResult),
     ("didnotreturnanerrorwhenapplyingchangesfor", Phrase::Absent, ErrorKind::InconsistentResult),
     ("plannedaninvalidvaluefor", Phrase::AddressAndProblem, ErrorKind::InvalidPlan),
-    (
-        "plannedanon-nulldestroyvaluefor",
-        Phrase::Breach("a value was planned for a destroy"),
-        ErrorKind::InvalidPlan,
-    ),
+    ("plannedanon-nulldestroyvaluefor", Phrase::Breach(Breach::ObjectAfterDestroy), ErrorKind::InvalidPlan),
     (
         r#"hasindicated"?requiresreplacement"?on"#,
-        Phrase::Breach("replacement is required for an attribute that does not exist"),
+        Phrase::Breach(Breach::ReplacesMissingPath),
         ErrorKind::InvalidPlan,
     ),
     (
         r#"returnedavalueforthewrite-onlyattribute"?"#,
-        Phrase::Breach("a write-only attribute has a value"),
+        Phrase::Breach(Breach::WriteOnlyValue),
         ErrorKind::InvalidResult,
     ),
     ("producedaninvalidvalue(?:afterapply)?for", Phrase::AddressAndProblem, ErrorKind::InvalidResult),
-    ("producedaninvalidnilvalueafterapplyfor", Phrase::Breach("the result is nil"), ErrorKind::InvalidResult),
-    ("producedanullvaluefor", Phrase::Breach("the result is null"), ErrorKind::InvalidResult),
+    ("producedaninvalidnilvalueafterapplyfor", Phrase::Breach(Breach::NullResult), ErrorKind::InvalidResult),
+    ("producedanullvaluefor", Phrase::Breach(Breach::NullResult), ErrorKind::InvalidResult),
     (r#""producedavaluefor"#, Phrase::Unknown, ErrorKind::InvalidResult),
     ("stillindicatedanunknownvaluefor", Phrase::Unknown, ErrorKind::InvalidResult),
     ("theproviderreturnedanullobjectfor", Phrase::Absent, ErrorKind::InvalidResult),
     (
         "theproviderreturnedanon-nullobjectfor",
-        Phrase::Breach("an object is left after a destroy"),
+        Phrase::Breach(Breach::ObjectAfterDestroy),
         ErrorKind::InvalidResult,
     ),
     (
-        r#""returnedanidentitywith"#,
-        Phrase::Breach("the resource's identity is not valid"),
+        r#""returnedanidentity(?:with(?:unknownvalues|marks|anestingtypeof[a-z]*?))?for"#,
+        Phrase::Breach(Breach::Identity),
         ErrorKind::InvalidResult,
     ),
     ("theproviderfor[a-z0-9_]+producedaninconsistentresult:", Phrase::Ephemeral, ErrorKind::InvalidResult),
@@ -77,7 +73,10 @@ const PHRASES: [(&str, Phrase, ErrorKind); 24] = [
 ];
 
 /// What may follow an address.
-const AFTER_ADDRESS: [&str; 12] = [
+const AFTER_ADDRESS: [&str; 15] = [
+    ".destroyingshould",
+    "thatdoesn",
+    "duringimport",
     "toincludenew",
     ",provider",
     "provider\"",
@@ -115,7 +114,7 @@ enum Phrase {
     Absent,
     Unknown,
     Ephemeral,
-    Breach(&'static str),
+    Breach(Breach),
     End,
 }
 
@@ -186,7 +185,8 @@ pub fn find_errors(compact: &CompactText<'_>) -> Vec<Observation> {
 
 fn parse_message(compact: &CompactText<'_>, message: &[Found]) -> Option<Observation> {
     let (first, last) = message.first().zip(message.last())?;
-    let during_refresh = compact.text()[compact.head(last.rest.clone(), 600)].contains("duringrefresh");
+    let ending = &compact.text()[compact.head(last.rest.clone(), 600)];
+    let during_refresh = ending.contains("duringrefresh");
     let kind = if last.phrase == Phrase::AddressAndProblem && during_refresh {
         ErrorKind::InvalidResult
     } else {
@@ -198,6 +198,11 @@ fn parse_message(compact: &CompactText<'_>, message: &[Found]) -> Option<Observa
         _ => Stage::Apply,
     };
     let mut observation = Observation::new(kind, stage, Extent::Cut);
+    if during_refresh {
+        observation.context.operation = Some(Operation::Read);
+    } else if ending.contains("duringimport") {
+        observation.context.operation = Some(Operation::Import);
+    }
     for found in message {
         match found.phrase {
             Phrase::Headline => parse_headline(compact, found, message.len() == 1, &mut observation),
@@ -206,6 +211,9 @@ fn parse_message(compact: &CompactText<'_>, message: &[Found]) -> Option<Observa
             }
             _ => parse_verb(compact, found, &mut observation),
         }
+    }
+    if observation.symptom == Symptom::BreaksSchema(Breach::ObjectAfterDestroy) {
+        observation.context.operation = Some(Operation::Delete);
     }
     let lead_in = match message {
         [.., before, verb] if verb.phrase.is_verb() => before.words.end..verb.words.start + 1,
@@ -279,7 +287,7 @@ fn parse_verb(compact: &CompactText<'_>, found: &Found, observation: &mut Observ
             let words = &compact.text()[found.words.clone()];
             let resource_type = words.trim_start_matches("theproviderfor").split("producedan").next();
             observation.resource_type = resource_type.map(|name| format!("ephemeral.{name}"));
-            Symptom::BreaksSchema("the ephemeral resource does not match its configuration")
+            Symptom::BreaksSchema(Breach::Ephemeral)
         }
         Phrase::Action => match ACTIONS.captures(compact.original(compact.head(rest.clone(), 80))) {
             Some(actions) => Symptom::ActionChanged(ActionChange {
@@ -299,7 +307,7 @@ fn parse_verb(compact: &CompactText<'_>, found: &Found, observation: &mut Observ
                 Phrase::Unknown => Symptom::LeftUnknown,
                 Phrase::Breach(breach) => Symptom::BreaksSchema(breach),
                 _ if message.is_none() && has_own_message(compact, rest.clone()) => {
-                    Symptom::BreaksSchema("the object does not fit the schema")
+                    Symptom::BreaksSchema(Breach::WrongType)
                 }
                 _ => return,
             }

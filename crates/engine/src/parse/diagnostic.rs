@@ -5,6 +5,7 @@ use crate::model::address::{Address, Provider};
 use crate::model::observation::Observation;
 use crate::normalize::Origin;
 use crate::pattern::pattern;
+use crate::tokenize;
 
 const MAX_LINES: usize = 80;
 const MAX_BYTES: usize = 16 << 10;
@@ -16,6 +17,17 @@ pattern!(
 pattern!(
     /// A headline after something that is not repeated, and so was not taken for a prefix.
     LATE_HEADLINE = r#"[\s"\]]Error: "#
+);
+pattern!(
+    /// A sentence that leads up to a quoted error. It has none of the marks of code or JSON.
+    IN_SENTENCE = r#"^(?:[^{}=]*[.!?] )?[^{}=("]*[a-zA-Z,] [a-zA-Z]+[:,]? (?P<quote>["'`])?Error: "#
+);
+pattern!(
+    /// What only an API's error holds, in a paste that has no headline.
+    BARE_API_ERROR = r"^[ \t`]*(?:[eE]rror |[fF]ailed to |[a-z]+ing |operation error |googleapi: )[^{}]*?(?:[sS]tatus ?[cC]ode[:=] ?|Error |HTTP |status |: )[45][0-9]{2}(?-u:\b)"
+);
+pattern!(
+    LOG_FIELD = r#"(?-u:\b)(diagnostic_summary|diagnostic_detail|tf_resource_type|tf_data_source_type)=(?:"(.*?)"(?: [a-z_@]+=|$)|(\S*))"#
 );
 pattern!(
     /// Terraform 0.11 lists its errors, each after the resource's address.
@@ -31,6 +43,11 @@ pattern!(WITH = r#"(?m)(?:^[ \t]*|\s\s)with\s+((?:[^\s"]|"[^"]*"| \.\.\. )+?)(?:
 pattern!(
     ON = r#"(?m)(?:^[ \t]*|\s)on\s+\S+\s+line\s+[0-9]+(?:,\s+in\s+(?P<block>[a-z]+)(?:\s+"(?P<type>[^"]*)")?(?:\s+"(?P<name>[^"]*)")?)?[^\n]*"#
 );
+pattern!(BLOCK_START = r#"^\s*[0-9]+: +(resource|data) "([^"]+)" "([^"]+)""#);
+pattern!(
+    /// A `with` line that was joined to the message.
+    JOINED_WITH = r"(?m) with ([!-~]+),(?: on [!-~]+ line |[ \t`]*$)"
+);
 pattern!(SNIPPET = r#"^\s*(?:[0-9]+:|├|─|(?:resource|data) "|\(source code not)"#);
 pattern!(
     UNRELATED = r"^\s*(?:Warning: |#{1,4} |--- FAIL|FAIL\b|Releasing state lock|Terraform does not automatically|\S+: (?:Still |Creat|Destr|Modif|Refresh|Read)|\$ )"
@@ -42,6 +59,8 @@ pub struct Diagnostic<'t> {
     pub at: usize,
     pub summary: &'t str,
     pub detail: String,
+    /// The next paragraph, which is either more of the detail or the reporter's prose.
+    pub aftertext: String,
     pub location: Location,
     pub form: Form,
     /// Whether it is printed in a way that only Terraform prints.
@@ -56,6 +75,8 @@ pub enum Form {
     Logged,
     /// The paste starts after its headline.
     Fragment,
+    /// It is quoted in one of the reporter's sentences.
+    Quoted,
 }
 
 /// The resource or the place in the configuration that a diagnostic is about.
@@ -75,6 +96,8 @@ pub struct Location {
     pub has_snippet: bool,
     /// The file and the line, such as `on main.tf line 12`.
     pub place: Option<String>,
+    /// The whole line that starts so, which names the block too.
+    pub place_line: String,
 }
 
 impl Location {
@@ -113,7 +136,7 @@ pub fn find_all(passage: &Passage) -> Vec<Diagnostic<'_>> {
             || line.contains("error occurred")
             || line.contains("errors occurred");
         if origin == Origin::Log {
-            diagnostics.extend(logged(offset, line));
+            diagnostics.extend(logged(offset, line).or_else(|| logged_by_provider(offset, line)));
             continue;
         }
         if origin == Origin::Edge && fragment.is_some() {
@@ -122,6 +145,8 @@ pub fn find_all(passage: &Passage) -> Vec<Diagnostic<'_>> {
         let Some(start) = headline(line, in_list, &lines[index..]) else {
             if line.contains("Warning: ") {
                 fragment = None;
+            } else if let Some(quoted) = quoted(offset, line) {
+                diagnostics.push(quoted);
             } else if let Some(start) = fragment
                 && LONE_WITH.is_match(line)
             {
@@ -140,7 +165,55 @@ pub fn find_all(passage: &Passage) -> Vec<Diagnostic<'_>> {
             || lines[index - length..index].iter().any(|&(.., origin)| origin == Origin::Boxed);
         diagnostics.push(take_apart(text, offset + start, is_boxed));
     }
+    if diagnostics.is_empty() && fragment.is_some() {
+        let bare = lines.iter().take(MAX_LINES).find(|(_, line, origin)| {
+            *origin != Origin::Log
+                && line.len() < MAX_BYTES
+                && line.contains(['4', '5'])
+                && BARE_API_ERROR.is_match(line)
+        });
+        let as_fragment = |&(at, line, _)| Diagnostic { form: Form::Fragment, ..take_apart(line, at, false) };
+        diagnostics.extend(bare.map(as_fragment));
+    }
     diagnostics
+}
+
+/// Takes apart an error that stands inside a sentence.
+fn quoted(offset: usize, line: &str) -> Option<Diagnostic<'_>> {
+    if line.len() > MAX_BYTES || !line.contains("Error: ") {
+        return None;
+    }
+    let lead = IN_SENTENCE.captures(line)?;
+    let rest = &line[lead[0].len()..];
+    let end = lead.name("quote").and_then(|quote| rest.rfind(quote.as_str())).unwrap_or(rest.len());
+    Some(Diagnostic { form: Form::Quoted, ..take_apart(&rest[..end], offset + lead[0].len(), false) })
+}
+
+/// Takes apart the record with which a provider's SDK logs each error that it returns.
+fn logged_by_provider(offset: usize, line: &str) -> Option<Diagnostic<'_>> {
+    let (logger, fields) = line.split_once("Response contains error diagnostic")?;
+    let field = |name: &str| {
+        let found = LOG_FIELD.captures(&fields[fields.find(name)?..])?;
+        Some(found.get(2).or(found.get(3))?.as_str()).filter(|value| !value.is_empty())
+    };
+    let plugin =
+        logger.split_once("terraform-provider-").and_then(|(_, name)| name.split(['_', ':', '.']).next());
+    let data_source = || field("tf_data_source_type").map(|name| format!("data.{name}"));
+    let location = Location {
+        provider: plugin.map(Provider::named),
+        resource_type: field("tf_resource_type").map(str::to_owned).or_else(data_source),
+        is_guessed: true,
+        ..Location::default()
+    };
+    Some(Diagnostic {
+        at: offset,
+        summary: field("diagnostic_summary")?,
+        detail: field("diagnostic_detail").unwrap_or_default().to_owned(),
+        aftertext: String::new(),
+        location,
+        form: Form::Logged,
+        is_framed: true,
+    })
 }
 
 /// Takes apart a paste that starts in the middle of a message. `rest` begins at its `with` line.
@@ -172,6 +245,7 @@ fn logged(offset: usize, line: &str) -> Option<Diagnostic<'_>> {
         at: offset,
         summary: &line[vertex[0].len()..],
         detail: String::new(),
+        aftertext: String::new(),
         location,
         form: Form::Logged,
         is_framed: true,
@@ -210,8 +284,17 @@ fn body_length(headline: &str, origin: Origin, following: &[(usize, &str, Origin
     let mut is_boxed = origin == Origin::Boxed;
     let mut is_located = false;
     let mut follows_text = true;
+    let (mut asks_for_report, mut follows_colon) = (false, false);
     let belongs = |&&(_, line, origin): &&(usize, &str, Origin)| {
-        let is_nested = is_located && follows_text && indentation(line) > indentation(headline);
+        // The framework ends its messages with the Go error that it got, on a line that starts like a headline.
+        let is_go_error = asks_for_report
+            && line
+                .strip_prefix("Error: ")
+                .is_some_and(|rest| follows_colon || is_boxed && rest.starts_with(char::is_lowercase));
+        let is_nested =
+            is_go_error || is_located && follows_text && indentation(line) > indentation(headline);
+        asks_for_report |= line.contains("developer");
+        follows_colon = line.ends_with(':') || follows_colon && line.trim().is_empty();
         let opens_next = line.trim_start_matches([' ', '\t', '_', '*', '`']).starts_with("Error: ")
             && !is_nested
             || !is_boxed
@@ -248,6 +331,14 @@ fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
         .take_while(|line| SNIPPET.is_match(line) || line.contains(" is ") && line.starts_with("   "))
         .collect();
     location.points_at_argument = snippet.first().is_some_and(|line| line.contains(" = "));
+    let ends_at_location = span.is_some() && !detail.trim().is_empty();
+    // Where a whole block is at fault, only the snippet names it.
+    if location.address.is_none()
+        && let Some(block) = snippet.first().and_then(|line| BLOCK_START.captures(line))
+    {
+        let mode = if &block[1] == "data" { "data." } else { "" };
+        location.address = Address::parse(&format!("{mode}{}.{}", &block[2], &block[3]));
+    }
     if span.is_some() {
         // A summary may run over several paragraphs, up to the location.
         let after = &after_snippet[snippet.iter().map(|line| line.len()).sum()..];
@@ -255,18 +346,26 @@ fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
     }
     // Outside a box, what follows a message that says it all is the reporter's prose.
     let is_title = summary.len() < 90 && !summary.trim_end_matches([':', ' ', '\n']).contains(": ");
-    let paragraphs = match (is_boxed, is_title) {
+    let paragraphs = match (is_boxed || ends_at_location, is_title) {
         (true, _) => MAX_LINES,
+        // The framework's messages ask for a report first, and give the facts afterwards.
+        (false, true) if detail.contains("provider developer") => 4,
         (false, true) => 2,
         (false, false) => {
             usize::from(detail.trim().split("\n\n").next().is_some_and(|first| API_DETAIL.is_match(first)))
         }
     };
+    // Where the lines were joined, the detail stands on the location's own line.
+    let joined =
+        span.as_ref().and_then(|span| text[span.clone()].lines().last()).filter(|line| line.len() > 200);
+    let detail = joined.filter(|_| detail.trim().is_empty()).unwrap_or(detail);
+    let aftertext = detail.trim().split("\n\n").nth(paragraphs).unwrap_or_default().to_owned();
     let detail = detail.trim().split("\n\n").take(paragraphs).collect::<Vec<_>>().join("\n\n");
     Diagnostic {
         at,
         summary: summary.trim(),
         detail,
+        aftertext,
         form: Form::Console,
         is_framed: is_boxed || location.is_attributed || location.has_snippet,
         location,
@@ -276,7 +375,7 @@ fn take_apart(text: &str, at: usize, is_boxed: bool) -> Diagnostic<'_> {
 /// Returns the location, and where its lines stand in the text.
 fn location(text: &str) -> (Location, Option<std::ops::Range<usize>>) {
     let mut location = Location::default();
-    let with = WITH.captures_iter(text).find(|with| {
+    let with = WITH.captures_iter(text).chain(JOINED_WITH.captures_iter(text)).find(|with| {
         location.set_address(&with[1]);
         location.is_attributed
     });
@@ -287,6 +386,7 @@ fn location(text: &str) -> (Location, Option<std::ops::Range<usize>>) {
         let word = |name: &str| on.name(name).map(|found| found.as_str());
         location.has_snippet = true;
         location.place = on[0].trim().split([',', ':']).next().map(str::to_owned);
+        location.place_line = tokenize::excerpt(&on[0], 300);
         location.block = word("block").map(str::to_owned);
         match (word("block"), word("type"), word("name")) {
             (Some(mode @ ("resource" | "data" | "ephemeral")), Some(resource_type), Some(name))

@@ -1,5 +1,7 @@
 //! Finds the resource types that a report's title, form sections and prose name.
 
+use std::borrow::Cow;
+
 use crate::pattern::pattern;
 
 const SECTION_REACH: usize = 1500;
@@ -14,6 +16,14 @@ pattern!(
 pattern!(COMMENT = r"(?s)<!--.*?-->");
 pattern!(
     TYPE = r"(?-u)(?P<data>(?i:\bdata[ _-]?source\b[:/ ]*|\bdata[./ ]|\bd/))?(?P<marked>\b(?:resource|r)/)?[`\x22]?\b(?P<type>[a-z][a-z0-9]*(?:_[A-Za-z0-9]+)+)\b(?P<wild>_?\*)?(?P<after>`? \(?(?i:data source))?"
+);
+pattern!(
+    /// A link to a resource's page in a registry.
+    DOCS_LINK = r"(?-u)/providers?/[\w-]+/([a-z0-9]+)[\w-]*/[\w.-]+/docs/(resources|data-?sources)/([a-z0-9_]+)"
+);
+pattern!(
+    /// A provider's name before a version, or before a word that ends the names of settings and variables.
+    SETTING = r"^[a-z0-9]+_(?:v?[0-9][a-z0-9_]*|ids?|arn|url|name|version|addr|host|token|provider|enabled|config)$"
 );
 pattern!(
     TEMPLATE_TEXT = r"(?i-u)_(?:x{3,}|example(?:_thing|_resource)?|resource_name|foo|yyy+)$|^opc_(?:instance|storage_volume)$"
@@ -67,9 +77,17 @@ impl Mentions {
 }
 
 fn mentions(text: &str) -> Vec<Mention> {
+    let text = &*without_docs_links(text);
     let named = TYPE.captures_iter(text).filter(|found| {
         let name = &found["type"];
+        let whole = found.get_match();
+        let is_marked = found.name("marked").or(found.name("data")).is_some();
+        let is_argument =
+            ["var.", "local.", "$", "/", "-", "«"].iter().any(|mark| text[..whole.start()].ends_with(mark))
+                || text[whole.end()..].trim_start_matches(' ').starts_with('=')
+                || name != "random_id" && SETTING.is_match(name);
         found.name("wild").is_none()
+            && (is_marked || !is_argument)
             && name.len() <= 100
             && !TEMPLATE_TEXT.is_match(name)
             && !name.contains(char::is_uppercase)
@@ -82,4 +100,16 @@ fn mentions(text: &str) -> Vec<Mention> {
         }
     };
     named.take(MAX_MENTIONS).map(mention).collect()
+}
+
+/// Writes each link to a resource's documentation as `resource/TYPE` or `data.TYPE`.
+fn without_docs_links(text: &str) -> Cow<'_, str> {
+    if !text.contains("/docs/") {
+        return Cow::Borrowed(text);
+    }
+    DOCS_LINK.replace_all(text, |link: &regex::Captures<'_>| {
+        let mark = if &link[2] == "resources" { "resource/" } else { "data." };
+        let prefix = format!("{}_", &link[1]);
+        format!(" {mark}{prefix}{} ", link[3].trim_start_matches(&prefix))
+    })
 }

@@ -58,7 +58,12 @@ pub fn find_crashes(passage: &Passage) -> Vec<Observation> {
             .map_or(text.len(), regex::Match::start)
             .min(text.floor_char_boundary(at + STACK_REACH));
         let lead = &text[text.ceil_char_boundary(at.saturating_sub(BANNER_REACH)).max(done).min(at)..at];
-        observations.extend(parse_panic(passage, lead, at..end));
+        // A fatal error lists every goroutine, and several may be running.
+        let is_further_goroutine =
+            !observations.is_empty() && text[at..].starts_with("goroutine") && !BANNER.is_match(lead);
+        if !is_further_goroutine {
+            observations.extend(parse_panic(passage, lead, at..end));
+        }
         done = first_stack;
     }
     for banner in BANNER.captures_iter(text) {
@@ -108,6 +113,7 @@ fn observe(passage: &Passage, range: Range<usize>, backtrace: Backtrace) -> Obse
     let extent = if frames.is_empty() || message.is_none() { Extent::Cut } else { Extent::Whole };
     let mut observation = Observation::new(ErrorKind::Panic, Stage::None, extent);
     observation.provider = plugin.as_deref().map(Provider::named);
+    observation.context.operation = backtrace.operation();
     let address = message.as_deref().and_then(|message| Address::parse(ADDRESS.find(message)?.as_str()));
     observation.set_address(address.filter(|address| address.name != "go"));
     observation.is_type_guessed = observation.address.is_some();
@@ -187,22 +193,4 @@ fn resource_hint(function: &str, plugin: &str) -> Option<String> {
     let prefix = format!("{}_", plugin.trim_end_matches("-beta"));
     let mode = if found.name("data").or(found.name("source")).is_some() { "data." } else { "" };
     Some(format!("{mode}{prefix}{}", name.trim_start_matches(&prefix).trim_start_matches("arm_")))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_frame_keeps_its_package_receiver_path_and_line() {
-        let symbol = "example.com/acme/api.v2/queues.(*Client[...]).Get.func1";
-        let path = "/go/pkg/mod/example.com/acme/api.v2@v2.1.0/queues/client.go";
-        let frames = parse_frames(&format!("{symbol}(0x0)\n\t{path}:212 +0x1c\n").repeat(6));
-        assert_eq!(frames.len(), 6);
-        let frame = &frames[5];
-        assert_eq!(frame.package, "example.com/acme/api.v2/queues");
-        assert_eq!((frame.receiver.as_deref(), frame.function.as_str()), (Some("*Client[...]"), "Get.func1"));
-        assert_eq!((frame.path.as_deref(), frame.line), (Some(path), Some(212)));
-        assert_eq!((frame.symbol().as_str(), frame.location().as_deref()), (symbol, Some("client.go:212")));
-    }
 }

@@ -8,7 +8,7 @@ use super::{CompactText, cty};
 use crate::diff;
 use crate::model::address::without_wraps;
 use crate::model::leaf::{Leaf, Relation, Spelling};
-use crate::model::observation::{Contradiction, Extent, Observation, Symptom};
+use crate::model::observation::{Breach, Contradiction, Extent, Observation, Symptom};
 use crate::model::path::{Path, key_step};
 use crate::model::value::Value;
 use crate::pattern::pattern;
@@ -21,7 +21,7 @@ pattern!(
     r"|(?P<set>planned|actual)setelement|(?P<sensitive>inconsistentvalues?forsensitive)",
     r"|(?P<type>wrongfinalvaluetype|finalvaluecty\.|nullblockvalue)|(?P<blocks>(?:attribute|element)representing)",
     r"|(?P<planned>plannedvalue)cty\.|(?P<left_unknown>returnedstatecontainsunknown|notwhollyknown)",
-    r"|(?P<contradiction>sensitiveplannedvalue|plannedvalueforwrite|plannedfor(?:absen[cs]e|existence)|plannedunknown",
+    r"|(?P<write_only>plannedvalueforwrite)|(?P<contradiction>sensitiveplannedvalue|plannedfor(?:absen[cs]e|existence)|plannedunknown",
     r#"|(?:block)?countinplan(?:\((?P<in_plan>[^ ]+?)\)disagreeswithcountinconfig\((?P<in_config>.*?[0-9]\)?)\))?|(?:block|map)key\\?".*?"from(?:plan|config))"#,
 );
 
@@ -94,11 +94,13 @@ impl<'m> Message<'m> {
             let hidden = Value::described("sensitive");
             (Symptom::SensitiveDiffers, self.leaf(hidden.clone(), hidden, Relation::NotShown))
         } else if self.has("type") {
-            (Symptom::BreaksSchema("the value's type is not the planned one"), Vec::new())
+            (Symptom::BreaksSchema(Breach::WrongType), Vec::new())
         } else if self.has("blocks") {
-            (Symptom::BreaksSchema("nested blocks are null or unknown"), Vec::new())
+            (Symptom::BreaksSchema(Breach::NullBlocks), Vec::new())
         } else if self.has("left_unknown") {
             (Symptom::LeftUnknown, Vec::new())
+        } else if self.has("write_only") {
+            (Symptom::ContradictsConfig(Contradiction::WriteOnly), Vec::new())
         } else if self.has("planned") {
             self.planned_value()
         } else {
@@ -116,9 +118,7 @@ impl<'m> Message<'m> {
         let is_root = self.path.0.is_empty();
         match (was_present, is_root) {
             (true, true) => (Symptom::ResourceAbsent, Vec::new()),
-            (false, true) => {
-                (Symptom::BreaksSchema("an object was returned where none was planned"), Vec::new())
-            }
+            (false, true) => (Symptom::BreaksSchema(Breach::ObjectAfterDestroy), Vec::new()),
             (true, false) => (Symptom::Values, self.leaf(present, Value::Absent, Relation::Removed)),
             (false, false) => (Symptom::Values, self.leaf(Value::Absent, present, Relation::Added)),
         }

@@ -2,11 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::analysis::Release;
+use super::regression;
+use crate::model::analysis::{Regression, Release};
 use crate::model::enums::Product;
+use crate::model::version::Version;
 use crate::pattern::pattern;
 
 const MAX_PROVIDERS: usize = 500;
+/// The words before "provider" that are not its name.
+const NO_NAMES: &str = "a after and at current for from in latest my new newest of old on our same since terraform \
+    that the this to tofu opentofu upgraded using with your";
+const SIGNS_OF_OPENTOFU: [&str; 9] = [
+    "registry.opentofu.org",
+    "OpenTofu will perform",
+    "OpenTofu used the",
+    "OpenTofu has ",
+    "OPENTOFU CRASH",
+    "bug in OpenTofu",
+    "tofu apply",
+    "tofu plan",
+    "tofu init",
+];
 
 pattern!(
     CORE = r#"(?i-u)\b(terraform|opentofu|tofu)(?:[ _](?:core |cli )?versions?[\s:*="`]*v?|\s+v|-version[:=] ?| )"#,
@@ -18,7 +34,16 @@ pattern!(
     r"|providers/[\w.-]+/(?P<folder_namespace>[\w-]+)/(?P<folder_name>[\w-]+)/(?P<folder_version>[0-9]+\.[0-9]+\.[0-9]+)/",
 );
 pattern!(
-    IN_WORDS = r#"(?i-u)(?:\b([a-z][a-z0-9]*) )?\bprovider(?: versions?(?:\(s\))?[\s:*="`]*v?| v)([0-9]+\.[0-9]+(?:\.[0-9]+)?)\b"#
+    IN_WORDS = r#"(?i-u)(?:\b([a-z][a-z0-9]*) )?\bprovider(?:(?: versions?(?: ?\([a-z' ]*\))?[\s:*="`]*(?:v\.?)?| v)([0-9]+\.[0-9]+(?:\.[0-9]+)?)"#,
+    r"|:? `?v?([0-9]+\.[0-9]+\.[0-9]+))\b",
+);
+pattern!(
+    /// An entry of a lock file.
+    LOCKED = r#"(?-u)provider "[\w.-]+/([\w-]+)/([\w-]+)" \{\s*version *= *"([0-9][\w.-]*)""#
+);
+pattern!(
+    /// An entry of `required_providers`, whose two arguments may stand in either order.
+    REQUIRED = r#"(?-u)(?:version *= *"(?P<before>[ -!#-~]*)",?\s*)?source *= *"(?:[\w-]+\.[\w.-]+/)?(?P<namespace>[\w-]+)/(?P<name>[\w-]+)",?(?:\s*version *= *"(?P<after>[ -!#-~]*)")?"#
 );
 pattern!(SELECTION = r#"(?-u)"[\w.-]+/([\w-]+)/([\w-]+)": ?"([0-9]+\.[0-9]+\.[0-9]+)""#);
 
@@ -30,6 +55,7 @@ pub struct Versions {
     providers: BTreeMap<String, ProviderRelease>,
     /// A version under a heading that does not say which provider it is of.
     unnamed_provider: Option<String>,
+    pub regression: Option<Regression>,
 }
 
 /// What a report says about one provider.
@@ -37,15 +63,19 @@ pub struct Versions {
 pub struct ProviderRelease {
     pub namespace: Option<String>,
     pub version: Option<String>,
+    /// The one version that the configuration allows. What a run printed counts for more.
+    pinned: Option<String>,
 }
 
 impl Versions {
     pub fn read(&mut self, text: &str) {
-        self.names_opentofu |= ["registry.opentofu.org", "OpenTofu will perform", "OPENTOFU CRASH"]
-            .iter()
-            .any(|words| text.contains(words));
+        self.names_opentofu |= SIGNS_OF_OPENTOFU.iter().any(|words| text.contains(words));
         if self.release.is_none() {
-            self.release = CORE.captures(text).map(|found| Release {
+            // An error about the state names the release that wrote it, which is not the one that runs.
+            let is_running = |found: &regex::Captures<'_>| {
+                !text[..found.get_match().start()].trim_end().ends_with("created by")
+            };
+            self.release = CORE.captures_iter(text).find(is_running).map(|found| Release {
                 product: if found[1].eq_ignore_ascii_case("terraform") {
                     Product::Terraform
                 } else {
@@ -69,13 +99,37 @@ impl Versions {
                 .captures_iter(text)
                 .for_each(|found| self.note(&found[2], Some(&found[1]), Some(&found[3])));
         }
+        if text.contains("provider \"registry") {
+            LOCKED
+                .captures_iter(text)
+                .for_each(|found| self.note(&found[2], Some(&found[1]), Some(&found[3])));
+        }
+        if text.contains("required_providers") {
+            REQUIRED.captures_iter(text).for_each(|found| self.note_requirement(&found));
+        }
         for found in IN_WORDS.captures_iter(text) {
+            let version = found.get(2).or(found.get(3)).map(|version| version.as_str());
             match found.get(1).map(|name| name.as_str().to_ascii_lowercase()) {
-                Some(name) if !["terraform", "the", "and", "using", "with"].contains(&name.as_str()) => {
-                    self.note(&name, None, Some(&found[2]))
+                Some(name) if !NO_NAMES.split(' ').any(|word| word == name) => {
+                    self.note(&name, None, version)
                 }
-                _ => drop(self.unnamed_provider.get_or_insert_with(|| found[2].to_owned())),
+                _ => self.unnamed_provider = self.unnamed_provider.take().or(version.map(str::to_owned)),
             }
+        }
+    }
+
+    /// Reads what the reporter's own sentences say, at the start of a part.
+    pub fn read_prose(&mut self, text: &str) {
+        self.regression = regression::find(text);
+    }
+
+    fn note_requirement(&mut self, found: &regex::Captures<'_>) {
+        self.note(&found["name"], Some(&found["namespace"]), None);
+        let constraint = found.name("after").or(found.name("before"));
+        let exact =
+            constraint.and_then(|constraint| Version::parse(constraint.as_str().trim_start_matches('=')));
+        if let Some(release) = self.providers.get_mut(&found["name"].to_ascii_lowercase()) {
+            release.pinned = release.pinned.take().or(exact.map(|version| version.as_str().to_owned()));
         }
     }
 
@@ -95,8 +149,12 @@ impl Versions {
         self.release = self.release.take().or_else(|| other.release.clone());
         self.names_opentofu |= other.names_opentofu;
         self.unnamed_provider = self.unnamed_provider.take().or_else(|| other.unnamed_provider.clone());
+        self.regression = self.regression.take().or_else(|| other.regression.clone());
         for (name, release) in &other.providers {
             self.note(name, release.namespace.as_deref(), release.version.as_deref());
+            if let Some(own) = self.providers.get_mut(name) {
+                own.pinned = own.pinned.take().or_else(|| release.pinned.clone());
+            }
         }
     }
 
@@ -111,9 +169,16 @@ impl Versions {
     }
 
     pub fn provider(&self, name: &str) -> ProviderRelease {
-        let mut release = self.providers.get(name).cloned().unwrap_or_default();
-        release.version = release.version.or_else(|| self.unnamed_provider.clone());
-        release
+        let release = self.providers.get(name).cloned().unwrap_or_default();
+        let (last_good, first_bad) = self
+            .regression
+            .as_ref()
+            .map_or((None, None), |found| (found.last_good.as_ref(), found.first_bad.as_ref()));
+        let stated =
+            [release.version.as_ref(), self.unnamed_provider.as_ref(), release.pinned.as_ref(), first_bad];
+        // The version that worked is often the one that the reporter has gone back to.
+        let version = stated.into_iter().flatten().find(|&version| Some(version) != last_good).cloned();
+        ProviderRelease { version, ..release }
     }
 
     pub fn provider_names(&self) -> impl Iterator<Item = &str> {

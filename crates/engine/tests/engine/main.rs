@@ -1,9 +1,14 @@
 //! The engine's tests. They are one program, and need neither Postgres nor another crate of the workspace.
 
+mod advice;
+mod catalog;
 mod causes;
 mod changelogs;
 mod culprits;
 mod diagnoses;
+mod fingerprints;
+mod internals;
+mod issue_texts;
 mod ordinary;
 mod properties;
 mod redaction;

@@ -5,10 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{analyze, finding, items, string};
 
 fn provider_error(message: &str) -> Value {
-    finding(format!(
-        "╷\n│ Error: {message}\n│ \n│   with acme_queue.jobs,\n│   on main.tf line 4, in resource \"acme_queue\" \"jobs\":\n\
-         │    4: resource \"acme_queue\" \"jobs\" {{\n│ \n╵\n"
-    ))
+    finding(crate::support::provider_error(message, ""))
 }
 
 fn plan(verb: &str, lines: &str) -> String {

@@ -61,3 +61,28 @@ pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
     encoder.write_all(content.as_ref()).unwrap();
     encoder.finish().unwrap()
 }
+
+/// Returns an error as Terraform prints one that a provider raised for `acme_queue.jobs`.
+pub fn provider_error(headline: &str, detail: &str) -> String {
+    format!(
+        "╷\n│ Error: {headline}\n│ \n│   with acme_queue.jobs,\n│   on main.tf line 4, in resource \"acme_queue\" \"jobs\":\n\
+         │    4: resource \"acme_queue\" \"jobs\" {{\n│ \n│ {detail}\n╵\n"
+    )
+}
+
+/// Returns the error about a result of `acme_queue.jobs` that has this problem.
+pub fn inconsistent_result(problem: &str) -> String {
+    format!(
+        "Error: Provider produced inconsistent result after apply\n\nWhen applying changes to acme_queue.jobs, provider \
+         \"registry.terraform.io/acme/acme\" produced an unexpected new value: {problem}.\n\n"
+    )
+}
+
+/// Returns a crash of the provider `acme` in these functions, the innermost first.
+pub fn crash(functions: &[&str]) -> String {
+    let frames: String = functions.iter().map(|name| format!("{name}(0x0)\n\tqueue.go:12 +0x1c\n")).collect();
+    format!(
+        "Stack trace from the terraform-provider-acme_v1.2.0 plugin:\n\n\
+         panic: runtime error: invalid memory address or nil pointer dereference\n\ngoroutine 7 [running]:\n{frames}"
+    )
+}

@@ -1,21 +1,23 @@
 //! What each cause's file declares, and the helpers that it can use.
 
 mod advice;
+mod answer;
 mod names;
 mod shared;
+mod state;
 mod wording;
 
-pub use advice::When;
+pub use advice::{Condition, When};
 pub use names::Names;
 pub use shared::{
-    crash_next_step, crash_owner, is_bookkeeping, is_core_bug, may_orphan, panic_says, provider_unless_core,
-    recurs, recurs_unless_early, says,
+    IS_NESTED, TRY_ANOTHER_RELEASE, crash_owner, is_bookkeeping, is_core_bug, panic_says,
+    provider_unless_core, recurs_unless_early, says,
 };
+pub use state::{LeftBehind, may_orphan, recurs, recurs_unless_in_create};
 pub use wording::{OnAccessProblem, Status, Wording, weight};
 
-use crate::model::analysis::Advice;
 use crate::model::cause::Cause;
-use crate::model::enums::{ErrorKind, MissingInfo, NextStep, Owner};
+use crate::model::enums::{MissingInfo, NextStep, Owner};
 use crate::model::observation::Observation;
 use advice::Tip;
 
@@ -41,6 +43,8 @@ pub struct Rule {
     pub(crate) overrules_others: fn(&Observation) -> bool,
     pub(crate) owner: fn(&Observation) -> Owner,
     pub(crate) next_step: fn(&Observation) -> NextStep,
+    /// What a failed create leaves behind, if that is not what the kind of error says.
+    pub(crate) left_behind: Option<LeftBehind>,
     /// Whether a finding shows the upstream resource that the value came from.
     pub(crate) names_culprit: bool,
     pub(crate) grouping: Grouping,
@@ -74,6 +78,8 @@ pub enum Grouping {
     ByCode,
     /// The message of a crash counts too.
     ByPanicMessage,
+    /// For a crash inside a library, the provider's function that called it counts too.
+    ByCaller,
     /// The upstream resource that a trace names counts in place of the one that failed.
     ByUpstream,
     /// The kind of error counts in place of the stage that it compares.
@@ -105,6 +111,7 @@ impl Rule {
         overrules_others: |_| false,
         owner: |_| Owner::Unknown,
         next_step: |_| NextStep::Unknown,
+        left_behind: None,
         names_culprit: false,
         grouping: Grouping::Usual,
         needs: &[],
@@ -116,49 +123,5 @@ impl Rule {
     /// Returns a key that sorts causes which fit equally well, the winner first.
     pub(crate) fn tie_break(&self) -> impl Ord + use<> {
         (std::cmp::Reverse(self.priority), self.cause.name())
-    }
-
-    /// Returns one finding in one sentence.
-    pub(crate) fn summarize(&self, observation: &Observation, names: &Names) -> String {
-        if let Some(summary) = (self.special_summary)(observation) {
-            names.fill(&summary)
-        } else if observation.kind == ErrorKind::ShadowGraph && !observation.leaves.is_empty() {
-            names.fill(
-                "{attribute} of {resource} came out differently in Terraform's real run and in its \
-                 shadow run.",
-            )
-        } else {
-            names.fill(self.summary)
-        }
-    }
-
-    /// Returns the advice that applies to an observation.
-    pub(crate) fn advice(&self, observation: &Observation, names: &Names) -> Advice {
-        let is_harmless =
-            observation.kind == ErrorKind::ToleratedInconsistency && !observation.context.is_culprit;
-        let reporter = if is_harmless {
-            vec!["This warning needs no action, unless another resource fails on the value.".to_owned()]
-        } else {
-            advice::applicable(self.reporter, observation, names)
-        };
-        Advice { reporter, maintainer: advice::applicable(self.maintainer, observation, names) }
-    }
-
-    /// Returns all of the advice, each piece with what it is for.
-    pub(crate) fn all_advice(&self, names: &Names) -> Advice {
-        Advice {
-            reporter: advice::all(self.reporter, names),
-            maintainer: advice::all(self.maintainer, names),
-        }
-    }
-
-    /// Returns all of the advice without any names, for the help page.
-    pub fn general_advice(&self) -> Advice {
-        self.all_advice(&Names::default())
-    }
-
-    /// Returns how to confirm the cause without any names, for the help page.
-    pub fn general_how_to_confirm(&self) -> String {
-        Names::default().fill(self.how_to_confirm)
     }
 }

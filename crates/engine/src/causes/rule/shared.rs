@@ -1,9 +1,10 @@
 //! The tests, owners and next steps that several causes share.
 
-use crate::diff::shapes;
-use crate::model::enums::{NextStep, Operation, Owner};
+use super::advice::{Condition, Tip, When};
+use crate::model::enums::{NextStep, Owner};
 use crate::model::leaf::Leaf;
-use crate::model::observation::{ActionChange, Contradiction, Observation, Stage, Symptom};
+use crate::model::observation::{ActionChange, Contradiction, Observation, Symptom};
+use crate::tokenize;
 
 /// Returns whether no provider can have caused the fault, although the message blames one.
 pub fn is_core_bug(observation: &Observation) -> bool {
@@ -44,25 +45,6 @@ pub fn provider_unless_core(observation: &Observation) -> Owner {
     if is_core_bug(observation) { Owner::Core } else { Owner::Provider }
 }
 
-/// Returns the next step for a provider that will give the same wrong answer next time.
-pub fn recurs(observation: &Observation) -> NextStep {
-    match (observation.stage, observation.context.operation) {
-        (Stage::Replan, _) => NextStep::ApplyAgain,
-        // A create that fails this check is saved as tainted.
-        (Stage::Apply, None | Some(Operation::Create)) => NextStep::InspectState,
-        _ => NextStep::WillRecur,
-    }
-}
-
-/// Returns the next step for an error that may strike after the remote object was made.
-pub fn may_orphan(observation: &Observation) -> NextStep {
-    let stated = observation.ordinary_error().and_then(|ordinary| ordinary.error.operation);
-    match observation.context.operation.or(stated) {
-        Some(Operation::Create) | None => NextStep::InspectState,
-        Some(_) => NextStep::ApplyAgain,
-    }
-}
-
 /// Returns whether a panic's message holds one of these phrases.
 pub fn panic_says(observation: &Observation, phrases: &[&str]) -> bool {
     let message =
@@ -74,32 +56,34 @@ pub fn panic_says(observation: &Observation, phrases: &[&str]) -> bool {
 /// Returns the owner of the program that crashed.
 pub fn crash_owner(observation: &Observation) -> Owner {
     match observation.provider {
+        // Without a stack, only the words of SDKv2 and its untyped values show that it was not Terraform.
+        Some(_)
+            if observation.is_provider_guessed
+                && !panic_says(observation, &["interface {} is", "Invalid address to set"]) =>
+        {
+            Owner::Unknown
+        }
         Some(_) => Owner::Provider,
         None if is_core_bug(observation) => Owner::Core,
         None => Owner::Unknown,
     }
 }
 
-/// Returns the next step after a crash. One during a create loses the object's id.
-pub fn crash_next_step(observation: &Observation) -> NextStep {
-    let in_create = observation
-        .backtrace()
-        .is_some_and(|backtrace| backtrace.key_frames().any(|frame| frame.symbol().contains("Create")));
-    if in_create || observation.context.operation == Some(Operation::Create) {
-        NextStep::InspectState
-    } else {
-        NextStep::WillRecur
-    }
-}
+/// The advice for a reporter whose provider or Terraform crashed.
+pub const TRY_ANOTHER_RELEASE: Tip =
+    (When::Always, "Try the newest release of what crashed, or the last one that worked.");
+
+/// The value lies inside a block or a nested attribute.
+pub const IS_NESTED: Condition = Condition {
+    label: "For a nested attribute",
+    test: |observation| observation.leaves.first().is_some_and(|leaf| leaf.path.0.len() > 1),
+};
 
 /// Returns whether the name is that of something that the remote system keeps about an object.
+///
+/// Only the end of a name says what it holds: `content_hash` is a hash, and `hash_key` is a key.
 pub fn is_bookkeeping(leaf: &Leaf) -> bool {
-    const STEMS: [&str; 14] = [
-        "updated",
-        "modified",
-        "changed",
-        "created",
-        "last",
+    const NOUNS: [&str; 12] = [
         "etag",
         "revision",
         "generation",
@@ -108,10 +92,29 @@ pub fn is_bookkeeping(leaf: &Leaf) -> bool {
         "hash",
         "checksum",
         "timestamp",
-        "latest",
+        "updated",
+        "modified",
+        "changed",
+        "created",
     ];
-    let name = leaf.path.last_name();
-    shapes::name_has(name, &STEMS) && name != "last_name"
-        || name.ends_with("update_time")
-        || name.ends_with("resource_version")
+    const EVENTS: [&str; 10] = [
+        "updated",
+        "modified",
+        "changed",
+        "created",
+        "update",
+        "modification",
+        "creation",
+        "last",
+        "latest",
+        "revision",
+    ];
+    const OF_EVENTS: [&str; 11] =
+        ["at", "on", "by", "time", "date", "utc", "version", "id", "number", "seen", "user"];
+    let name = tokenize::words(leaf.path.last_name());
+    let words: Vec<_> = name.split(' ').collect();
+    let Some((last, before)) = words.split_last() else { return false };
+    NOUNS.contains(last)
+        || OF_EVENTS.contains(last) && before.iter().any(|word| EVENTS.contains(word))
+        || name.ends_with("resource version")
 }

@@ -7,11 +7,11 @@ use crate::model::ordinary_error::ErrorText;
 pub mod weight {
     /// The weight of what gives medium confidence by itself, such as an HTTP status.
     pub const LIKELY: u8 = 6;
-    /// The weight of one of Terraform's own headlines.
+    /// The weight of a fixed message.
     pub const CERTAIN: u8 = 12;
 }
 
-/// The phrases, statuses and headlines that speak for a cause.
+/// The phrases and statuses that speak for a cause. The catalog's fixed messages name their causes themselves.
 ///
 /// Phrases are matched word by word, whatever their case and punctuation, so `not found` matches
 /// `InvalidVpcID.NotFound`. In one string, `|` separates phrases and one `*` stands for up to six words.
@@ -28,15 +28,11 @@ pub struct Wording {
     /// Whether it can be the reason behind one of Terraform's own errors. See [`OnAccessProblem`].
     pub is_access_problem: bool,
 
-    /// The starts of headlines that only Terraform itself prints, without `Error:`.
-    pub headlines: &'static [&'static str],
-    /// The starts of headlines that providers borrow. A `with` line makes such an error the provider's.
-    pub shared_headlines: &'static [&'static str],
-    /// The weight that a matching headline gives.
+    /// The weight that a fixed message with this cause gives, if only its headline is known.
     pub headline_weight: u8,
     pub on_access_problem: OnAccessProblem,
-    /// Gives the weight with which it takes an error of Terraform's from the cause that the headline names.
-    pub claims_core_error: fn(&ErrorText, Option<Cause>) -> Option<u8>,
+    /// Says whether an error that the catalog lacks is one of Terraform's own, with this cause.
+    pub claims_core_error: fn(&ErrorText) -> bool,
 }
 
 /// An HTTP status that speaks for a cause. Only the most specific match counts.
@@ -74,11 +70,9 @@ impl Wording {
         statuses: &[],
         fits_circumstances: |_| false,
         is_access_problem: false,
-        headlines: &[],
-        shared_headlines: &[],
         headline_weight: weight::CERTAIN,
         on_access_problem: OnAccessProblem::Ignore,
-        claims_core_error: |_, _| None,
+        claims_core_error: |_| false,
     };
 }
 

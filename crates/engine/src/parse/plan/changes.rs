@@ -18,6 +18,8 @@ pub struct PlannedChanges {
     pub leaves: Vec<Leaf>,
     /// The paths that force replacement.
     pub forcing: Vec<Path>,
+    /// The lists that keep elements and gain more.
+    pub grown_lists: Vec<Path>,
     /// Whether the resource is tainted, or replaced on request.
     pub is_deliberate: bool,
     pub is_cut: bool,
@@ -59,7 +61,14 @@ impl PlannedChanges {
         observation.set_address(address);
         let named = self.forcing.iter().chain(leaves.iter().map(|leaf| &leaf.path));
         named.filter_map(Path::attribute).for_each(|name| observation.name_attribute(name));
-        if !leaves.is_empty() && !self.is_deliberate {
+        observation.forces_replacement = !self.forcing.is_empty();
+        // A provider that reads some elements back would read the new one too, so someone has added it.
+        let grown: std::collections::BTreeSet<Vec<&str>> =
+            self.grown_lists.iter().map(|list| list.names().collect()).collect();
+        let is_added_element = |leaf: &Leaf| {
+            leaf.relation == Relation::Removed && grown.contains(&leaf.path.names().collect::<Vec<_>>())
+        };
+        if !leaves.iter().all(is_added_element) && !self.is_deliberate {
             observation.symptom = Symptom::Values;
         }
         observation.set_leaves(leaves);

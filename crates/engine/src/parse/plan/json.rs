@@ -46,7 +46,7 @@ fn read_resource(passage: &Passage, at: usize, resource: &Json) -> Option<Observ
         is_deliberate: resource["action_reason"]
             .as_str()
             .is_some_and(|reason| reason != "replace_because_cannot_update"),
-        is_cut: false,
+        ..PlannedChanges::default()
     };
     let address = Address::parse(resource["address"].as_str()?)?;
     let evidence = passage.remark(at, format!("{}: {}", address.text, actions.join(", then ")));

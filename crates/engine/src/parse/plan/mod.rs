@@ -26,10 +26,22 @@ pattern!(HEADING = r"#\s+([^#]+?)\s+(?:\(deposed[^)]*\)\s+)?((?:will|must|is|has
 pattern!(ATTRIBUTE = r#"^("(?:[^"\\]|\\.)*"|[^\s="]+)\s*=\s*(.*)$"#);
 pattern!(BLOCK = r#"^([A-Za-z_][A-Za-z0-9_-]*)(?:\s+"[^"]*")?\s*\{(\})?$"#);
 
+pattern!(
+    /// A line that only a plan has, in a paste that lacks the resource's own line.
+    CHANGE = r"(?m)^[ \t]*(?:~ [a-z_0-9]+ *(?:= .* -> .|(?:= )?[{\[]|= jsonencode\()|[+-] [a-z_0-9]+ *= .*(?:-> null|# forces replacement))"
+);
+
 /// Returns an observation for each resource that is updated or replaced.
 pub fn find_changes(passage: &Passage) -> Vec<Observation> {
     let text = passage.text();
     let resources: Vec<_> = RESOURCE.captures_iter(text).collect();
+    if resources.iter().all(|resource| resource.name("marker").is_none())
+        && let Some(fragment) = without_header(passage, &resources)
+    {
+        return vec![fragment];
+    }
+    // What a refresh found is no part of the plan, and counts only where it is all that was pasted.
+    let is_refresh_alone = !["Plan: ", "No changes", "will perform"].iter().any(|words| text.contains(words));
     let ends = resources.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
     let read_one = |(resource, end): (&regex::Captures<'_>, usize)| {
         let opening = resource.get_match().range();
@@ -43,8 +55,8 @@ pub fn find_changes(passage: &Passage) -> Vec<Observation> {
             .map_or(action.contains("updated in-place") || action.contains("replaced"), |marker| {
                 matches!(marker.as_str(), "~" | "!" | "-/+" | "+/-")
             });
-        // "has changed" is what a refresh found, not what will be done.
-        if !changes || action.starts_with("has ") {
+        let is_refreshed = action.starts_with("has ");
+        if !changes || is_refreshed && !is_refresh_alone {
             return None;
         }
         let named = heading
@@ -53,17 +65,42 @@ pub fn find_changes(passage: &Passage) -> Vec<Observation> {
         let address =
             named.or_else(|| Address::parse(&format!("{}.{}", &resource["type"], &resource["name"])));
 
-        let is_deliberate =
-            ["tainted", "as requested", "replace_triggered_by"].iter().any(|words| action.contains(words));
-        let mut parser = Parser {
-            lines: PlanLines::new(&text[opening.end..end]),
-            changes: PlannedChanges { is_deliberate, ..PlannedChanges::default() },
-        };
-        let sides = parser.container(&Path::default(), '{', 0);
-        parser.changes.leaves.extend(diff::compare(&Path::default(), &sides.after, &sides.before));
-        Some(parser.changes.observe(address, passage.quote(opening)))
+        let is_deliberate = is_refreshed
+            || ["tainted", "as requested", "replace_triggered_by"].iter().any(|words| action.contains(words));
+        let changes = PlannedChanges { is_deliberate, ..parse_body(&text[opening.end..end]) };
+        Some(changes.observe(address, passage.quote(opening)))
     };
     resources.iter().zip(ends).filter_map(read_one).collect()
+}
+
+/// Parses the lines of a resource's changes where the paste starts after `resource "TYPE" "NAME" {`.
+fn without_header(passage: &Passage, resources: &[regex::Captures<'_>]) -> Option<Observation> {
+    let text = passage.text();
+    if !text.contains(" -> ") && !text.contains("# forces replacement") {
+        return None;
+    }
+    let first = CHANGE.find(text)?;
+    let lead = &text[..first.start()];
+    let is_in_block = resources.iter().any(|resource| {
+        lead.get(resource.get_match().start()..)
+            .is_some_and(|rest| rest.matches('{').count() > rest.matches('}').count())
+    });
+    if is_in_block || lead.contains("Changes to Outputs") {
+        return None;
+    }
+    let heading = lead.lines().rev().find_map(|line| HEADING.captures(line));
+    let changes = parse_body(text[first.start()..].split("\n\n\n").next()?);
+    let observation = changes
+        .observe(heading.and_then(|heading| Address::parse(&heading[1])), passage.quote(first.range()));
+    (!observation.leaves.is_empty()).then_some(observation)
+}
+
+/// Parses the lines inside a resource's braces.
+fn parse_body(text: &str) -> PlannedChanges {
+    let mut parser = Parser { lines: PlanLines::new(text), changes: PlannedChanges::default() };
+    let sides = parser.container(&Path::default(), '{', 0);
+    parser.changes.leaves.extend(diff::compare(&Path::default(), &sides.after, &sides.before));
+    parser.changes
 }
 
 /// A value before and after the change.
@@ -161,6 +198,9 @@ impl Parser<'_> {
             let sides = self.entry(&line, &entry, source, path, depth);
             before.add(&entry, sides.before);
             after.add(&entry, sides.after);
+        }
+        if opener == '[' && !before.elements.is_empty() && after.elements.len() > before.elements.len() {
+            self.changes.grown_lists.push(path.clone());
         }
         let mut sides = assemble(opener, before, after);
         sides.after = replacement.unwrap_or(sides.after);

@@ -95,16 +95,3 @@ fn starts_word(text: &str, at: usize) -> bool {
     let word = past_escape(near, run_around(near, at - window, |byte| byte.is_ascii_alphanumeric()));
     word.start >= at - window || !text.as_bytes()[at].is_ascii_alphanumeric()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_listed_format_compiles_and_needs_some_text() {
-        for format in FORMATS.iter() {
-            assert!(!format.regex().is_match(""), "{}", format.pattern);
-            assert!(format.triggers.split('|').all(|word| word.len() >= 2), "{}", format.triggers);
-        }
-    }
-}

@@ -1,0 +1,138 @@
+//! Finds the entry of the catalog that an error is.
+//!
+//! Case counts, since it is often all that tells Terraform's "Invalid index" from a provider's own words.
+
+use crate::model::enums::{ErrorKind, Owner};
+use crate::model::fixed_message::{FixedMessage, Source};
+use crate::model::ordinary_error::ErrorText;
+
+/// How many bytes a `*` may stand for.
+const GAP_BYTES: usize = 300;
+/// How many of the places where a detail starts are tried, so that repeats in a text cost no more.
+const MAX_STARTS: usize = 8;
+/// The number of words from which no provider is taken to have borrowed one of Terraform's headlines.
+const DISTINCTIVE_WORDS: usize = 4;
+/// The length from which a detail is taken for the error even without its headline.
+const DISTINCTIVE_BYTES: usize = 30;
+
+/// How well an entry fits. A detail counts for more than a headline, and then the longer text.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    has_detail: bool,
+    has_headline: bool,
+    length: usize,
+}
+
+/// Returns the entry that fits an error best.
+pub fn in_error(error: &ErrorText) -> Option<&'static FixedMessage> {
+    let headline = as_terraform(&error.headline);
+    let best = |declares_owner: bool, text: &str| {
+        let text = as_terraform(text);
+        let messages = super::all().iter().filter(|message| message.declares_owner == declares_owner);
+        let fits = messages.filter_map(|message| Some((fit(message, &headline, &text, error)?, message)));
+        fits.max_by_key(|&(fit, _)| fit)
+    };
+    let declared = best(true, &format!("{}.", error.text)).map(|(_, message)| message);
+    let Some((fit, message)) = best(false, &format!("{} {}", error.surroundings, error.text)) else {
+        return declared;
+    };
+    // One headline may have many details, and a sentence that says whose bug it is settles that.
+    declared.filter(|declared| !fit.has_detail && declared.owner != message.owner).or(Some(message))
+}
+
+/// Returns the entry whose detail stands in a text that has lost its headline.
+pub fn by_detail_alone(text: &str) -> Option<&'static FixedMessage> {
+    let text = as_terraform(text);
+    let length = |message: &FixedMessage| {
+        let details = message.details.iter().filter(|detail| fixed_length(detail) >= DISTINCTIVE_BYTES);
+        details.filter(|detail| contains(&text, detail)).map(|detail| fixed_length(detail)).max()
+    };
+    // The details of the other entries are the words of an operating system or an API, which stand in many errors.
+    let is_own_wording = |message: &&FixedMessage| {
+        matches!(message.owner, Owner::Configuration | Owner::Provider | Owner::Sdk | Owner::Core)
+            && !message.declares_owner
+    };
+    let messages = super::all().iter().filter(is_own_wording);
+    let fits: Vec<_> = messages.filter_map(|message| Some((length(message)?, message))).collect();
+    let (_, best) = *fits.iter().rev().max_by_key(|(length, _)| length)?;
+    fits.iter().all(|(_, other)| (other.cause, other.owner) == (best.cause, best.owner)).then_some(best)
+}
+
+/// Returns the text as Terraform would have printed it, and without backticks, which pasting adds and loses.
+fn as_terraform(text: &str) -> String {
+    text.replace("OpenTofu", "Terraform").replace("tofu ", "terraform ").replace('`', "")
+}
+
+fn fit(message: &FixedMessage, headline: &str, text: &str, error: &ErrorText) -> Option<Fit> {
+    let longest = |patterns: &[&'static str], test: &dyn Fn(&str) -> bool| {
+        patterns.iter().copied().filter(|pattern| test(pattern)).max_by_key(|pattern| fixed_length(pattern))
+    };
+    let own_headline =
+        longest(&message.headlines, &|pattern| matches_start(headline, pattern, ends_headline));
+    if message.has_own_parser() || own_headline.is_none() && !message.headlines.is_empty() {
+        return None;
+    }
+    let detail = longest(&message.details, &|pattern| contains(text, pattern));
+    if detail.is_none() && !message.details.is_empty() {
+        return None;
+    }
+
+    let is_answer = error.error.http_status.is_some() || error.error.code.is_some();
+    let is_someone_elses = match (own_headline, detail) {
+        (Some(headline), None) => {
+            matches!(message.source, Source::Core | Source::Opentofu)
+                && message.kind == ErrorKind::CoreError
+                && error.is_attributed_to_provider
+                && !message.has_with_line
+                && headline.split(' ').count() < DISTINCTIVE_WORDS
+        }
+        // An API may refuse a value in the same words as a validator.
+        (None, Some(_)) => is_answer && message.owner == Owner::Configuration,
+        _ => false,
+    };
+    (!is_someone_elses).then(|| Fit {
+        has_detail: detail.is_some(),
+        has_headline: own_headline.is_some(),
+        length: own_headline.into_iter().chain(detail).map(fixed_length).sum(),
+    })
+}
+
+fn fixed_length(pattern: &str) -> usize {
+    pattern.split('*').map(str::len).sum()
+}
+
+/// Returns whether a headline can end before this text, which may be its detail, joined on to it.
+fn ends_headline(rest: &str) -> bool {
+    let Some(next) = rest.strip_prefix(' ') else {
+        return !rest.starts_with(|c: char| c.is_alphanumeric() || "_-'".contains(c));
+    };
+    let is_sentence = next.starts_with(|c: char| c.is_ascii_uppercase() || c == '"')
+        && next.split(' ').skip(1).take(2).any(|word| word.starts_with(|c: char| c.is_ascii_lowercase()));
+    is_sentence || next.starts_with(['│', '|', '╵', '-'])
+}
+
+fn contains(text: &str, pattern: &str) -> bool {
+    let pattern = pattern.trim_start_matches('*');
+    let start = pattern.split('*').next().unwrap_or_default();
+    text.contains(start)
+        && text
+            .match_indices(start)
+            .take(MAX_STARTS)
+            .any(|(at, _)| matches_start(&text[at..], pattern, |_| true))
+}
+
+/// Returns whether a text starts with a pattern, and what is left of it passes a test.
+fn matches_start(text: &str, pattern: &str, may_follow: fn(&str) -> bool) -> bool {
+    let mut pieces = pattern.split('*').peekable();
+    let Some(mut rest) = text.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    while let Some(piece) = pieces.next() {
+        let reach = &rest[..rest.floor_char_boundary(GAP_BYTES + piece.len())];
+        if pieces.peek().is_none() {
+            return piece.is_empty()
+                || reach.match_indices(piece).any(|(at, _)| may_follow(&rest[at + piece.len()..]));
+        }
+        let Some(at) = reach.find(piece) else { return false };
+        rest = &rest[at + piece.len()..];
+    }
+    may_follow(rest)
+}
