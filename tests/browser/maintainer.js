@@ -29,7 +29,7 @@ await inChromium(async (page) => {
   const follow = (name) => page.getByRole("link", { name }).first().click();
   const count = async () => Number(await page.locator("dd.count").innerText());
 
-  for (const [name, path] of [["form", "/"], ["sign-in", "/sign-in"], ["causes", "/causes"], ["cause", "/causes/null_vs_empty"], ["api", "/api/v1/docs"], ["missing", "/nowhere"]]) {
+  for (const [name, path] of [["form", "/"], ["sign-in", "/sign-in"], ["causes", "/causes"], ["cause", "/causes/null_vs_empty"], ["messages", "/messages?q=for_each"], ["message", "/messages/invalid-each-attribute"], ["api", "/api/v1/docs"], ["missing", "/nowhere"]]) {
     await page.goto(path);
     await check(page, name);
   }

@@ -17,7 +17,8 @@ const STATED: [(&str, &str); 6] = [
 ("signed", "POST /webhooks/github"),
     (
         "anyone",
-        "GET /; POST /; GET /causes; GET /causes/{cause}; GET /api/v1/docs; GET /api/v1/openapi.json; POST /api/v1/reports;
+        "GET /; POST /; GET /causes; GET /causes/{cause}; GET /messages; GET /messages/{message};
+         GET /api/v1/docs; GET /api/v1/openapi.json; POST /api/v1/reports;
          GET /sign-in; GET /sign-in/github; GET /sign-in/github/callback; GET /sign-in/{token}; GET /keys/age; GET /keys/pgp;
          POST /sign-in/{token}; GET /static/{*path}; GET /healthz; GET /readyz",
     ),

@@ -89,3 +89,14 @@ fn a_fixed_message_links_to_a_page_with_the_text_of_explain() {
     server.get("/messages/no-such-message").expect(404);
     assert_eq!(server.get("/messages?q=%FF%00zzzz").expect(200).select("main li").len(), 0);
 }
+
+#[test]
+fn a_verdict_has_no_name_or_number_that_was_only_guessed_at() {
+    let server = Server::start();
+    let plan = "aws_instance works with 12.5 but fails at 847.23\n\n      ~ globex_merger = \"a\" -> \"A\"\n";
+    let report = server.send(packing::age(&server.recipient(), plan)).json();
+    assert_eq!(report["analysis"]["findings"][0]["cause"], "value_normalized");
+    assert!(
+        !report["analysis"].to_string().contains("globex") && !report["analysis"].to_string().contains("847")
+    );
+}

@@ -150,7 +150,13 @@ fn a_backup_moves_everything_from_the_embedded_postgres_to_another() {
 pub fn assert_holds(now: &Value, then: &Value) {
     match then {
         Value::Object(fields) => {
-            let lasting = fields.iter().filter(|(name, _)| !["daily", "is_growing"].contains(&name.as_str()));
+            // This cause is a maintainer's correction, whose advice is not stored but worked out when it is read.
+            let is_corrected = then["cause"] == "server_default";
+            let lasting = fields.iter().filter(|(name, _)| match name.as_str() {
+                "daily" | "is_growing" => false,
+                "advice" | "next_step" => !is_corrected,
+                _ => true,
+            });
             lasting.for_each(|(name, field)| assert_holds(&now[name], field));
         }
         Value::Array(all) => {

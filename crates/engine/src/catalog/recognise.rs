@@ -32,12 +32,18 @@ pub fn in_error(error: &ErrorText) -> Option<&'static FixedMessage> {
         let fits = messages.filter_map(|message| Some((fit(message, &headline, &text, error)?, message)));
         fits.max_by_key(|&(fit, _)| fit)
     };
-    let declared = best(true, &format!("{}.", error.text)).map(|(_, message)| message);
+    let declared = best(true, &error.text).map(|(_, message)| message);
     let Some((fit, message)) = best(false, &format!("{} {}", error.surroundings, error.text)) else {
         return declared;
     };
     // One headline may have many details, and a sentence that says whose bug it is settles that.
     declared.filter(|declared| !fit.has_detail && declared.owner != message.owner).or(Some(message))
+}
+
+/// Returns the entry that a paragraph is, among those that are printed without `Error:`.
+pub fn without_prefix(paragraph: &str) -> Option<&'static FixedMessage> {
+    let starts = |pattern: &&str| matches_start(paragraph, pattern, ends_headline);
+    super::all().iter().find(|message| message.lacks_prefix && message.headlines.iter().any(starts))
 }
 
 /// Returns the entry whose detail stands in a text that has lost its headline.
@@ -77,19 +83,25 @@ fn fit(message: &FixedMessage, headline: &str, text: &str, error: &ErrorText) ->
         return None;
     }
 
-    let is_answer = error.error.http_status.is_some() || error.error.code.is_some();
-    let is_someone_elses = match (own_headline, detail) {
-        (Some(headline), None) => {
-            matches!(message.source, Source::Core | Source::Opentofu)
-                && message.kind == ErrorKind::CoreError
-                && error.is_attributed_to_provider
-                && !message.has_with_line
-                && headline.split(' ').count() < DISTINCTIVE_WORDS
-        }
-        // An API may refuse a value in the same words as a validator.
-        (None, Some(_)) => is_answer && message.owner == Owner::Configuration,
-        _ => false,
-    };
+    let is_core = matches!(message.source, Source::Core | Source::Opentofu);
+    let has_status = error.error.http_status.is_some();
+    let is_short = own_headline.is_some_and(|headline| headline.split(' ').count() < DISTINCTIVE_WORDS);
+    let is_borrowed = is_core
+        && is_short
+        && detail.is_none()
+        && message.kind == ErrorKind::CoreError
+        && !message.has_with_line
+        && error.is_attributed_to_provider;
+    // An API may refuse a value in the words of a validator, or of one of Terraform's short headlines.
+    let is_apis = message.owner == Owner::Configuration
+        && (!is_core || is_short && detail.is_none() || own_headline.is_none())
+        && !error.points_at_argument
+        && !error.is_outside_resources
+        && (has_status || own_headline.is_none() && error.error.code.is_some());
+    let is_someone_elses = is_borrowed
+        || is_apis
+        || message.declares_owner && has_status
+        || !is_core && message.has_with_line && !error.is_attributed_to_provider;
     (!is_someone_elses).then(|| Fit {
         has_detail: detail.is_some(),
         has_headline: own_headline.is_some(),
@@ -107,7 +119,7 @@ fn ends_headline(rest: &str) -> bool {
         return !rest.starts_with(|c: char| c.is_alphanumeric() || "_-'".contains(c));
     };
     let is_sentence = next.starts_with(|c: char| c.is_ascii_uppercase() || c == '"')
-        && next.split(' ').skip(1).take(2).any(|word| word.starts_with(|c: char| c.is_ascii_lowercase()));
+        && next.split(' ').skip(1).take(3).any(|word| word.starts_with(|c: char| c.is_ascii_lowercase()));
     is_sentence || next.starts_with(['│', '|', '╵', '-'])
 }
 

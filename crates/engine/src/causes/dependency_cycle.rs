@@ -14,11 +14,11 @@ pub static RULE: Rule = Rule {
     owner: |_| Owner::Configuration,
     next_step: |_| NextStep::WillRecur,
     needs: &[MissingInfo::Configuration],
-    how_to_confirm: "`terraform graph -type=plan -draw-cycles` shows the ring.",
+    how_to_confirm: "The error lists the objects in the ring.",
     reporter: &[(
         When::Always,
         "Remove one reference in the ring, for example by moving a rule into a resource of \
-             its own. `terraform graph -type=plan -draw-cycles` shows it.",
+             its own.[[{not_opentofu} `terraform graph -type=plan -draw-cycles` shows it.]]",
     )],
     maintainer: &[(
         When::Always,

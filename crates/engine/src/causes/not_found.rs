@@ -18,6 +18,7 @@ const IS_REFRESH: Condition = Condition {
     test: |observation| {
         let (running, stated) = operations(observation);
         running.or(stated) == Some(Operation::Read)
+            && (running.is_some() || names_resource(observation))
             && !follows_create(observation)
             && !(IS_LOOKUP.test)(observation)
     },
@@ -115,10 +116,18 @@ fn follows_create(observation: &Observation) -> bool {
         )
 }
 
+fn names_resource(observation: &Observation) -> bool {
+    observation.resource_type.is_some() && !observation.is_type_guessed
+}
+
 fn owner(observation: &Observation) -> Owner {
     match operations(observation) {
         _ if (IS_LOOKUP.test)(observation) => Owner::Configuration,
         (Some(Operation::Import), _) => Owner::Unknown,
+        // Without a resource, the read may be that of a data source.
+        (None, Some(Operation::Read)) if !names_resource(observation) && !follows_create(observation) => {
+            Owner::Unknown
+        }
         (Some(Operation::Read | Operation::Delete), _) | (_, Some(Operation::Read | Operation::Delete)) => {
             Owner::Provider
         }

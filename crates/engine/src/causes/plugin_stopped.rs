@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
         out.",
     reporter: &[(
         When::Always,
-        "Look further down in the output for \"panic:\", and send that. If there is none, give the run \
+        "Look further down in the output for \"panic:\", and send that. If there is none, even with `TF_LOG=error`, give the run \
              more memory or lower `-parallelism`.",
     )],
     maintainer: &[(

@@ -84,6 +84,7 @@ impl JudgedObservation {
         if other.extent.completeness() < own.extent.completeness() {
             own.extent = other.extent;
         }
+        own.are_attributes_guessed |= other.are_attributes_guessed;
         for name in &other.attributes {
             own.name_attribute(name);
         }

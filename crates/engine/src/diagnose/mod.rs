@@ -3,6 +3,7 @@
 //! `part_reader` collects each part's observations. [`conclude`] then lists the steps that follow.
 
 mod consolidate;
+mod context;
 mod control_characters;
 mod correction;
 mod culprit;
@@ -15,9 +16,9 @@ mod ordinary_error;
 pub(crate) mod part_reader;
 mod signals;
 mod subject;
+mod take_culprits;
 mod tracker;
 mod verdict;
-mod with_verdicts;
 
 use crate::model::analysis::Analysis;
 use crate::model::verdict::Verdict;
@@ -40,7 +41,7 @@ pub fn conclude<'p>(parts: impl IntoIterator<Item = &'p PartFacts>) -> Conclusio
     let mut observations = consolidate::consolidate(observations);
     let stated_subject = subject::from_words(&facts);
     subject::name_resource_type(&mut observations, &stated_subject);
-    subject::add_context(&mut observations, &facts);
+    context::add(&mut observations, &facts);
     culprit::trace_back(&mut observations, &facts);
     consolidate::drop_guesses(&mut observations);
 

@@ -69,8 +69,8 @@ pub fn observe(parsed: ParsedError, is_about_resource: bool) -> Option<Observati
     Some(observation)
 }
 
-/// Returns the observation of a fixed message of which only the detail was pasted.
-pub fn observe_bare_detail(passage: &Passage) -> Option<Observation> {
+/// Returns the observation of a fixed message in a paste that has no `Error:`.
+pub fn observe_bare_message(passage: &Passage) -> Option<Observation> {
     let text = &passage.text()[..passage.text().floor_char_boundary(MAX_BARE_BYTES)];
     if text.contains("Warning: ") {
         return None;
@@ -81,11 +81,14 @@ pub fn observe_bare_detail(passage: &Passage) -> Option<Observation> {
     let (at, line, message) = paragraphs
         .filter_map(|(at, paragraph)| {
             let line = tokenize::excerpt(paragraph, 1000);
-            let message = recognise::by_detail_alone(&line)?;
+            // The command that was typed often stands on the line before.
+            let printed = || paragraph.lines().find_map(|line| recognise::without_prefix(line.trim()));
+            let message = printed().or_else(|| recognise::by_detail_alone(&line))?;
             Some((at..at + paragraph.len(), line, message))
         })
         .last()?;
-    let mut observation = Observation::new(message.kind, Stage::None, Extent::Cut);
+    let extent = if message.lacks_prefix { Extent::Whole } else { Extent::Cut };
+    let mut observation = Observation::new(message.kind, Stage::None, extent);
     observation.evidence.push(passage.quote(at));
     observation.symptom = Symptom::Diagnostic(OrdinaryError {
         summary: message.title(),

@@ -12,7 +12,7 @@ use crate::model::enums::ErrorKind;
 use crate::model::observation::Observation;
 use crate::normalize::{Line, Origin, line_ranges};
 use crate::parse::plan::json::PlanReader;
-use crate::parse::{self, Passage, json_output};
+use crate::parse::{self, Passage, json_output, regression};
 use crate::pattern::pattern;
 use crate::redact::{Counts, Redacted, RedactedBlock};
 
@@ -185,7 +185,7 @@ impl PartReader {
         facts.versions.read(passage.text());
         let is_first = std::mem::take(&mut self.is_first_passage);
         if is_first {
-            facts.versions.read_prose(passage.text());
+            facts.versions.regression = regression::find(&passage);
         }
         facts.mentions.read(passage.text(), is_first);
         facts.configuration.read(passage.text());
@@ -200,7 +200,7 @@ impl PartReader {
         observations.extend(parse::printed_plans(&passage));
         observations.extend(self.plans.read(&passage));
         if is_first && observations.is_empty() && self.found.facts.log_lines == 0 {
-            observations.extend(ordinary_error::observe_bare_detail(&passage));
+            observations.extend(ordinary_error::observe_bare_message(&passage));
         }
         for mut observation in observations {
             let evidence = std::mem::take(&mut observation.evidence);

@@ -1,11 +1,9 @@
 //! Works out what a report is about, from the best evidence that it holds.
 
-use rustc_hash::FxHashSet;
-
 use super::facts::Facts;
 use crate::model::address::{Provider, is_well_known_provider};
 use crate::model::analysis::{Finding, Subject};
-use crate::model::enums::{ErrorKind, PluginSdk};
+use crate::model::enums::ErrorKind;
 use crate::model::observation::Observation;
 use crate::parse::issue_form::Mention;
 
@@ -27,7 +25,7 @@ pub fn from_words(facts: &Facts) -> Subject {
         provider: provider.map(|provider| provider.name),
         provider_version: release.version,
         resource_type,
-        regression: facts.versions.regression.clone(),
+        regression: facts.versions.regression.as_ref().map(|claim| claim.versions.clone()),
     }
 }
 
@@ -67,27 +65,6 @@ fn guess_provider(observation: &mut Observation, subject: &Subject) {
     if observation.provider.is_none() && !observation.extent.is_name_only() {
         observation.provider = subject.provider.as_deref().map(Provider::named);
         observation.is_provider_guessed = true;
-    }
-}
-
-/// Records what the rest of the report says about each observation's resource and attribute.
-pub fn add_context(observations: &mut [Observation], facts: &Facts) {
-    let tolerated: FxHashSet<_> = observations
-        .iter()
-        .filter(|observation| observation.kind == ErrorKind::ToleratedInconsistency)
-        .filter_map(|observation| observation.resource_type.clone())
-        .collect();
-    for observation in observations {
-        if observation.resource_type.as_ref().is_some_and(|name| tolerated.contains(name)) {
-            observation.context.sdk = Some(PluginSdk::Sdkv2);
-        }
-        observation.context.is_regression = facts.versions.regression.is_some();
-        // Only an argument of the block itself shows that this very value is set.
-        if let (Some(address), Some(leaf)) = (&observation.address, observation.leaves.first()) {
-            let block = format!("{}.{}", address.resource_type, address.name);
-            observation.context.is_configured =
-                leaf.path.0.len() == 1 && facts.configuration.sets(&block, leaf.path.last_name());
-        }
     }
 }
 

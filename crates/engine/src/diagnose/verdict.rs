@@ -4,7 +4,6 @@ use super::findings::JudgedObservation;
 use crate::causes::rule::Names;
 use crate::model::address::{Provider, is_well_known_provider};
 use crate::model::analysis::{Analysis, Finding};
-use crate::model::enums::Product;
 use crate::model::verdict::{Verdict, VerdictFinding};
 use crate::redact::{ordinary, placeholder};
 
@@ -12,7 +11,7 @@ use crate::redact::{ordinary, placeholder};
 pub fn from_analysis(analysis: &Analysis, judged: &[JudgedObservation]) -> Verdict {
     let mut findings: Vec<VerdictFinding> = Vec::new();
     for (finding, judged) in analysis.findings.iter().zip(judged).filter(|(finding, _)| !finding.noise) {
-        let public = public_part(finding, judged, analysis.product());
+        let public = public_part(finding, judged, analysis);
         // Repeats would count the instances.
         if !findings.contains(&public) {
             findings.push(public);
@@ -21,7 +20,7 @@ pub fn from_analysis(analysis: &Analysis, judged: &[JudgedObservation]) -> Verdi
     Verdict { terraform: analysis.terraform.clone(), findings, missing: analysis.missing.clone() }
 }
 
-fn public_part(finding: &Finding, judged: &JudgedObservation, product: Product) -> VerdictFinding {
+fn public_part(finding: &Finding, judged: &JudgedObservation, analysis: &Analysis) -> VerdictFinding {
     let observation = &judged.observation;
     let is_free_text = observation.is_type_guessed
         && finding.resource_type.as_deref().is_some_and(|name| !is_common_type(name));
@@ -30,18 +29,24 @@ fn public_part(finding: &Finding, judged: &JudgedObservation, product: Product) 
         None => !is_free_text,
         Some(provider) => !observation.is_provider_guessed || is_well_known_provider(&provider.name),
     };
+    // A number in a sentence may be anything.
+    let from_prose =
+        analysis.subject.regression.as_ref().and_then(|regression| regression.first_bad.as_ref());
     VerdictFinding {
         kind: finding.kind,
         provider: finding.provider.clone().filter(|name| has_provider && is_whole(name)),
-        provider_version: if has_provider { finding.provider_version.clone() } else { None },
+        provider_version: finding
+            .provider_version
+            .clone()
+            .filter(|version| has_provider && Some(version) != from_prose),
         resource_type: finding.resource_type.clone().filter(|name| !is_free_text && is_whole(name)),
-        attributes: finding.attributes.clone(),
+        attributes: if observation.are_attributes_guessed { Vec::new() } else { finding.attributes.clone() },
         cause: finding.cause,
         confidence: finding.confidence,
         owner: finding.owner,
         culprit_resource_type: finding.culprit_resource_type.clone().filter(|name| is_whole(name)),
         next_step: finding.next_step,
-        advice: judged.judgement.rule.advice(observation, &Names::of_product(product)),
+        advice: judged.judgement.rule.advice(observation, &Names::of_product(analysis.product())),
     }
 }
 

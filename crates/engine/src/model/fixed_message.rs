@@ -14,8 +14,10 @@ pub struct FixedMessage {
     pub headlines: Vec<&'static str>,
     /// If there are any, one of these must stand in the error.
     pub details: Vec<&'static str>,
-    /// Whether Terraform prints it with a `with` line, which otherwise marks a provider's own error.
+    /// Whether it has a `with` line. That otherwise tells a provider's error from one of Terraform's in the same words.
     pub(crate) has_with_line: bool,
+    /// Whether it is printed without `Error:` before it.
+    pub(crate) lacks_prefix: bool,
     /// Whether it is a sentence that says whose bug an error is, whatever the headline.
     pub(crate) declares_owner: bool,
     pub cause: Cause,

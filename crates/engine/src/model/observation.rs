@@ -25,6 +25,8 @@ pub struct Observation {
     pub is_provider_guessed: bool,
     /// The top-level attributes that the message itself names.
     pub attributes: Vec<String>,
+    /// Whether those may as well be map keys or the names of outputs, as in a plan without its header.
+    pub are_attributes_guessed: bool,
     pub symptom: Symptom,
     /// The values that differ, the most telling first.
     pub leaves: Vec<Leaf>,
@@ -230,6 +232,7 @@ impl Observation {
             provider: None,
             is_provider_guessed: false,
             attributes: Vec::new(),
+            are_attributes_guessed: false,
             symptom: Symptom::Unread,
             leaves: Vec::new(),
             keys: None,

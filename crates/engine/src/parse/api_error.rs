@@ -41,7 +41,7 @@ pub fn parse(headline: &str, text: &str) -> ApiError {
         .filter(|code| !is_call(code.as_str()))
         .last();
     ApiError {
-        operation: headline.split(' ').take(VERB_REACH).find_map(operation),
+        operation: headline.replace("modifying plan", "").split(' ').take(VERB_REACH).find_map(operation),
         http_status: status.and_then(|status| status.as_str().parse().ok()),
         code: code.map(|code| code.as_str().trim_end_matches('.').to_owned()),
         message: tokenize::excerpt(innermost(text, code.map(|code| code.end())), MAX_MESSAGE_BYTES),

@@ -9,6 +9,9 @@ use crate::tokenize;
 
 const MAX_LINES: usize = 80;
 const MAX_BYTES: usize = 16 << 10;
+/// The words by which a sentence quotes an error that did not happen.
+const NOT_MET: [&str; 10] =
+    ["no", "not", "never", "without", "expect", "expected", "should", "would", "instead", "if"];
 
 pattern!(
     HEADLINE =
@@ -184,6 +187,10 @@ fn quoted(offset: usize, line: &str) -> Option<Diagnostic<'_>> {
         return None;
     }
     let lead = IN_SENTENCE.captures(line)?;
+    let words = tokenize::words(&lead[0]);
+    if words.split(' ').rev().take(8).any(|word| NOT_MET.contains(&word)) {
+        return None;
+    }
     let rest = &line[lead[0].len()..];
     let end = lead.name("quote").and_then(|quote| rest.rfind(quote.as_str())).unwrap_or(rest.len());
     Some(Diagnostic { form: Form::Quoted, ..take_apart(&rest[..end], offset + lead[0].len(), false) })

@@ -18,7 +18,7 @@ mod passage;
 pub mod plan;
 mod problem;
 pub mod progress;
-mod regression;
+pub mod regression;
 mod tolerated;
 pub mod versions;
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::regression;
-use crate::model::analysis::{Regression, Release};
+use super::regression::Claim;
+use crate::model::analysis::Release;
 use crate::model::enums::Product;
 use crate::model::version::Version;
 use crate::pattern::pattern;
@@ -12,16 +12,14 @@ const MAX_PROVIDERS: usize = 500;
 /// The words before "provider" that are not its name.
 const NO_NAMES: &str = "a after and at current for from in latest my new newest of old on our same since terraform \
     that the this to tofu opentofu upgraded using with your";
-const SIGNS_OF_OPENTOFU: [&str; 9] = [
+const SIGNS_OF_OPENTOFU: [&str; 7] = [
     "registry.opentofu.org",
     "OpenTofu will perform",
     "OpenTofu used the",
     "OpenTofu has ",
     "OPENTOFU CRASH",
     "bug in OpenTofu",
-    "tofu apply",
-    "tofu plan",
-    "tofu init",
+    "$ tofu ",
 ];
 
 pattern!(
@@ -55,7 +53,7 @@ pub struct Versions {
     providers: BTreeMap<String, ProviderRelease>,
     /// A version under a heading that does not say which provider it is of.
     unnamed_provider: Option<String>,
-    pub regression: Option<Regression>,
+    pub regression: Option<Claim>,
 }
 
 /// What a report says about one provider.
@@ -118,9 +116,18 @@ impl Versions {
         }
     }
 
-    /// Reads what the reporter's own sentences say, at the start of a part.
-    pub fn read_prose(&mut self, text: &str) {
-        self.regression = regression::find(text);
+    /// Returns the regression that the reporter states, if it is surely one of this provider.
+    pub fn regression_of(&self, provider: &str) -> Option<&Claim> {
+        let claim = self.regression.as_ref()?;
+        let stated = self
+            .providers
+            .get(provider)
+            .and_then(|release| release.version.as_ref().or(release.pinned.as_ref()));
+        let stated = stated.or(self.unnamed_provider.as_ref());
+        let fits_version = stated
+            .zip(claim.versions.first_bad.as_ref())
+            .is_some_and(|(stated, bad)| stated.split('.').next() == bad.split('.').next());
+        (claim.names_provider || fits_version).then_some(claim)
     }
 
     fn note_requirement(&mut self, found: &regex::Captures<'_>) {
@@ -170,14 +177,13 @@ impl Versions {
 
     pub fn provider(&self, name: &str) -> ProviderRelease {
         let release = self.providers.get(name).cloned().unwrap_or_default();
-        let (last_good, first_bad) = self
-            .regression
-            .as_ref()
-            .map_or((None, None), |found| (found.last_good.as_ref(), found.first_bad.as_ref()));
-        let stated =
-            [release.version.as_ref(), self.unnamed_provider.as_ref(), release.pinned.as_ref(), first_bad];
+        let stated = release.version.as_ref().or(self.unnamed_provider.as_ref()).or(release.pinned.as_ref());
+        let regression = self.regression.as_ref().map(|claim| &claim.versions);
         // The version that worked is often the one that the reporter has gone back to.
-        let version = stated.into_iter().flatten().find(|&version| Some(version) != last_good).cloned();
+        let is_good =
+            stated.is_none() || stated == regression.and_then(|versions| versions.last_good.as_ref());
+        let first_bad = regression.and_then(|versions| versions.first_bad.as_ref()).filter(|_| is_good);
+        let version = first_bad.or(stated).cloned();
         ProviderRelease { version, ..release }
     }
 

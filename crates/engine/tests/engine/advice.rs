@@ -25,7 +25,10 @@ fn the_next_step_and_its_command_follow_from_the_operation() {
         provider_error("local-exec provisioner error", "Error running command 'x': exit status 3.");
     let defect =
         provider_error("Invalid Object Attribute Type", "This is always an issue with the provider.");
-    let stopped = provider_error("Plugin did not respond", "It failed to respond to the plugin6.(*GRPCProvider).ApplyResourceChange call.");
+    let stopped = provider_error(
+        "Plugin did not respond",
+        "It failed to respond to the plugin6.(*GRPCProvider).ApplyResourceChange call.",
+    );
     for (progress, error, next_step, command) in [
         (CREATING, stopped.clone(), "inspect_state", Some("import")),
         (MODIFYING, stopped, "unknown", None),
@@ -115,9 +118,18 @@ fn only_the_sdk_that_the_message_shows_gets_advice() {
 
 #[test]
 fn users_of_opentofu_are_told_of_tofu() {
-    let found = finding("OpenTofu v1.9.0\n\nError: Cycle: acme_queue.a, acme_queue.b");
+    let found = finding("OpenTofu v1.9.0\n\nError: Module not installed");
     let text = format!("{}{}", found["summary"], found["advice"]);
-    assert!(text.contains("`tofu graph") && !text.to_lowercase().contains("terraform"), "{text}");
+    assert!(
+        text.contains("`tofu init") && !text.contains("Terraform") && !text.contains("`terraform "),
+        "{text}"
+    );
+    // Its graph command stops at the cycle that it should draw.
+    let draws = ["Terraform", "OpenTofu"].map(|product| {
+        advice(&finding(format!("{product} v1.9.0\n\nError: Cycle: acme_queue.a, acme_queue.b")), "reporter")
+            .contains("-draw-cycles")
+    });
+    assert_eq!(draws, [true, false]);
 }
 
 #[test]

@@ -56,6 +56,13 @@ fn a_sentence_that_says_whose_bug_it_is_settles_the_owner() {
         ("Invalid Widget Value", "This is always an issue with terraform-plugin-framework.", "sdk"),
         ("Widget went missing", "This is a bug in Terraform; please report it!", "core"),
         ("Widget went missing", "This is a bug in OpenTofu; please report it!", "core"),
+        ("creating queue: 403 Forbidden", "This is a bug in the provider.", "environment"),
+        (
+            "the queue already exists",
+            "I think this is a bug in the provider, or a bug in Terraform.",
+            "configuration",
+        ),
+        ("expected response status to be one of [200 201], got 500", "", "unknown"),
         // The template for new providers adds this to every error of an API.
         (
             "Unable to Create",
@@ -90,4 +97,12 @@ fn a_message_is_found_however_it_was_pasted() {
     for text in [whole.replace('\n', " "), whole.replace("\n\n", "\n"), detail.to_owned()] {
         assert_eq!(finding(&text)["message_id"], id, "{text}");
     }
+}
+
+#[test]
+fn a_message_that_has_no_prefix_is_found_without_one() {
+    assert_eq!(
+        finding("$ terraform workspace new staging\nWorkspace \"staging\" already exists\n")["cause"],
+        "wrong_usage"
+    );
 }

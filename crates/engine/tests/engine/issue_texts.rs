@@ -21,7 +21,11 @@ fn an_error_is_read_inside_a_sentence_and_without_its_headline() {
     }
     let twice = format!("It says \"Error: creating queue: 403 Forbidden\".{ERROR}");
     assert_eq!(finding(twice)["address"], "acme_queue.jobs");
-    for text in [r#"  "message": "Error: 403 Forbidden","#, r#"return fmt.Errorf("Error: not found")"#] {
+    for text in [
+        r#"I would expect "Error: Missing required argument"."#,
+        r#"  "message": "Error: 403 Forbidden","#,
+        r#"return fmt.Errorf("Error: not found")"#,
+    ] {
         assert_eq!(analyze(text)["findings"], json!([]), "{text}");
     }
 }
@@ -74,7 +78,7 @@ fn the_providers_version_is_read_wherever_it_stands() {
 #[test]
 fn a_regression_is_read_from_the_reporters_words() {
     for sentence in [
-        "It worked in 2.22, broke in 2.23.",
+        "Terraform 1.5.7 here. It worked in 2.22, broke in 2.23.",
         "Works fine with provider version `2.22`; with `2.23`:",
         "After upgrading from v2.22 to v2.23 it fails.",
         "This has been broken since 2.23. Downgrading to 2.22 helps.",
@@ -84,9 +88,15 @@ fn a_regression_is_read_from_the_reporters_words() {
         assert_eq!(subject["regression"], json!({ "last_good": "2.22", "first_bad": "2.23" }), "{sentence}");
         assert_eq!(subject["provider_version"], "2.23", "{sentence}");
     }
-    for sentence in
-        ["It fails with 2.23.", "It worked with Terraform 1.5.7.", "I am working on a queue of 2.5 GB."]
-    {
+    for sentence in [
+        "It fails with 2.23.",
+        "It never worked with 2.22.",
+        "Downgrading to 2.22 did not help.",
+        "I upgraded the module from 2.22 to 2.23.",
+        "I am working with version 2.22.",
+        "It worked with Terraform 1.5.7.",
+        "I am working on a queue of 2.5 GB.",
+    ] {
         assert_eq!(analyze(format!("{sentence}{ERROR}"))["subject"]["regression"], Value::Null, "{sentence}");
     }
 }
@@ -127,4 +137,16 @@ fn a_message_of_several_paragraphs_runs_up_to_its_location() {
         "Error: writing queue: request failed.\n\nCode: 400. Errors:\n\n* path is already in use\n\n  with acme_queue.jobs,\n",
     );
     assert_eq!([&found["cause"], &found["error"]["message"]], ["already_exists", "path is already in use"]);
+}
+
+#[test]
+fn a_regression_changes_the_owner_only_where_it_is_surely_the_providers() {
+    let error = "\n\nError: creating queue: 400 Bad Request\n\n  with acme_queue.jobs,\n";
+    for (words, owner) in [
+        ("It worked with provider 2.22.0.", "provider"),
+        ("+ provider example/acme v2.23.1\n\nIt worked in 2.22, broke in 2.23.", "provider"),
+        ("+ provider example/acme v2.23.1\n\nIt works with 14.9 but fails with 15.4.", "unknown"),
+    ] {
+        assert_eq!(finding(format!("{words}{error}"))["owner"], owner, "{words}");
+    }
 }

@@ -64,8 +64,11 @@ impl Rule {
         }
         match self.own_message(observation) {
             // An entry speaks of the worst case, which is a create.
-            Some(FixedMessage { next_step: Some(NextStep::InspectState), kind: ErrorKind::ProviderError, .. })
-                if is_in_state(observation) => (self.next_step)(observation),
+            Some(FixedMessage {
+                next_step: Some(NextStep::InspectState),
+                kind: ErrorKind::ProviderError,
+                ..
+            }) if is_in_state(observation) => (self.next_step)(observation),
             Some(FixedMessage { next_step: Some(step), .. }) => *step,
             Some(_) if self.left_behind.is_none() => recurs_unless_in_create(observation),
             Some(_) | None => (self.next_step)(observation),
@@ -75,9 +78,16 @@ impl Rule {
     /// Returns the advice that applies to an observation.
     pub(crate) fn advice(&self, observation: &Observation, names: &Names) -> Advice {
         let message = self.own_message(observation);
-        let is_refused = |text: &str| is_in_state(observation) && REFUSED_IN_STATE.iter().any(|command| text.contains(command));
+        let is_refused = |text: &str| {
+            is_in_state(observation) && REFUSED_IN_STATE.iter().any(|command| text.contains(command))
+        };
         let choose = |of_message: Option<&Vec<&str>>, tips| {
-            let texts: Vec<_> = of_message.into_iter().flatten().filter(|text| !is_refused(text)).map(|text| names.fill(text)).collect();
+            let texts: Vec<_> = of_message
+                .into_iter()
+                .flatten()
+                .filter(|text| !is_refused(text))
+                .map(|text| names.fill(text))
+                .collect();
             if texts.is_empty() { advice::applicable(tips, observation, names) } else { texts }
         };
         let is_harmless =
@@ -96,43 +106,9 @@ impl Rule {
         }
         Advice { reporter, maintainer: choose(message.map(|message| &message.maintainer), self.maintainer) }
     }
-
-    /// Returns all of the advice without any names, each piece with what it is for, for the help page.
-    pub fn general_advice(&self) -> Advice {
-        let names = Names::default();
-        let mut reporter = advice::all(self.reporter, &names);
-        reporter.extend(self.left_behind.map(|left| names.fill(&left.advice(None))));
-        Advice { reporter, maintainer: advice::all(self.maintainer, &names) }
-    }
-
-    /// Returns how to confirm the cause without any names, for the help page.
-    pub fn general_how_to_confirm(&self) -> String {
-        Names::default().fill(self.how_to_confirm)
-    }
 }
 
 /// Returns whether the resource is still in the state and not tainted.
 fn is_in_state(observation: &Observation) -> bool {
     matches!(observation.operation(), Some(Operation::Update | Operation::Delete))
-}
-
-impl FixedMessage {
-    /// Returns what it means without any names, for the help page.
-    pub fn general_meaning(&self) -> String {
-        Names::default().fill(self.meaning)
-    }
-
-    /// Returns its advice without any names, for the help page.
-    pub fn general_advice(&self) -> Advice {
-        let fill = |texts: &[&str]| texts.iter().map(|text| Names::default().fill(text)).collect();
-        Advice { reporter: fill(&self.reporter), maintainer: fill(&self.maintainer) }
-    }
-
-    /// Returns its next step in words, for the help page.
-    pub fn next_step_sentence(&self) -> &'static str {
-        self.next_step.map_or(
-            "After a create, check the state before you apply again. Otherwise running again gives the same result.",
-            NextStep::sentence,
-        )
-    }
 }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod answer;
+mod help;
 mod names;
 mod shared;
 mod state;

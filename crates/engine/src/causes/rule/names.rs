@@ -72,6 +72,8 @@ impl Names {
     /// Returns the name for a blank if it is known, and the words that otherwise stand for it.
     fn get(&self, blank: &str) -> Option<(Option<&str>, Option<&'static str>)> {
         let (name, general) = match blank {
+            // This one is empty, and marks an optional piece as untrue of OpenTofu.
+            "not_opentofu" => return Some(((!self.is_opentofu).then_some(""), None)),
             "resource" => (&self.resource, Some("the resource")),
             "attribute" => (&self.attribute, Some("the attribute")),
             "top_attribute" => (&self.top_attribute, Some("the top-level attribute")),

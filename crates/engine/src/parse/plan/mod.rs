@@ -81,18 +81,16 @@ fn without_header(passage: &Passage, resources: &[regex::Captures<'_>]) -> Optio
     }
     let first = CHANGE.find(text)?;
     let lead = &text[..first.start()];
-    let is_in_block = resources.iter().any(|resource| {
-        lead.get(resource.get_match().start()..)
-            .is_some_and(|rest| rest.matches('{').count() > rest.matches('}').count())
-    });
+    let last_block = resources.iter().rev().find_map(|resource| lead.get(resource.get_match().start()..));
+    let is_in_block = last_block.is_some_and(|block| block.matches('{').count() > block.matches('}').count());
     if is_in_block || lead.contains("Changes to Outputs") {
         return None;
     }
-    let heading = lead.lines().rev().find_map(|line| HEADING.captures(line));
+    let heading = lead.lines().rev().take(3).find_map(|line| HEADING.captures(line));
     let changes = parse_body(text[first.start()..].split("\n\n\n").next()?);
     let observation = changes
         .observe(heading.and_then(|heading| Address::parse(&heading[1])), passage.quote(first.range()));
-    (!observation.leaves.is_empty()).then_some(observation)
+    (!observation.leaves.is_empty()).then_some(Observation { are_attributes_guessed: true, ..observation })
 }
 
 /// Parses the lines inside a resource's braces.
