@@ -16,6 +16,7 @@ pub mod normalize;
 mod parse;
 mod pattern;
 pub mod redact;
+pub mod search_words;
 pub mod text;
 mod tokenize;
 

@@ -5,13 +5,13 @@ use std::str::FromStr;
 
 use chrono::{Datelike, NaiveDate};
 use strum::EnumString;
+use tftriage_engine::search_words;
 use tftriage_engine::{Cause, ErrorKind, Owner, Version};
 
 use crate::domain::GroupId;
 use crate::domain::groups::GroupStatus;
 
 const MAX_TERMS: usize = 30;
-const MAX_WORD_BYTES: usize = 100;
 
 /// A parsed search. A row matches if all of its terms hold.
 #[derive(Debug, Clone, Default)]
@@ -152,15 +152,9 @@ fn version_keys(value: &str) -> Option<Range<i64>> {
 }
 
 fn parse_words(term: &str) -> Option<Test> {
-    let words: Vec<_> = split_words(term).map(str::to_owned).collect();
+    let words: Vec<_> = search_words::split(term).map(str::to_owned).collect();
     if words.is_empty() {
         return None;
     }
     Some(Test::Words { words, is_prefix: term.ends_with('*') })
-}
-
-/// Splits a text into words, in the same way for a search and for the index.
-pub fn split_words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| (1..MAX_WORD_BYTES).contains(&word.len()))
 }

@@ -1,10 +1,10 @@
 //! Turns the terms of a search into SQL conditions.
 
 use sqlx::{Postgres, QueryBuilder};
+use tftriage_engine::search_words;
 
 use crate::domain::search::Listed;
 use crate::domain::search::query::{Flag, Search, Term, Test};
-use crate::store::reports::words;
 
 /// A range of reports' positions, and so a span of time.
 #[derive(Clone, Copy)]
@@ -43,7 +43,10 @@ fn implied_words(search: &Search) -> String {
         [Test::Provider(name) | Test::ResourceType(name)] if !term.is_negated => Some(name.as_str()),
         _ => None,
     });
-    words::to_index(names).split_whitespace().map(|word| format!(" & '{word}'")).collect()
+    search_words::distinct(&Vec::from_iter(names))
+        .split_whitespace()
+        .map(|word| format!(" & '{word}'"))
+        .collect()
 }
 
 /// What the tests of one query share.

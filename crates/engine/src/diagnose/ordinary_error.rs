@@ -32,7 +32,8 @@ pub fn observe(parsed: ParsedError, is_about_resource: bool) -> Option<Observati
     } else {
         (ErrorKind::ProviderError, signals::in_provider_error(&parsed.text))
     };
-    if !is_from_terraform(&parsed, &signals) && !(is_about_resource && parsed.form == Form::Console) {
+    let is_beside_resource = is_about_resource && parsed.form == Form::Console;
+    if !is_beside_resource && !is_from_terraform(&parsed, &signals) {
         return None;
     }
 

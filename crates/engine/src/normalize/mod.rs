@@ -30,7 +30,7 @@ pub use layer::line_ranges;
 pub use log_head::split_time;
 pub use mapped::Mapped;
 pub use resource_changes::ResourceChanges;
-pub use runs::long_runs;
+pub(crate) use runs::long_runs;
 
 /// One line of normalized text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
