@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::model::analysis::Finding;
 use crate::model::enums::ErrorKind;
 use crate::model::version::{self, Version};
-use crate::pattern::pattern;
+use crate::pattern;
 
 const MAX_ENTRY_CHARACTERS: usize = 400;
 /// Sections whose entries change no behaviour of an existing resource.

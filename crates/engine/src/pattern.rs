@@ -2,6 +2,7 @@
 
 /// Declares a static pattern that is compiled when it is first used. That is much of a paste's time, so a
 /// counted repetition, as in `[^"]{1,300}`, should be of an ASCII class.
+#[macro_export]
 macro_rules! pattern {
     ($(#[$doc:meta])* $name:ident = $($part:literal),+ $(,)?) => {
         $(#[$doc])*
@@ -10,4 +11,3 @@ macro_rules! pattern {
         });
     };
 }
-pub(crate) use pattern;

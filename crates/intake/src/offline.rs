@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tftriage_engine::redact::{Counts, CustomRules, Redacted};
+use tftriage_engine::redact::{Counts, CustomRules, Redacted, RedactedBlock};
 use tftriage_engine::{Analysis, PartReader, conclude};
 
 use crate::pipeline::{Author, RedactPass, RedactedPart, ScanPass};
@@ -31,12 +31,22 @@ impl Offline {
 
     /// Diagnoses a source.
     pub fn analyze(&self, source: &dyn Source) -> Result<Analysed, IntakeError> {
+        self.analyze_with(source, |_| {})
+    }
+
+    /// Diagnoses a source, and shows each of its redacted blocks to `on_block`.
+    pub fn analyze_with(
+        &self,
+        source: &dyn Source,
+        mut on_block: impl FnMut(&RedactedBlock),
+    ) -> Result<Analysed, IntakeError> {
         let (mut facts, mut part_names) = (Vec::new(), Vec::new());
         let notices = self.for_each_part(source, |mut part| {
             let mut reader = PartReader::new(part_names.len());
             part_names.push(part.name.take());
             for block in &mut part {
                 reader.read(&block);
+                on_block(&block);
             }
             facts.push(reader.finish(part.into_removed().total));
             Ok(())

@@ -10,7 +10,7 @@ use crate::model::fixed_message::FixedMessage;
 use crate::model::observation::{Action, ActionChange, Contradiction, Observation, Stage, Symptom, Upstream};
 use crate::model::ordinary_error::OrdinaryError;
 use crate::model::stack::{Backtrace, StackFrame, short_name};
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::tokenize;
 
 /// Attributes that a provider adds to all its resources through shared code.

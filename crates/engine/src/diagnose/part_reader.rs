@@ -13,7 +13,7 @@ use crate::model::observation::Observation;
 use crate::normalize::{Line, Origin, line_ranges};
 use crate::parse::plan::json::PlanReader;
 use crate::parse::{self, Passage, json_output, regression};
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::redact::{Counts, Redacted, RedactedBlock};
 
 /// The length from which a passage is parsed and dropped at the next break in the output.

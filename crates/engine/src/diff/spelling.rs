@@ -5,7 +5,7 @@ use chrono::NaiveDateTime;
 use super::shapes::instant;
 use crate::model::leaf::Spelling;
 use crate::model::value::Value;
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::redact::placeholder::without_variants;
 
 /// What a suffix such as `h` or `Gi` multiplies by.

@@ -2,7 +2,7 @@
 
 use crate::model::analysis::ApiError;
 use crate::model::enums::Operation;
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::tokenize;
 
 const MAX_MESSAGE_BYTES: usize = 400;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hcl_edit::expr::{Expression, FuncCall, Traversal, TraversalOperator};
-use hcl_edit::structure::Structure;
+use hcl_edit::structure::{Body, Structure};
 use hcl_edit::visit::{self, Visit};
 
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::redact::placeholder;
 
 const MAX_BLOCK_BYTES: usize = 64 << 10;
@@ -18,7 +18,7 @@ const OPEN_IN_HCL: &str = "ʿ";
 const CLOSE_IN_HCL: &str = "ʾ";
 
 pattern!(
-    BLOCK = r#"(?P<lead>[~!+=-] +|in )?(?-u:\b)(?:(?P<mode>resource|data) +"(?P<type>[a-z0-9_«»~-]{1,120})" +"(?P<name>[^"\n]*)"|locals) *\{"#
+    BLOCK = r#"(?P<lead>[~!+=-] +|in )?(?-u:\b)(?:(?P<mode>resource|data) +"(?P<type>[a-z0-9_«»~-]{1,120})" +"(?P<name>[^"\n]*)"|variable +"(?P<variable>[A-Za-z0-9_-]+)"|locals) *\{"#
 );
 
 /// What an argument's expression uses.
@@ -38,48 +38,83 @@ pub struct Configuration {
     arguments: BTreeMap<(String, String), Uses>,
 }
 
-impl Configuration {
-    pub fn read(&mut self, text: &str) {
+/// A top-level block in a report's text.
+pub struct Block<'t> {
+    /// Its address, such as `data.aws_ami.main` or `var.region`. It is `local` for a block of locals.
+    pub address: String,
+    pub resource_type: Option<String>,
+    /// The text from its start to the next block's.
+    pub text: &'t str,
+}
+
+impl<'t> Block<'t> {
+    pub fn all_in(text: &'t str) -> Vec<Self> {
         // Plans and the snippets of diagnostics look like configuration too.
-        let blocks: Vec<_> = BLOCK.captures_iter(text).filter(|block| block.name("lead").is_none()).collect();
-        let ends = blocks.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
-        for (block, end) in blocks.iter().zip(ends) {
-            let start = block.get_match().start();
+        let heads: Vec<_> = BLOCK.captures_iter(text).filter(|head| head.name("lead").is_none()).collect();
+        let ends = heads.iter().skip(1).map(|next| next.get_match().start()).chain([text.len()]);
+        let mut blocks = Vec::new();
+        for (head, end) in heads.iter().zip(ends) {
+            let start = head.get_match().start();
             let lead = text[text.ceil_char_boundary(start.saturating_sub(200))..start].trim_end();
             let is_snippet = lead.ends_with("\":")
                 || lead
                     .strip_suffix(':')
                     .is_some_and(|number| number.ends_with(|c: char| c.is_ascii_digit()));
-            if is_snippet || self.resource_types.len() >= MAX_BLOCKS {
+            if is_snippet {
                 continue;
             }
-            let mut owner = "local".to_owned();
-            if let Some(mode) = block.name("mode") {
-                let resource_type =
-                    format!("{}{}", if mode.as_str() == "data" { "data." } else { "" }, &block["type"]);
-                owner = format!("{resource_type}.{}", &block["name"]);
-                self.resource_types.push(resource_type);
-            }
-            if let Some(source) =
-                balanced(&text[start..text.floor_char_boundary(end.min(start + MAX_BLOCK_BYTES))])
-            {
-                self.read_block(&owner, source);
-            }
+            let resource_type = head.name("mode").map(|mode| {
+                format!("{}{}", if mode.as_str() == "data" { "data." } else { "" }, &head["type"])
+            });
+            let address = match (&resource_type, head.name("variable")) {
+                (Some(resource_type), _) => format!("{resource_type}.{}", &head["name"]),
+                (None, Some(name)) => format!("var.{}", name.as_str()),
+                (None, None) => "local".to_owned(),
+            };
+            let text = &text[start..text.floor_char_boundary(end.min(start + MAX_BLOCK_BYTES))];
+            blocks.push(Self { address, resource_type, text });
         }
+        blocks
     }
 
-    fn read_block(&mut self, owner: &str, source: &str) {
+    /// Returns the text up to the brace that closes it. The prose after that would not parse.
+    pub fn source(&self) -> Option<&'t str> {
+        let mut depth = 0_usize;
+        let (end, _) = self.text.match_indices(['{', '}']).find(|&(_, brace)| {
+            depth = if brace == "{" { depth + 1 } else { depth.saturating_sub(1) };
+            depth == 0
+        })?;
+        Some(&self.text[..=end])
+    }
+
+    pub fn parse(&self) -> Option<Body> {
+        let source = self.source()?;
         let is_tame = source
             .lines()
             .all(|line| line.bytes().filter(|byte| b"!-+*/%?&|<>".contains(byte)).count() <= MAX_OPERATORS);
         if !is_tame {
-            return;
+            return None;
         }
         let source =
             placeholder::without_variants(source).replace('«', OPEN_IN_HCL).replace('»', CLOSE_IN_HCL);
-        let Ok(body) = hcl_edit::parser::parse_body(&source) else {
-            return;
-        };
+        hcl_edit::parser::parse_body(&source).ok()
+    }
+}
+
+impl Configuration {
+    pub fn read(&mut self, text: &str) {
+        for block in Block::all_in(text).into_iter().filter(|block| !block.address.starts_with("var.")) {
+            if self.resource_types.len() >= MAX_BLOCKS {
+                return;
+            }
+            if let Some(body) = block.parse() {
+                self.read_block(&block.address, &body);
+            }
+            self.resource_types.extend(block.resource_type);
+        }
+    }
+
+    fn read_block(&mut self, owner: &str, body: &Body) {
         for structure in body.blocks().flat_map(|block| block.body.iter()) {
             let name = match structure {
                 Structure::Attribute(attribute) => attribute.key.as_str(),
@@ -141,14 +176,4 @@ impl Visit for Uses {
         self.functions.insert(call.name.name.as_str().to_owned());
         visit::visit_func_call(self, call);
     }
-}
-
-/// Returns the text up to the brace that closes its first one. The prose after it would not parse.
-fn balanced(text: &str) -> Option<&str> {
-    let mut depth = 0_usize;
-    let (end, _) = text.match_indices(['{', '}']).find(|&(_, brace)| {
-        depth = if brace == "{" { depth + 1 } else { depth.saturating_sub(1) };
-        depth == 0
-    })?;
-    Some(&text[..=end])
 }

@@ -10,7 +10,7 @@ use crate::model::address::{Address, Provider, without_wraps};
 use crate::model::enums::{ErrorKind, Operation};
 use crate::model::observation::{Action, ActionChange, Breach, Extent, Observation, Stage, Symptom};
 use crate::model::path::Path;
-use crate::pattern::pattern;
+use crate::pattern;
 
 /// Each phrase as it reads without white space, with what it is and the kind that it belongs to.
 const PHRASES: [(&str, Phrase, ErrorKind); 24] = [

@@ -4,7 +4,7 @@ use super::Passage;
 use crate::model::address::{Address, Provider};
 use crate::model::observation::Observation;
 use crate::normalize::Origin;
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::tokenize;
 
 const MAX_LINES: usize = 80;

@@ -4,7 +4,7 @@ use super::{CompactText, cty, diagnostic, problem};
 use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage, Symptom};
 use crate::model::path::Path;
-use crate::pattern::pattern;
+use crate::pattern;
 
 const MESSAGE: &str = "functionreturnedaninconsistentresult";
 const SNIPPET_REACH: usize = 2000;

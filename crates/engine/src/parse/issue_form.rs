@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::pattern::pattern;
+use crate::pattern;
 
 const SECTION_REACH: usize = 1500;
 const MAX_MENTIONS: usize = 200;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use crate::normalize::{Origin, unescape};
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::redact::placeholder;
 
 pattern!(DOCUMENT = r#"\{\s*"(?:format_version|valid)"\s*:"#);

@@ -7,7 +7,7 @@ use crate::model::analysis::Evidence;
 use crate::model::enums::Operation;
 use crate::model::ordinary_error::ErrorText;
 use crate::model::path::is_identifier;
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::tokenize;
 
 /// How much of an error is read.

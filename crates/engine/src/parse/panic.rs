@@ -7,7 +7,7 @@ use crate::model::address::{Address, Provider};
 use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage, Symptom};
 use crate::model::stack::{Backtrace, StackFrame, short_name};
-use crate::pattern::pattern;
+use crate::pattern;
 use crate::tokenize;
 
 const STACK_REACH: usize = 30_000;

@@ -11,7 +11,7 @@ use crate::model::leaf::{Leaf, Relation, Spelling};
 use crate::model::observation::{Breach, Contradiction, Extent, Observation, Symptom};
 use crate::model::path::{Path, key_step};
 use crate::model::value::Value;
-use crate::pattern::pattern;
+use crate::pattern;
 
 pattern!(
     /// The first words of each message, in compact form: `was present, but now` is `waspresent,butnow`.

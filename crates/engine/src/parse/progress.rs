@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::address::Address;
 use crate::model::enums::Operation;
-use crate::pattern::pattern;
+use crate::pattern;
 
 const MAX_RESOURCES: usize = 20_000;
 const READ_BYTES: usize = 500;

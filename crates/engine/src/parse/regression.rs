@@ -4,7 +4,7 @@ use super::Passage;
 use crate::model::analysis::Regression;
 use crate::model::version::Version;
 use crate::normalize::Origin;
-use crate::pattern::pattern;
+use crate::pattern;
 
 const MAX_LINES: usize = 500;
 const MAX_LINE_BYTES: usize = 600;

@@ -5,7 +5,7 @@ use crate::model::address::{Address, Provider, without_wraps};
 use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage};
 use crate::model::path::Path;
-use crate::pattern::pattern;
+use crate::pattern;
 
 pattern!(
     WARNING = r#"producedan(?:(?P<plan>invalidplan)|unexpectednewvalue)for(?P<address>(?:[^,"]|"[^"]*")+),butwearetolerating"#

@@ -6,7 +6,7 @@ use super::regression::Claim;
 use crate::model::analysis::Release;
 use crate::model::enums::Product;
 use crate::model::version::Version;
-use crate::pattern::pattern;
+use crate::pattern;
 
 const MAX_PROVIDERS: usize = 500;
 /// The words before "provider" that are not its name.

@@ -4,7 +4,7 @@ use crate::model::analysis::Finding;
 use crate::model::enums::Product;
 use crate::model::observation::{Observation, Symptom};
 use crate::model::stack::{Backtrace, StackFrame, short_name};
-use crate::pattern::pattern;
+use crate::pattern;
 
 const MAX_OTHER_ATTRIBUTES: usize = 2;
 

@@ -10,7 +10,7 @@ use crate::model::value::Value;
 use crate::normalize::unescape;
 use crate::parse::Passage;
 use crate::parse::plan::changes::PlannedChanges;
-use crate::pattern::pattern;
+use crate::pattern;
 
 pattern!(
     RESOURCE = r"(?m)^[ \t]*(?P<marker>[~!+-]|-/\+|<=)\s+(?P<address>[a-z][^\s:=]*\.[^\s:=]+)(?P<notes>(?:\s+\([a-z\s]+\))*)[ \t]*$"

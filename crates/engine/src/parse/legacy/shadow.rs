@@ -10,7 +10,7 @@ use crate::model::path::{Path, Step};
 use crate::model::value::Value;
 use crate::parse::CompactText;
 use crate::parse::go::{self, Go};
-use crate::pattern::pattern;
+use crate::pattern;
 
 pattern!(
     MESSAGE = r#"(?:"(?P<id>[^"]+)":?(?:state)?)?(?:hadunequal(?:configs|configurations|states|diffs)|unequaldiffs)\(real,thenshadow\):?"#,

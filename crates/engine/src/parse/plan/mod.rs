@@ -15,7 +15,7 @@ use crate::model::observation::Observation;
 use crate::model::path::{Path, Step};
 use crate::model::value::{MAX_DEPTH, Value};
 use crate::normalize::unescape;
-use crate::pattern::pattern;
+use crate::pattern;
 use changes::PlannedChanges;
 use lines::{Marker, PlanLine, PlanLines};
 

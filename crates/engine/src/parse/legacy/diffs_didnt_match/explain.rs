@@ -12,7 +12,7 @@ use crate::model::path::Path;
 use crate::model::value::Value;
 use crate::parse::legacy::flatmap;
 use crate::parse::legacy::instance_diff::{InstanceDiff, offending_keys};
-use crate::pattern::pattern;
+use crate::pattern;
 
 pattern!(
     REFERENCE = r"(?-u)(?:^|[ (,{\[!?:=+-])((?:data\.)?[a-z][a-z0-9]*_\w+\.[\w-]+|module\.[\w-]+)(?:\.\*|\.[0-9]+)?\.([A-Za-z_]\w*)"

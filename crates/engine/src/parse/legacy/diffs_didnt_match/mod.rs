@@ -11,7 +11,7 @@ use crate::model::address::Address;
 use crate::model::enums::ErrorKind;
 use crate::model::observation::{Extent, Observation, Stage};
 use crate::parse::CompactText;
-use crate::pattern::pattern;
+use crate::pattern;
 use reason::Reason;
 
 pattern!(

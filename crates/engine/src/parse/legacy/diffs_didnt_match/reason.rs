@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::parse::CompactText;
-use crate::pattern::pattern;
+use crate::pattern;
 
 pattern!(
     REASON = r"^(?:(?P<keys>attributemismatch:|extraattributes:)|diff:?(?P<flag>requiresnew|destroy);?old:(?P<old>true|false)|(?:one|both)nil)"

@@ -1,0 +1,135 @@
+//! Searches the history for the commit that fixed a bug, or that brought it.
+
+mod changes;
+mod evidence;
+mod wanted;
+
+use rustc_hash::FxHashSet;
+use tftriage_engine::changelog::{self, FixQuery};
+use tftriage_engine::{Confidence, Version};
+
+use crate::SourceError;
+use crate::case::Case;
+use crate::inspection::Change;
+use crate::repository::{Commit, Git, Tags};
+use crate::suspects::Vote;
+use crate::words::one_line;
+use evidence::Evidence;
+use wanted::Wanted;
+
+const MAX_LISTED: usize = 3;
+/// The most commits whose code is read. Those are the first after the report.
+const MAX_READ_COMMITS: usize = 600;
+/// The score below which a commit has nothing to do with the report.
+const MIN_SCORE: f64 = 1.2;
+const LIKELY_SCORE: f64 = 3.0;
+/// How far a sure fix must be ahead of the next commit.
+const SURE_LEAD: f64 = 0.5;
+
+/// What a search looks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Fix,
+    /// The commit that brought a regression.
+    Cause,
+}
+
+/// A search in the commits between two revisions.
+pub struct Search<'s> {
+    pub git: &'s Git,
+    pub goal: Goal,
+    pub from: &'s str,
+    pub to: &'s str,
+    /// The version that `from` is, if it is one.
+    pub version: Option<Version>,
+}
+
+impl Search<'_> {
+    pub fn run(&self, case: &Case<'_, '_>, suspects: &[Vote<'_>]) -> Result<Vec<Change>, SourceError> {
+        let commits = self.git.commits(&[&format!("{}..{}", self.from, self.to)])?;
+        let mut ranked = self.rank(&commits, Wanted::new(case, suspects))?;
+        if ranked.is_empty() {
+            return Ok(Vec::new());
+        }
+        // A patch release is often cut from another branch, with copies of commits.
+        let on_other_branches = self.git.commits(&["--tags", self.from, "--not", self.to])?;
+        let own_branch = if on_other_branches.is_empty() {
+            Vec::new()
+        } else {
+            self.git.commits(&[self.from, "--not", self.to])?
+        };
+        ranked.retain(|(commit, _)| !own_branch.iter().any(|own| own.is_copy_of(commit)));
+
+        let second = ranked.get(1).map_or(0.0, |(_, evidence)| evidence.score);
+        let mut found = Vec::new();
+        for (commit, evidence) in ranked.into_iter().take(MAX_LISTED) {
+            let copies = on_other_branches.iter().filter(|other| other.is_copy_of(commit));
+            let hashes: Vec<_> = copies.chain([commit]).map(|commit| commit.hash.as_str()).collect();
+            let confidence =
+                if found.is_empty() && evidence.is_conclusive && evidence.score >= second + SURE_LEAD {
+                    Confidence::High
+                } else if evidence.score >= LIKELY_SCORE {
+                    Confidence::Medium
+                } else {
+                    Confidence::Low
+                };
+            found.push(Change {
+                commit: Some(commit.hash.clone()),
+                subject: one_line(&commit.subject),
+                version: Tags::holding(self.git, &hashes)?
+                    .first_after(self.version.as_ref())
+                    .map(str::to_owned),
+                confidence,
+                reason: evidence.reason(),
+                url: None,
+            });
+        }
+        Ok(found)
+    }
+
+    fn rank<'c>(
+        &self,
+        commits: &'c [Commit],
+        mut wanted: Wanted,
+    ) -> Result<Vec<(&'c Commit, Evidence)>, SourceError> {
+        let reverted: FxHashSet<_> = commits
+            .iter()
+            .filter_map(|commit| commit.body.split_once("This reverts commit ")?.1.get(..40))
+            .collect();
+        wanted.weigh_words(commits);
+        let mut blobs = self.git.blobs()?;
+        let mut ranked = Vec::new();
+        let mut read_count = 0;
+        for commit in commits {
+            let files = wanted.files_to_read(commit);
+            if files.is_empty() && !wanted.is_named_in(commit) || reverted.contains(commit.hash.as_str()) {
+                continue;
+            }
+            let edits =
+                if read_count < MAX_READ_COMMITS { changes::edits(&mut blobs, &files)? } else { Vec::new() };
+            let evidence = Evidence::weigh(commit, &edits, &wanted, self.goal, read_count);
+            read_count += 1;
+            wanted.note(&edits);
+            if evidence.score >= MIN_SCORE {
+                ranked.push((commit, evidence));
+            }
+        }
+        ranked.sort_by(|(_, one), (_, other)| other.score.total_cmp(&one.score));
+        Ok(ranked)
+    }
+}
+
+/// Returns the entries of a changelog that may be the fix, for code without a history.
+pub fn in_changelog(case: &Case<'_, '_>, text: &str) -> Vec<Change> {
+    let Some(query) = case.finding.and_then(FixQuery::new) else { return Vec::new() };
+    let entries = changelog::entries(&case.provider, text);
+    let change = |entry: &changelog::Entry| Change {
+        commit: None,
+        subject: one_line(&entry.text),
+        version: Some(entry.version.as_str().to_owned()),
+        confidence: if entry.is_bug_fix { Confidence::Medium } else { Confidence::Low },
+        reason: "The changelog's entry names the resource, and words of the error.".to_owned(),
+        url: entry.url.clone(),
+    };
+    query.matches(&entries).into_iter().take(MAX_LISTED).map(change).collect()
+}
