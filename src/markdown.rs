@@ -1,5 +1,7 @@
 //! Puts report text into Markdown, always as a code span, where it cannot link or ping.
 
+use tftriage_source::inspection::{Change, Suspect};
+
 /// Returns a code span that nothing in the text can end.
 pub fn code(text: &(impl ToString + ?Sized)) -> String {
     let text = text.to_string().replace(char::is_control, " ");
@@ -12,4 +14,25 @@ pub fn code(text: &(impl ToString + ?Sized)) -> String {
 /// broken bar.
 pub fn cell(text: &str) -> String {
     code(text).replace("\\|", "\\¦").replace('|', "\\|")
+}
+
+/// Returns a code span that is a link, if there is an address.
+pub fn linked_code(text: &str, url: Option<&str>) -> String {
+    let is_plain =
+        |url: &&str| url.starts_with("http") && !url.contains(|c: char| c <= ' ' || "<>()\\`".contains(c));
+    match url.filter(is_plain) {
+        Some(url) => format!("[{}]({url})", code(text)),
+        None => code(text),
+    }
+}
+
+/// Returns a commit or a changelog's entry, with its release and the reason for naming it.
+pub fn change(change: &Change) -> String {
+    let name = linked_code(change.short_commit().unwrap_or("changelog"), change.url.as_deref());
+    format!("{name} {} ({}). {}", code(&change.subject), change.release(), change.reason)
+}
+
+pub fn suspect(suspect: &Suspect) -> String {
+    let place = linked_code(&suspect.place(), suspect.url.as_deref());
+    format!("{place} in {}. {}", code(&suspect.function), suspect.reason)
 }

@@ -40,12 +40,9 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             .as_deref()
             .or(name.split_once("/terraform-provider-").map(|(_, provider)| provider));
         let file = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let entries = changelog::entries(
-            provider.context("give the changelog's --provider")?,
-            &tftriage_intake::decode(&file),
-        );
-        anyhow::ensure!(!entries.is_empty(), "no entry of the changelog names a resource of this provider");
-        Ok(entries)
+        let provider = provider.context("give the changelog's --provider")?;
+        changelog::entries(provider, &tftriage_intake::decode(&file))
+            .map_err(|error| anyhow::anyhow!(error.message()))
     };
     let changelog = arguments.changelog.as_ref().map(entries).transpose()?;
     let (forge, offline) = (arguments.forge.client()?, arguments.reading.offline()?);

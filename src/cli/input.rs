@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use tftriage_engine::redact::CustomRules;
-use tftriage_intake::offline::Offline;
-use tftriage_intake::{Keyring, MAX_UNPACKED_BYTES, Notice, Source, Spool};
+use tftriage_intake::offline::{Analysed, Offline};
+use tftriage_intake::{IntakeError, Keyring, MAX_UNPACKED_BYTES, Notice, Source, Spool};
 
 #[derive(clap::Args)]
 pub struct Patterns {
@@ -75,6 +75,13 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Source>> {
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     Ok(if metadata.is_file() { Box::new((file, metadata.len())) } else { Box::new(spool(&mut file)?) })
+}
+
+/// Diagnoses a file, and prints what there is to say about reading it.
+pub fn analyze(offline: &Offline, path: &Path) -> Result<Analysed, IntakeError> {
+    let analysed = offline.analyze(&*open(path)?)?;
+    print_notices(path, &analysed.notices);
+    Ok(analysed)
 }
 
 /// Returns a path as messages name it.

@@ -6,14 +6,17 @@ mod audit;
 mod explain;
 mod first_link;
 mod import;
+mod index;
 mod input;
 mod keys;
 mod lifecycle;
 mod progress;
 mod redact;
 mod render;
+mod reproduce;
 mod serve;
 mod settings;
+mod source;
 mod submit;
 
 use std::io::Write;
@@ -35,6 +38,10 @@ enum Command {
     Serve(serve::Arguments),
     /// Diagnose errors, plans and traces, offline
     Analyze(analyze::Arguments),
+    /// Print an acceptance test, in the provider's style, that fails while a report's bug is there
+    Reproduce(reproduce::Arguments),
+    /// List the types in a provider's source, with their SDK, attributes and lines
+    Index(index::Arguments),
     /// Print a file with its secrets replaced by placeholders, offline
     Redact(redact::Arguments),
     /// Write one Markdown report on a repository's issues, with no server and no writes
@@ -67,6 +74,8 @@ pub fn run() -> ExitCode {
         Command::Lifecycle(command) => lifecycle::run(command),
         Command::Routes => print_routes(),
         Command::Analyze(arguments) => analyze::run(&arguments),
+        Command::Reproduce(arguments) => reproduce::run(&arguments),
+        Command::Index(arguments) => index::run(&arguments),
         Command::Redact(arguments) => redact::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
     };

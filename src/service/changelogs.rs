@@ -32,12 +32,8 @@ impl Admin<'_> {
             return Err(ServiceError::Invalid("The changelog is larger than 16 MiB."));
         }
 
-        let entries = changelog::entries(&provider, &tftriage_intake::decode(file));
-        if entries.is_empty() {
-            return Err(ServiceError::Invalid(
-                "No entry names a resource of this provider. Check the provider's name, and that this is its CHANGELOG.md.",
-            ));
-        }
+        let entries = changelog::entries(&provider, &tftriage_intake::decode(file))
+            .map_err(|error| ServiceError::Invalid(error.message()))?;
         let mut transaction = self.database.begin().await?;
         fixes::replace(&mut transaction, &provider, &entries).await?;
         log::write(&mut transaction, self.name, Action::ImportedChangelog, About::Site, &provider).await?;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use tftriage_engine::redact::{Counts, CustomRules, Redacted, RedactedBlock};
-use tftriage_engine::{Analysis, PartReader, conclude};
+use tftriage_engine::redact::{Counts, CustomRules, Redacted};
+use tftriage_engine::{Analysis, Excerpt, PartReader, conclude};
 
 use crate::pipeline::{Author, RedactPass, RedactedPart, ScanPass};
 use crate::{IntakeError, Keyring, MAX_UNPACKED_BYTES, Notice, Source};
@@ -18,6 +18,7 @@ pub struct Offline {
 /// The analysis of a file, with what is needed to print it.
 pub struct Analysed {
     pub analysis: Analysis,
+    pub excerpt: Excerpt,
     /// The name of each part, at the index that evidence gives.
     pub part_names: Vec<Option<Redacted>>,
     pub notices: Vec<Notice>,
@@ -31,27 +32,19 @@ impl Offline {
 
     /// Diagnoses a source.
     pub fn analyze(&self, source: &dyn Source) -> Result<Analysed, IntakeError> {
-        self.analyze_with(source, |_| {})
-    }
-
-    /// Diagnoses a source, and shows each of its redacted blocks to `on_block`.
-    pub fn analyze_with(
-        &self,
-        source: &dyn Source,
-        mut on_block: impl FnMut(&RedactedBlock),
-    ) -> Result<Analysed, IntakeError> {
+        let mut excerpt = Excerpt::default();
         let (mut facts, mut part_names) = (Vec::new(), Vec::new());
         let notices = self.for_each_part(source, |mut part| {
             let mut reader = PartReader::new(part_names.len());
             part_names.push(part.name.take());
             for block in &mut part {
                 reader.read(&block);
-                on_block(&block);
+                excerpt.add(&block);
             }
             facts.push(reader.finish(part.into_removed().total));
             Ok(())
         })?;
-        Ok(Analysed { analysis: conclude(&facts).analysis, part_names, notices })
+        Ok(Analysed { analysis: conclude(&facts).analysis, excerpt, part_names, notices })
     }
 
     /// Writes the redacted parts of a source one after another, and counts what was removed.

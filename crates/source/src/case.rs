@@ -4,7 +4,7 @@ use tftriage_engine::model::analysis::Difference;
 use tftriage_engine::model::enums::Operation;
 use tftriage_engine::model::path::Path;
 use tftriage_engine::model::stack::{Frame, StackFrame};
-use tftriage_engine::{Analysis, ErrorKind, Excerpt, Finding, Owner};
+use tftriage_engine::{Analysis, ErrorKind, Excerpt, Finding, Owner, pattern};
 
 use crate::SourceError;
 use crate::go::{Declaration, Program};
@@ -19,6 +19,12 @@ const MAX_GUESSED_TYPES: usize = 4;
 /// Names that nearly every schema has, and that prose uses for other things.
 const ORDINARY_NAMES: &str = "id name type value values description state status resource resources provider version \
     data key error message config configuration default action source path url plan update create delete import on to";
+
+pattern!(JSON_KEY = r#"[{,] ?"\w+" ?:"#);
+pattern!(
+    /// The path in SDKv2's error about a key that the schema lacks.
+    UNKNOWN_ADDRESS = r"Invalid address to set: \[\]string\{([^}]*)\}"
+);
 
 /// A redacted report, with its diagnosis.
 #[derive(Clone, Copy)]
@@ -202,7 +208,12 @@ impl<'r, 'p> Case<'r, 'p> {
             named.extend(paths.filter_map(|path| Some((at_path(resource, path)?, None))).collect::<Vec<_>>());
         }
         if named.is_empty() {
-            named.extend(named_in(resource, &self.error).into_iter().map(|attribute| (attribute, None)));
+            named.extend(missing_from_schema(resource, &self.error).map(|attribute| (attribute, None)));
+        }
+        if named.is_empty() {
+            // The keys of a request or a response stand in the error whatever is wrong.
+            let error = JSON_KEY.replace_all(&self.error, "");
+            named.extend(named_in(resource, &error).into_iter().map(|attribute| (attribute, None)));
         }
         let is_in_error = !named.is_empty();
         if !is_in_error {
@@ -320,6 +331,12 @@ fn at_path<'r, 'p>(resource: &'r Resource<'p>, path: &str) -> Option<&'r Attribu
         found = resource.attribute(&path).or(found);
     }
     found
+}
+
+/// Returns the block that lacks a key which the code sets in it.
+fn missing_from_schema<'r, 'p>(resource: &'r Resource<'p>, error: &str) -> Option<&'r Attribute<'p>> {
+    let steps = UNKNOWN_ADDRESS.captures(error)?.get(1)?.as_str().split(',');
+    at_path(resource, &steps.map(|step| step.trim_matches([' ', '"', '\\'])).collect::<Vec<_>>().join("."))
 }
 
 /// Returns the attributes that a text names, in its order. Of equal names, it is the one whose block is named too.

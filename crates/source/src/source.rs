@@ -99,20 +99,19 @@ impl Source {
         report: Report<'_>,
         work: impl for<'p> FnOnce(&Case<'_, 'p>, &Index<'p>, Revision, &mut Files) -> Result<T, SourceError>,
     ) -> Result<T, SourceError> {
-        // Whose version a report names is known only from the code, so the first guess may have to be taken back.
         let mut version = report.version_of(|_| true);
+        let mut is_guess = true;
         loop {
             let revision = self.revision(version, report);
             let mut files = self.files(&revision)?;
             let program = files.program()?;
             let index = Index::new(&program).ok_or_else(|| not_a_provider(&files))?;
+            // Only the code tells whose version the report names, so the first guess may have to be taken back.
             let own_version = report.version_of(|name| index.is_provider(name));
-            if own_version == version {
+            if !is_guess || own_version == version {
                 return work(&Case::new(report, &index)?, &index, revision, &mut files);
             }
-            if std::mem::replace(&mut version, own_version) != report.version_of(|_| true) {
-                return Err(SourceError::OtherProvider { found: index.provider().to_owned() });
-            }
+            (version, is_guess) = (own_version, false);
         }
     }
 

@@ -4,6 +4,7 @@
 use askama::Template;
 use tftriage_engine::{Analysis, Evidence};
 use tftriage_intake::offline::Analysed;
+use tftriage_source::Inspection;
 
 use crate::markdown::{cell, code};
 
@@ -12,6 +13,7 @@ use crate::markdown::{cell, code};
 struct Report<'r> {
     analysed: &'r Analysed,
     analysis: &'r Analysis,
+    inspection: Option<&'r Inspection>,
     heading: Option<&'r str>,
 }
 
@@ -21,6 +23,10 @@ impl Report<'_> {
     }
 }
 
-pub fn report(analysed: &Analysed, heading: Option<&str>) -> askama::Result<String> {
-    Report { analysed, analysis: &analysed.analysis, heading }.render()
+pub fn report(
+    analysed: &Analysed,
+    inspection: Option<&Inspection>,
+    heading: Option<&str>,
+) -> askama::Result<String> {
+    Report { analysed, analysis: &analysed.analysis, inspection, heading }.render()
 }

@@ -3,11 +3,14 @@
 use tftriage_engine::causes::Rule;
 use tftriage_engine::{Advice, Analysis, Finding, FixedMessage};
 use tftriage_intake::offline::Analysed;
+use tftriage_source::Inspection;
+use tftriage_source::inspection::Change;
 
 const WIDTH: usize = 96;
 const LABEL_WIDTH: usize = 13;
 const SHOWN_DIFFERENCES: usize = 10;
 const SHOWN_EVIDENCE: usize = 4;
+const SHOWN_SUSPECTS: usize = 3;
 
 #[derive(Default)]
 struct Page(String);
@@ -57,7 +60,7 @@ impl Page {
     }
 }
 
-pub fn report(analysed: &Analysed, heading: Option<&str>) -> String {
+pub fn report(analysed: &Analysed, inspection: Option<&Inspection>, heading: Option<&str>) -> String {
     let analysis = &analysed.analysis;
     let mut page = Page::default();
     if let Some(heading) = heading {
@@ -75,7 +78,38 @@ pub fn report(analysed: &Analysed, heading: Option<&str>) -> String {
         page.paragraph(&remark);
     }
     page.missing(analysis);
+    if let Some(inspection) = inspection {
+        describe_source(&mut page, inspection);
+    }
     page.0
+}
+
+fn describe_source(page: &mut Page, inspection: &Inspection) {
+    if !page.0.ends_with("\n\n") {
+        page.blank();
+    }
+    let revision = inspection.revision.as_ref().map(|name| format!(", at {name}")).unwrap_or_default();
+    page.paragraph(&format!("In the source of {}{revision}", inspection.provider));
+    page.blank();
+    page.rows("Note", &inspection.notices);
+    let resources = inspection.resources.iter();
+    page.rows(
+        "Resource",
+        resources.map(|own| format!("{}, on {}: {}", own.resource_type, own.sdk.label(), own.file)),
+    );
+    let describe = |change: &Change| format!("{change}, {} confidence. {}", change.confidence, change.reason);
+    match inspection.sure_fix() {
+        Some(fix) => page.rows("Fixed by", [describe(fix)]),
+        None => page.rows("Possible fix", inspection.fixes.iter().map(describe)),
+    }
+    page.rows("Broken by?", inspection.suspect_commits.iter().map(describe));
+    for suspect in inspection.suspects.iter().take(SHOWN_SUSPECTS) {
+        page.rows("Suspect", [format!("{}, in {}. {}", suspect.place(), suspect.function, suspect.reason)]);
+        page.0.push_str(&format!("{:LABEL_WIDTH$}      {}\n", "", suspect.code));
+    }
+    if inspection.suspects.is_empty() {
+        page.rows("Suspect", ["None. The report names no resource, frame or message of this code."]);
+    }
 }
 
 fn describe(page: &mut Page, finding: &Finding, analysed: &Analysed) {

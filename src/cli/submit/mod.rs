@@ -13,8 +13,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::blocking::multipart::{Form, Part};
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use serde::Deserialize;
-use tftriage_engine::Analysis;
 use tftriage_engine::redact::Redacted;
+use tftriage_engine::{Analysis, Excerpt};
 use tftriage_intake::ReceiptKey;
 use tftriage_intake::offline::{Analysed, part_heading};
 use tftriage_intake::pipeline::{RedactPass, ScannedSource, Scope};
@@ -95,10 +95,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let Some(analysis) = report.analysis else { bail!("{}", printable(&report.error.unwrap_or_default())) };
     let analysis: Analysis = serde_json::from_value(analysis)
         .context("the server's answer is of a newer kind; open the receipt")?;
-    print!(
-        "{}",
-        render::text::report(&Analysed { analysis, part_names: Vec::new(), notices: Vec::new() }, None)
-    );
+    let analysed =
+        Analysed { analysis, excerpt: Excerpt::default(), part_names: Vec::new(), notices: Vec::new() };
+    print!("{}", render::text::report(&analysed, None, None));
     Ok(ExitCode::SUCCESS)
 }
 

@@ -50,7 +50,7 @@ impl Database {
             url: entry.url.clone(),
             is_bug_fix: entry.is_bug_fix,
         };
-        let fixes_for = |query: &Option<FixQuery<'_>>| match query {
+        let fixes_for = |query: &Option<FixQuery>| match query {
             Some(query) => query.matches(&candidates).into_iter().take(MAX_FIXES).map(to_fix).collect(),
             None => Vec::new(),
         };
@@ -58,9 +58,9 @@ impl Database {
     }
 
     /// Returns the entries that any of the queries could match.
-    async fn candidate_entries(&self, queries: &[Option<FixQuery<'_>>]) -> sqlx::Result<Vec<Entry>> {
+    async fn candidate_entries(&self, queries: &[Option<FixQuery>]) -> sqlx::Result<Vec<Entry>> {
         let resource_types: Vec<_> =
-            queries.iter().flatten().map(|query| query.resource_type.to_owned()).collect();
+            queries.iter().flatten().flat_map(|query| query.resource_types.clone()).collect();
         let words: Vec<_> = queries.iter().flatten().flat_map(|query| query.words.clone()).collect();
         let rows = sqlx::query!(
             "SELECT version, is_bug_fix, text, url, resource_types, words FROM fixes WHERE resource_types && $1 AND words && $2",

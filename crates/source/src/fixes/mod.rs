@@ -122,7 +122,7 @@ impl Search<'_> {
 /// Returns the entries of a changelog that may be the fix, for code without a history.
 pub fn in_changelog(case: &Case<'_, '_>, text: &str) -> Vec<Change> {
     let Some(query) = case.finding.and_then(FixQuery::new) else { return Vec::new() };
-    let entries = changelog::entries(&case.provider, text);
+    let entries = changelog::entries(&case.provider, text).unwrap_or_default();
     let change = |entry: &changelog::Entry| Change {
         commit: None,
         subject: one_line(&entry.text),

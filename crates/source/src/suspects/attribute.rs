@@ -71,6 +71,18 @@ fn of_target<'p>(case: &Case<'_, 'p>, target: &Target<'_, 'p>) -> Vec<Vote<'p>> 
         score: weights.schema,
         reason: format!("The schema has `{path}` here. It is {}.", describe_flags(attribute)),
     }];
+    // A block's attributes may be declared apart from it.
+    let inside =
+        case.resource.iter().flat_map(|own| &own.attributes).find(|inner| inner.parent() == Some(path));
+    if let Some(inner) = inside.filter(|inner| inner.declaration != attribute.declaration) {
+        let reason = format!("It declares the attributes in `{path}`.");
+        votes.push(Vote {
+            declaration: inner.declaration,
+            line: inner.line,
+            score: 0.8 * weights.schema,
+            reason,
+        });
+    }
     for &modifier in &attribute.modifiers {
         let reason = format!("The schema has it change the plan of `{path}`.");
         votes.push(Vote { declaration: modifier, line: modifier.line(), score: weights.plans, reason });

@@ -66,7 +66,10 @@ pub fn is_never_sent<'p>(case: &Case<'_, 'p>, target: &Target<'_, 'p>, role: Rol
     };
     let is_read =
         target.uses.with(Access::Reads).any(|place| case.reach.distance(role, place.declaration).is_some());
-    is_expected && !is_read && (attribute.is(Flag::Optional) || attribute.is(Flag::Required))
+    // Where no attribute is seen to be read, the code works in a way that is not understood.
+    let is_understood =
+        target.uses.with(Access::Stores).next().is_some() || target.uses.with(Access::Reads).next().is_some();
+    is_expected && is_understood && !is_read && (attribute.is(Flag::Optional) || attribute.is(Flag::Required))
 }
 
 /// Returns the provider's own set-up, for an error in a `provider` block.
