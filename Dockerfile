@@ -12,8 +12,9 @@ COPY templates templates
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim
+# git fetches providers' repositories. The libraries are for the Postgres that is downloaded without DATABASE_URL.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates \
+    && apt-get install -y --no-install-recommends ca-certificates git libgssapi-krb5-2 liblz4-1 libreadline8 libssl3 libxml2 libzstd1 tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 10001 tftriage \
     && install -d -o tftriage /data

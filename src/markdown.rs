@@ -10,6 +10,12 @@ pub fn code(text: &(impl ToString + ?Sized)) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
+/// Returns a fenced block that nothing in the text can end.
+pub fn code_block(language: &str, text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}
+
 /// Returns a code span for a table's cell. Renderers disagree on a bar after a backslash, so that becomes a
 /// broken bar.
 pub fn cell(text: &str) -> String {

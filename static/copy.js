@@ -1,15 +1,29 @@
-// A button that copies a text field. Where the clipboard is out of reach, it selects the text.
+// Buttons that copy the text of the element which they name. Without a clipboard, they select that text.
 
-for (const button of document.querySelectorAll("button[data-copy]")) {
-  const field = document.getElementById(button.getAttribute("data-copy") ?? "");
-  if (button instanceof HTMLButtonElement && field instanceof HTMLTextAreaElement) {
-    button.hidden = false;
-    button.addEventListener("click", async () => {
-      field.select();
-      if (navigator.clipboard) {
-        await navigator.clipboard.writeText(field.value);
-        button.textContent = "Copied";
-      }
-    });
+/** @param {HTMLButtonElement} button */
+async function copy(button) {
+  const element = document.getElementById(button.dataset.copy ?? "");
+  if (!element) return;
+  const text = element instanceof HTMLTextAreaElement ? element.value : (element.textContent ?? "");
+  button.dataset.label ??= button.textContent ?? "";
+  try {
+    await navigator.clipboard.writeText(text);
+    button.textContent = "Copied";
+  } catch {
+    element.closest("details")?.setAttribute("open", "");
+    if (element instanceof HTMLTextAreaElement) element.select();
+    else getSelection()?.selectAllChildren(element);
+    button.textContent = "Selected: press Ctrl+C";
   }
+  setTimeout(() => (button.textContent = button.dataset.label ?? ""), 3000);
 }
+
+/** Shows the buttons, which are hidden where scripts do not run. */
+export function showCopyButtons() {
+  for (const button of document.querySelectorAll("button[data-copy]")) button.removeAttribute("hidden");
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target instanceof HTMLButtonElement && target.dataset.copy) void copy(target);
+});
+showCopyButtons();

@@ -1,26 +1,19 @@
 //! The speed, memory and growth of `tftriage analyze`. Takes a folder of `*.log.gz` traces.
 
 mod growth;
+mod measure;
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use nix::sys::resource::{UsageWho, getrusage};
+use measure::{median, peak_megabytes, succeed, tftriage};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
-/// Makes this program run one analysis and print its peak memory.
-const MEMORY_FLAG: &str = "--memory-of";
 
 fn main() -> anyhow::Result<()> {
-    if let Some(path) = std::env::args().skip_while(|argument| argument != MEMORY_FLAG).nth(1) {
-        succeed(tftriage().arg("analyze").arg(path));
-        println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * 1024 / 1_000_000);
-        return Ok(());
-    }
-
+    measure::answer_if_asked_for_memory()?;
     let folder = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
     let folder = folder.map_or_else(|| Path::new(FIXTURES).join("traces"), PathBuf::from);
 
@@ -67,36 +60,7 @@ fn measure(name: &str, text: &[u8], megabytes: usize, runs: usize) -> anyhow::Re
     file.as_file().sync_all()?;
     let gzip = median(runs, || succeed(Command::new("gzip").args(["-1", "-c"]).arg(file.path())));
     let analyze = median(runs, || succeed(tftriage().arg("analyze").arg(file.path())));
-    let memory = peak_megabytes(file.path())?;
+    let memory = peak_megabytes(&["analyze", &file.path().to_string_lossy()])?;
     println!("{name}: {analyze:.2} s, {:.2} times gzip -1, at most {memory} MB", analyze / gzip);
     Ok(())
-}
-
-/// The system tells only the largest of all children so far, so each figure needs a parent of its own.
-fn peak_megabytes(path: &Path) -> anyhow::Result<u64> {
-    let output = Command::new(std::env::current_exe()?).arg(MEMORY_FLAG).arg(path).output()?;
-    Ok(String::from_utf8(output.stdout)?.trim().parse()?)
-}
-
-fn tftriage() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_tftriage"))
-}
-
-fn succeed(command: &mut Command) {
-    assert!(
-        command.stdout(Stdio::null()).status().is_ok_and(|status| status.success()),
-        "{command:?} failed"
-    );
-}
-
-/// In seconds.
-fn median(runs: usize, work: impl Fn()) -> f64 {
-    let timed = |_| {
-        let started = Instant::now();
-        work();
-        started.elapsed()
-    };
-    let mut times: Vec<_> = (0..runs).map(timed).collect();
-    times.sort();
-    times[runs / 2].as_secs_f64()
 }

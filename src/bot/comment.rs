@@ -2,6 +2,8 @@
 
 use askama::Template;
 use tftriage_engine::{Cause, Confidence, ErrorKind, Finding, MissingInfo, Owner, Product, VerdictFinding};
+use tftriage_source::Inspection;
+use tftriage_source::inspection::Change;
 
 use super::diagnosis::{Diagnosis, ThreadFindings};
 use crate::domain::groups::KnownBug;
@@ -30,6 +32,7 @@ struct CommentItem<'c> {
     known: Option<&'c KnownBug>,
     /// The address of an earlier public issue about the same bug.
     earlier_issue: Option<&'c str>,
+    inspection: Option<&'c Inspection>,
 }
 
 /// Returns whether a kind of error calls for a diagnosis. An ordinary error explains itself.
@@ -57,7 +60,7 @@ impl<'c> CommentItem<'c> {
             let first = known.and_then(|known| known.issues.first()).map(String::as_str);
             earlier_issue = first.filter(|&first| Some(first) != thread.state.url.as_deref());
         }
-        Self { finding, known, earlier_issue }
+        Self { finding, known, earlier_issue, inspection: diagnosis.inspection(finding) }
     }
 
     fn is_diagnosed(&self) -> bool {
@@ -71,11 +74,18 @@ impl<'c> CommentItem<'c> {
         let has_remedy = |known: &KnownBug| {
             known.fixed_in.is_some() || known.workaround.is_some() || known.likely_fix().is_some()
         };
-        self.is_diagnosed() || self.earlier_issue.is_some() || self.known.is_some_and(has_remedy)
+        self.is_diagnosed()
+            || self.earlier_issue.is_some()
+            || self.known.is_some_and(has_remedy)
+            || self.sure_fix().is_some()
+    }
+
+    fn sure_fix(&self) -> Option<&'c Change> {
+        self.inspection?.sure_fix()
     }
 
     fn is_fixed_by_upgrade(&self) -> bool {
-        self.known.is_some_and(|known| known.should_upgrade == Some(true))
+        self.known.is_some_and(|known| known.should_upgrade == Some(true)) || self.sure_fix().is_some()
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tftriage_engine::model::fingerprint::Fingerprint;
 use tftriage_engine::{Analysis, Cause, ErrorKind, Finding, MissingInfo, Verdict, VerdictFinding};
+use tftriage_source::Inspection;
 
 use crate::domain::groups::KnownBug;
 use crate::domain::reports::Authorship;
@@ -101,6 +102,17 @@ impl Diagnosis {
             let known = view.known.iter().find(|known| known.fingerprint == finding.fingerprint.as_str())?;
             Some(FiledFinding { finding, report: view.id, group: known.group_id })
         })
+    }
+
+    /// Returns the report that has the most important finding, or else the thread's own.
+    pub fn main_view(&mut self) -> &mut ReportView {
+        let id = self.main_finding().map(|main| main.report);
+        self.linked.iter_mut().find(|view| Some(view.id) == id).unwrap_or(&mut self.view)
+    }
+
+    /// Returns what the provider's source says about a finding.
+    pub fn inspection(&self, finding: &Finding) -> Option<&Inspection> {
+        self.views().find_map(|view| view.source.as_ref()?.about(finding.fingerprint.as_str()))
     }
 
     /// Returns the provider that the thread is about, even if it has no finding.

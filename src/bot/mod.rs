@@ -14,6 +14,7 @@ mod import;
 mod labels;
 mod posting;
 mod reading;
+mod sources;
 mod visit;
 mod webhook;
 

@@ -124,6 +124,7 @@ impl Bot {
                 self.service.save_thread(thread).await?;
             }
         }
+        self.add_source_answer(&mut diagnosis, &thread.id.repository).await?;
         thread.state.comment = comment::render(&diagnosis, thread, &self.base_url)?;
         thread.state.wanted_labels = labels::wanted(&diagnosis, discussion.repository);
         self.service.save_thread(thread).await

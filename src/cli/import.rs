@@ -1,4 +1,4 @@
-//! `tftriage import` reads changelogs and issues into a service, whether or not that is running.
+//! `tftriage import` reads changelogs, sources and issues into a service, whether or not that is running.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -8,6 +8,8 @@ use anyhow::Context;
 use super::progress;
 use super::settings::{ForgeSettings, StorageArgs};
 use crate::bot::Bot;
+use crate::domain::ProviderName;
+use crate::domain::sources::Location;
 use crate::domain::threads::RepositoryName;
 use crate::service::access::admin::Admin;
 use crate::store::embedded::IfRunning;
@@ -29,6 +31,17 @@ enum Import {
         provider: String,
         file: PathBuf,
     },
+    /// Connect a provider to its repository, which the service then keeps a mirror of
+    Source {
+        /// Its short name, such as aws
+        #[arg(long, value_name = "NAME")]
+        provider: ProviderName,
+        /// OWNER/REPO on the forge, an HTTP address, or the absolute path of a clone
+        repository: Location,
+        /// Show its code and commits to anyone with a report's link, if it can be fetched without a token
+        #[arg(long)]
+        public: bool,
+    },
     /// Read a repository's issues into the dashboard; run it again to go on or to update
     Issues {
         #[arg(value_name = "OWNER/REPO")]
@@ -44,6 +57,10 @@ pub async fn run(Arguments { what, storage }: Arguments) -> anyhow::Result<ExitC
     match what {
         Import::Changelog { provider, file } => {
             import_changelog(&Admin::on_command_line(&database), &provider, &file).await?
+        }
+        Import::Source { provider, repository, public } => {
+            Admin::on_command_line(&database).connect_source(provider, &repository, public).await?;
+            println!("Connected. The service fetches it, and its settings page shows how that went.");
         }
         Import::Issues { repository, forge } => {
             let service = storage.service(database.clone()).await?;

@@ -132,6 +132,9 @@ async fn serve(mut arguments: Arguments) -> anyhow::Result<()> {
     let service = storage.service(database).await?;
     if *demo && is_first_start {
         service.submit_examples().await?;
+        if let Err(error) = service.connect_example_source(&storage.data_dir.path.join("example")).await {
+            eprintln!("tftriage: the demo has no provider's source, since {error}");
+        }
     }
 
     let stop = stop_on_signal()?;

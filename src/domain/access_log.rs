@@ -31,6 +31,9 @@ pub enum Action {
     RevokedPerson,
     ReadmittedPerson,
     ImportedChangelog,
+    RemovedChangelog,
+    ConnectedSource,
+    DisconnectedSource,
     ConfiguredBot,
     MarkedRotated,
 }

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, IntoStaticStr, VariantNames};
 use uuid::Uuid;
 
-use super::ReportId;
+use super::reports::Audience;
 use super::threads::ThreadId;
+use super::{ProviderName, ReportId};
 
 /// How long a claim lasts unless it is renewed. A dead worker's job is taken up again after this long.
 pub const CLAIM_LIFETIME: Duration = Duration::from_secs(20);
@@ -20,6 +21,8 @@ pub enum Job {
     ReadUploads(ReadUploads),
     Reanalyse(Reanalyse),
     VisitThread(VisitThread),
+    FetchSource(FetchSource),
+    Inspect(Inspect),
 }
 
 impl Job {
@@ -30,6 +33,8 @@ impl Job {
             Self::Reanalyse(job) => Some(format!("reanalyse:{}", job.report)),
             // The SQL function `thread_job_key` makes the same key.
             Self::VisitThread(job) => Some(format!("thread:{}", job.thread)),
+            Self::FetchSource(job) => Some(format!("source:{}", job.provider)),
+            Self::Inspect(job) => Some(format!("inspect:{}:{}:{}", job.report, job.audience, job.provider)),
         }
     }
 
@@ -39,7 +44,8 @@ impl Job {
             Self::ReadUploads(ReadUploads { report }) | Self::Reanalyse(Reanalyse { report }) => {
                 Some(*report)
             }
-            Self::VisitThread(_) => None,
+            Self::Inspect(job) => Some(job.report),
+            Self::VisitThread(_) | Self::FetchSource(_) => None,
         }
     }
 }
@@ -62,6 +68,21 @@ pub struct VisitThread {
     #[serde(flatten)]
     pub thread: ThreadId,
     pub scope: VisitScope,
+}
+
+/// A job that brings the mirror of a provider's repository up to date.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FetchSource {
+    pub provider: ProviderName,
+}
+
+/// A job that looks a report up in a provider's source.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Inspect {
+    pub report: ReportId,
+    /// Whom the answer is for. Only the parts that they may read go into it.
+    pub audience: Audience,
+    pub provider: ProviderName,
 }
 
 /// How much the bot does on a visit.
@@ -89,6 +110,10 @@ pub enum Lane {
     Bot,
     /// The bot's visits for upkeep, which wait until it is idle.
     Upkeep,
+    /// Fetches of repositories, the first of which can take minutes.
+    Fetches,
+    /// Look-ups in providers' sources, which someone is waiting for.
+    Inspections,
 }
 
 impl Lane {
@@ -96,7 +121,7 @@ impl Lane {
     pub fn needs_bot_lock(self) -> bool {
         match self {
             Self::Bot | Self::Upkeep => true,
-            Self::Small | Self::Large | Self::Reanalysis => false,
+            Self::Small | Self::Large | Self::Reanalysis | Self::Fetches | Self::Inspections => false,
         }
     }
 }

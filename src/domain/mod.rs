@@ -6,10 +6,13 @@ pub mod changelogs;
 pub mod groups;
 mod ids;
 pub mod jobs;
+mod provider;
 pub mod reports;
 mod sealed;
 pub mod search;
+pub mod sources;
 pub mod threads;
 
 pub use ids::{GroupId, PartNumber, ReportId, UploadId};
+pub use provider::ProviderName;
 pub use sealed::Sealed;

@@ -30,8 +30,9 @@ pub enum Status {
 }
 
 /// Who someone is to a report. For a part, it is the widest audience that may read it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Audience {
     Anyone,
     /// The holder of the report's receipt.

@@ -51,6 +51,10 @@ impl RepoClient<'_> {
         self.token.is_some()
     }
 
+    pub fn into_token(self) -> Option<String> {
+        self.token
+    }
+
     fn path(&self, rest: &str) -> String {
         format!("/repos/{}{rest}", self.name)
     }

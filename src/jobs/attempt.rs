@@ -30,6 +30,8 @@ pub(super) async fn run(context: &Context, claimed: &ClaimedJob, process: Proces
         Job::ReadUploads(handler) => attempt.run(handler).await,
         Job::Reanalyse(handler) => attempt.run(handler).await,
         Job::VisitThread(handler) => attempt.run(handler).await,
+        Job::FetchSource(handler) => attempt.run(handler).await,
+        Job::Inspect(handler) => attempt.run(handler).await,
     }
 }
 

@@ -13,6 +13,7 @@ pub(super) async fn run(Context { service, bot }: &Context) {
     tokio::join!(
         every(Duration::from_secs(2), async || service.refresh_indexes().await),
         every(Duration::from_mins(1), async || service.remove_expired().await),
+        every(Duration::from_mins(1), async || service.tend_mirrors().await),
         every(Duration::from_mins(15), async || bot.catch_up(&mut searches).await),
     );
 }

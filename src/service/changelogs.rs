@@ -4,6 +4,7 @@ use tftriage_engine::changelog;
 
 use super::access::admin::Admin;
 use super::{Service, ServiceError};
+use crate::domain::ProviderName;
 use crate::domain::access::Maintainer;
 use crate::domain::access_log::{About, Action};
 use crate::domain::changelogs::Changelog;
@@ -22,21 +23,17 @@ impl Service {
 impl Admin<'_> {
     /// Replaces what is known of the provider's fixes, and returns the number of entries.
     pub async fn import_changelog(&self, provider: &str, file: &[u8]) -> Result<usize, ServiceError> {
-        let provider = provider.trim().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-        if !(1..=64).contains(&provider.len())
-            || !provider.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        {
-            return Err(ServiceError::Invalid("Give the provider's short name, such as aws."));
-        }
+        let provider: ProviderName = provider.parse().map_err(ServiceError::Invalid)?;
+        let provider = provider.as_str();
         if file.len() > MAX_CHANGELOG_BYTES {
             return Err(ServiceError::Invalid("The changelog is larger than 16 MiB."));
         }
 
-        let entries = changelog::entries(&provider, &tftriage_intake::decode(file))
+        let entries = changelog::entries(provider, &tftriage_intake::decode(file))
             .map_err(|error| ServiceError::Invalid(error.message()))?;
         let mut transaction = self.database.begin().await?;
-        fixes::replace(&mut transaction, &provider, &entries).await?;
-        log::write(&mut transaction, self.name, Action::ImportedChangelog, About::Site, &provider).await?;
+        fixes::replace(&mut transaction, provider, &entries).await?;
+        log::write(&mut transaction, self.name, Action::ImportedChangelog, About::Site, provider).await?;
         transaction.commit().await?;
         Ok(entries.len())
     }

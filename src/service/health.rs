@@ -4,8 +4,12 @@ use super::{Service, ServiceError};
 use crate::domain::jobs::{Lane, QueueSize};
 
 /// The queues that the metrics show, each with its label and its lanes.
-const QUEUES: [(&str, &[Lane]); 3] =
-    [("small", &[Lane::Small]), ("large", &[Lane::Large]), ("bot", &[Lane::Bot, Lane::Upkeep])];
+const QUEUES: [(&str, &[Lane]); 4] = [
+    ("small", &[Lane::Small]),
+    ("large", &[Lane::Large]),
+    ("bot", &[Lane::Bot, Lane::Upkeep]),
+    ("source", &[Lane::Fetches, Lane::Inspections]),
+];
 
 /// The work that waits.
 pub struct Backlog {

@@ -5,13 +5,21 @@ use std::time::{Duration, Instant};
 use tokio::sync::futures::Notified;
 
 use super::Service;
-use crate::domain::jobs::{Claim, ClaimedJob, Lane, RetryReason};
+use crate::domain::jobs::{Claim, ClaimedJob, Job, Lane, RetryReason};
 use crate::store::{is_certain_outage, is_outage};
 
 impl Service {
     /// Returns a future that completes when this process next adds a job.
     pub fn next_new_job(&self) -> Notified<'_> {
         self.new_job.notified()
+    }
+
+    /// Adds a job, unless one for the same work is waiting or running.
+    pub(super) async fn enqueue_once(&self, job: &Job, lane: Lane) -> anyhow::Result<()> {
+        if self.database.enqueue_once(job, lane).await? {
+            self.new_job.notify_waiters();
+        }
+        Ok(())
     }
 
     /// Returns whether a lane has a job to claim.

@@ -13,6 +13,7 @@ pub mod keys;
 pub mod lists;
 mod maintenance;
 pub mod reports;
+pub mod sources;
 pub mod threads;
 
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use tftriage_engine::redact::CustomRules;
 use tftriage_intake::KeyFolder;
 use tokio::sync::{Notify, Semaphore};
 
+use crate::store::mirrors::Mirrors;
 use crate::store::{Blobs, Database};
 use access::rate_limit_batcher;
 use reports::commit_batcher;
@@ -33,6 +35,7 @@ pub use error::{ErrorCode, ServiceError};
 pub struct Service {
     database: Database,
     blobs: Blobs,
+    mirrors: Mirrors,
     keys: KeyFolder,
     /// The operator's own patterns.
     rules: CustomRules,
@@ -51,6 +54,7 @@ impl Service {
     pub fn new(
         database: Database,
         blobs: Blobs,
+        mirrors: Mirrors,
         keys: KeyFolder,
         rules: CustomRules,
         retention: Duration,
@@ -60,6 +64,7 @@ impl Service {
         Self {
             database,
             blobs,
+            mirrors,
             keys,
             rules,
             retention,

@@ -86,6 +86,21 @@ pub async fn finish(connection: &mut PgConnection, claim: &Claim) -> sqlx::Resul
 }
 
 impl Database {
+    /// Adds a job unless there is one with its dedupe key, or its report is gone. Returns whether it did.
+    pub async fn enqueue_once(&self, job: &Job, lane: Lane) -> sqlx::Result<bool> {
+        let inserted = sqlx::query!(
+            "INSERT INTO jobs (kind, payload, dedupe_key, report_id, lane)
+             SELECT $1::jsonb->>'kind', $1::jsonb->'payload', $2, $3, $4
+             WHERE $3::uuid IS NULL OR EXISTS (SELECT FROM reports WHERE id = $3 FOR KEY SHARE)
+             ON CONFLICT (dedupe_key) DO NOTHING",
+            Json(job) as _,
+            job.dedupe_key(),
+            job.report().map(|report| report.0),
+            <&str>::from(lane),
+        );
+        Ok(inserted.execute(&self.pool).await?.rows_affected() == 1)
+    }
+
     /// Measures the jobs that wait or run in these lanes.
     pub async fn queue_size(&self, lanes: &[Lane]) -> sqlx::Result<QueueSize> {
         let lanes: Vec<&str> = lanes.iter().map(|&lane| lane.into()).collect();

@@ -1,4 +1,4 @@
-//! All SQL, the blob store and the embedded Postgres.
+//! All SQL, the blob store, the mirrors of repositories and the embedded Postgres.
 
 pub mod access;
 mod blobs;
@@ -7,9 +7,11 @@ pub mod embedded;
 pub mod groups;
 
 pub mod jobs;
+pub mod mirrors;
 mod outage;
 pub mod reports;
 pub mod search;
+pub mod sources;
 pub mod threads;
 
 use std::time::Duration;

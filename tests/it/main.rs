@@ -30,6 +30,7 @@ mod pages;
 mod privacy;
 mod releases;
 mod shared_secrets;
+mod sources;
 mod support;
 mod terraform;
 mod upkeep;

@@ -31,11 +31,18 @@ pub struct ConfigurationBlock {
 impl Excerpt {
     /// Redacts and normalizes the start of a text.
     pub fn of(text: &str) -> Self {
-        let mut excerpt = Self::default();
-        let start = &text[..text.floor_char_boundary(4 * MAX_BYTES)];
-        // A text of this size cannot hold too many secrets.
-        let _ = redact_blocks(start, &CustomRules::default(), |block| excerpt.add(&block));
-        excerpt
+        Self::default().with_text(&text[..text.floor_char_boundary(4 * MAX_BYTES)])
+    }
+
+    /// Redacts and normalizes a further text, and adds as much of it as there is room for.
+    pub fn with_text(mut self, text: &str) -> Self {
+        // A text with too many secrets adds nothing.
+        let _ = redact_blocks(text, &CustomRules::default(), |block| self.add(&block));
+        self
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= MAX_BYTES
     }
 
     pub fn add(&mut self, block: &RedactedBlock) {

@@ -19,6 +19,8 @@ pub enum SourceError {
     NotAProvider,
     #[error("it holds the provider `{found}`, and the report is about another one")]
     OtherProvider { found: String },
+    #[error("it holds the provider `{found}`. Give it under that name")]
+    WrongProvider { found: String },
     #[error("it is a partial clone that lacks the Go files of this revision. Clone it without --filter")]
     PartialClone,
     #[error("it holds more than 300 MB of Go code")]

@@ -106,6 +106,11 @@ pub struct Change {
 }
 
 impl Inspection {
+    /// Returns whether it points to no code and no commit.
+    pub fn is_empty(&self) -> bool {
+        self.suspects.is_empty() && self.fixes.is_empty() && self.suspect_commits.is_empty()
+    }
+
     /// Returns the fix, where there is little doubt about it.
     pub fn sure_fix(&self) -> Option<&Change> {
         self.fixes.first().filter(|fix| fix.confidence == Confidence::High)

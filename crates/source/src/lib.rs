@@ -25,4 +25,4 @@ mod words;
 pub use case::{Issue, Report};
 pub use error::SourceError;
 pub use inspection::Inspection;
-pub use source::Source;
+pub use source::{Source, Summary};

@@ -25,6 +25,14 @@ pub struct Source {
     web_url: Option<String>,
 }
 
+/// What a repository holds today.
+pub struct Summary {
+    pub provider: String,
+    /// The names of its resources and data sources.
+    pub type_names: Vec<String>,
+    pub newest_version: Option<String>,
+}
+
 /// The revision that is read for a report.
 struct Revision {
     name: Option<String>,
@@ -51,9 +59,9 @@ impl Source {
         Ok(Self { web_url: repository.web_url(), repository, tags, chosen })
     }
 
-    /// Sets the address under which links to files and commits are made.
-    pub fn with_web_url(self, url: String) -> Self {
-        Self { web_url: Some(url), ..self }
+    /// Sets the address under which links to files and commits are made, if that is known.
+    pub fn with_web_url(self, url: Option<String>) -> Self {
+        Self { web_url: url.or(self.web_url), ..self }
     }
 
     /// Hands on each type that the provider registers, with all of its attributes. Returns the provider's name.
@@ -69,10 +77,17 @@ impl Source {
         Ok(index.provider().to_owned())
     }
 
-    /// Returns the provider's name, if the code is a provider's.
-    pub fn provider(&self) -> Result<String, SourceError> {
-        let program = self.files(&self.default_revision())?.program()?;
-        Ok(Index::new(&program).ok_or(SourceError::NotAProvider)?.provider().to_owned())
+    /// Returns what the code provides. It must be a provider's, and the named one's if there is a name.
+    pub fn summary(&self, expected: Option<&str>) -> Result<Summary, SourceError> {
+        let mut files = self.files(&self.default_revision())?;
+        let program = files.program()?;
+        let index = Index::new(&program).ok_or_else(|| not_a_provider(&files))?;
+        let provider = index.provider().to_owned();
+        if expected.is_some_and(|name| !index.is_provider(name)) {
+            return Err(SourceError::WrongProvider { found: provider });
+        }
+        let newest_version = self.tags.releases().next_back().map(|(version, _)| version.as_str().to_owned());
+        Ok(Summary { provider, type_names: index.type_names().map(str::to_owned).collect(), newest_version })
     }
 
     pub fn inspect(&self, report: Report<'_>) -> Result<Inspection, SourceError> {

@@ -11,6 +11,7 @@ use super::parse_base_url;
 use crate::cli::input::Patterns;
 use crate::service::{Capacity, Service};
 use crate::store::embedded::{Embedded, IfRunning};
+use crate::store::mirrors::Mirrors;
 use crate::store::{Blobs, ConnectOptions, Database};
 
 #[derive(clap::Args)]
@@ -61,6 +62,7 @@ impl StorageArgs {
         let service = Service::new(
             database,
             self.blobs()?,
+            Mirrors::in_folder(self.data_dir.path.join("sources")),
             self.data_dir.keys()?,
             self.patterns.rules()?,
             retention,

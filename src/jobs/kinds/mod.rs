@@ -1,5 +1,7 @@
 //! A file for each kind of job.
 
+mod fetch_source;
+mod inspect;
 mod read_uploads;
 mod reanalyse;
 mod visit_thread;

@@ -1,12 +1,13 @@
 //! What maintainers see of one group.
 
 use crate::domain::GroupId;
-use crate::domain::access::Maintainer;
+use crate::domain::access::{Caller, Maintainer};
 use crate::domain::access_log::{About, LogEntry};
 use crate::domain::changelogs::Fix;
 use crate::domain::groups::{Group, Issue};
 use crate::domain::search::query::Search;
 use crate::domain::search::{Cursor, ListedReport, Page, Selection, Sort};
+use crate::service::reports::view::ReportView;
 use crate::service::{Service, ServiceError};
 
 const REPORTS_PER_PAGE: u16 = 20;
@@ -27,6 +28,8 @@ pub struct GroupEvidence {
     pub similar: Vec<Group>,
     /// The changelog entries that may fix the first of those reports.
     pub fixes: Vec<Fix>,
+    /// The first of those reports, with what the provider's source says.
+    pub latest: Option<ReportView>,
 }
 
 impl Service {
@@ -45,13 +48,20 @@ impl Service {
         &self,
         id: GroupId,
         cursor: Option<Cursor>,
-        _: &Maintainer,
+        maintainer: &Maintainer,
     ) -> Result<GroupEvidence, ServiceError> {
         let selection =
             Selection { search: Search::in_group(id), sort: Sort::Latest, cursor, limit: REPORTS_PER_PAGE };
         let reports = self.database.list_reports(&selection).await?;
         let latest: Vec<_> = reports.items.first().and_then(ListedReport::matched).into_iter().collect();
         let fixes = self.database.fixes(&latest).await?.concat();
-        Ok(GroupEvidence { reports, similar: self.database.similar_groups(id).await?, fixes })
+        let mut latest = None;
+        if let Some(listed) = reports.items.first() {
+            latest = self.find_report(listed.id, &Caller::Maintainer(maintainer.clone())).await?;
+        }
+        if let Some(view) = &mut latest {
+            self.add_source_answer(view, None).await?;
+        }
+        Ok(GroupEvidence { reports, similar: self.database.similar_groups(id).await?, fixes, latest })
     }
 }

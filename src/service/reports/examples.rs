@@ -10,7 +10,7 @@ use crate::service::Service;
 
 #[derive(rust_embed::Embed)]
 #[folder = "examples/"]
-struct Examples;
+pub(in crate::service) struct Examples;
 
 /// Lists the examples that can be pasted.
 pub fn names() -> Vec<String> {
@@ -23,9 +23,9 @@ pub fn text(name: &str) -> Option<String> {
 }
 
 impl Service {
-    /// Submits every example as a report.
+    /// Submits every example as a report. The folders hold a provider's code.
     pub async fn submit_examples(self: &Arc<Self>) -> anyhow::Result<()> {
-        for name in Examples::iter() {
+        for name in Examples::iter().filter(|name| !name.contains('/')) {
             let mut file = self.new_file(Some(&name));
             file.write(&Examples::get(&name).map(|example| example.data).unwrap_or_default())?;
             let title = name.split('.').next().map(|stem| format!("Example: {}", stem.replace('-', " ")));

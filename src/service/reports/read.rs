@@ -44,9 +44,20 @@ impl Service {
         self.find_report(id, caller).await?.ok_or(ServiceError::NotFound)
     }
 
+    /// Returns a report as the caller may see it, with what its provider's source says.
+    pub async fn read_report_with_source(
+        &self,
+        id: ReportId,
+        caller: &Caller,
+    ) -> Result<ReportView, ServiceError> {
+        let mut view = self.read_report(id, caller).await?;
+        self.add_source_answer(&mut view, None).await?;
+        Ok(view)
+    }
+
     /// Returns a report as its author sees it. With any other key, it is not found.
     pub async fn read_receipt(&self, id: ReportId, key: &ReceiptKey) -> Result<ReportView, ServiceError> {
-        let report = self.read_report(id, &Caller::Holder(key.clone())).await?;
+        let report = self.read_report_with_source(id, &Caller::Holder(key.clone())).await?;
         if report.audience != Audience::Author {
             return Err(ServiceError::NotFound);
         }

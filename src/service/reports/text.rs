@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, stream};
+use tftriage_engine::{Excerpt, excerpt};
 use tftriage_intake::offline::part_heading;
 
 use super::view::ReportView;
@@ -36,6 +37,25 @@ impl Service {
                 });
             stream::iter(heading).chain(chunks)
         })
+    }
+
+    /// Returns what the reporter wrote and saw in the parts of a view. Of a long part, it reads both ends.
+    pub(in crate::service) async fn excerpt(self: &Arc<Self>, view: &ReportView) -> anyhow::Result<Excerpt> {
+        let mut excerpt = Excerpt::default();
+        for part in &view.parts {
+            let (mut text, mut line) = (String::new(), 1);
+            while !excerpt.is_full()
+                && let Some(chunk) = self.database.chunk(view.id, part, line, &self.keys.sealing).await?
+            {
+                text.push_str(&chunk.text);
+                line = chunk.next_line();
+                if text.len() > excerpt::MAX_BYTES {
+                    line = line.max(part.line_count);
+                }
+            }
+            excerpt = self.run_blocking(move |_| excerpt.with_text(&text)).await?;
+        }
+        Ok(excerpt)
     }
 
     /// Returns the page of a part that holds a line.

@@ -8,6 +8,7 @@ use tftriage_engine::{Analysis, Finding, Product, Verdict};
 use crate::domain::access::Caller;
 use crate::domain::groups::KnownBug;
 use crate::domain::reports::{Audience, Part, Status, View};
+use crate::domain::sources::SourceAnswer;
 use crate::domain::{GroupId, ReportId};
 use crate::store::reports::Report;
 
@@ -30,12 +31,18 @@ pub struct ReportView {
     pub parts: Vec<Part>,
     /// What is known about the bugs in `analysis`.
     pub known: Vec<KnownBug>,
+    /// What the provider's source says, if one is connected that the caller may see.
+    pub source: Option<SourceAnswer>,
 }
 
 impl ReportView {
-    /// Cuts a report down for a caller. `known` is left empty.
+    /// Cuts a report down for a caller. `known` and `source` are left empty.
     pub(super) fn new(report: Report, caller: &Caller) -> Self {
         let audience = audience(&report, caller);
+        Self::for_audience(report, audience)
+    }
+
+    pub(in crate::service) fn for_audience(report: Report, audience: Audience) -> Self {
         let is_done = report.status == Status::Done;
         let View { analysis, verdicts } = if is_done { view_for(audience, &report) } else { View::default() };
         let public = is_done.then(|| view_for(Audience::Anyone, &report));
@@ -54,11 +61,35 @@ impl ReportView {
             audience,
             notices: notices.map(|notice| notice.text).collect(),
             known: Vec::new(),
+            source: None,
             analysis,
             verdicts,
             public,
             parts: report.parts.into_iter().filter(|part| audience.may_read(part.readers)).collect(),
         }
+    }
+
+    /// Returns the widest audience that may read all the parts in this view.
+    pub fn widest_audience(&self) -> Audience {
+        let may_read_all =
+            |audience: &Audience| self.parts.iter().all(|part| audience.may_read(part.readers));
+        [Audience::Anyone, Audience::Author].into_iter().find(may_read_all).unwrap_or(Audience::Maintainers)
+    }
+
+    /// Adds the source's answer, whose advice replaces the general one. What a maintainer has decided stays.
+    pub(in crate::service) fn take_source_answer(&mut self, mut answer: SourceAnswer) {
+        if let (Some(inspection), Some(analysis)) = (&mut answer.inspection, &mut self.analysis) {
+            let known =
+                self.known.iter().find(|known| inspection.fingerprint.as_ref() == Some(&known.fingerprint));
+            if known.is_some_and(|known| known.is_corrected) {
+                inspection.advice.clear();
+            }
+            if let Some(version) = known.and_then(|known| known.fixed_in.as_ref()) {
+                inspection.fixes.retain(|fix| fix.version.as_ref() == Some(version));
+            }
+            inspection.apply_to(analysis);
+        }
+        self.source = Some(answer);
     }
 
     /// Returns what is known about a finding's own bug, and then about those of its further attributes.
@@ -67,6 +98,14 @@ impl ReportView {
             self.known.iter().find(|known| known.fingerprint == fingerprint.as_str())
         };
         finding.fingerprints().filter_map(known).collect()
+    }
+
+    /// Returns the most important finding, or the most important one that is filed under a group.
+    pub fn finding_in(&self, group: Option<GroupId>) -> Option<&Finding> {
+        let is_in_group = |finding: &&Finding| {
+            group.is_none_or(|id| self.known_bugs(finding).iter().any(|known| known.group_id == id))
+        };
+        self.analysis.as_ref()?.findings.iter().filter(|finding| !finding.noise).find(is_in_group)
     }
 
     /// Returns the program that the reporter runs.

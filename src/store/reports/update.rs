@@ -9,7 +9,7 @@ use super::listings::{self, AnalysedReport};
 use super::outcome::Outcome;
 use super::parts::{self, NewParts};
 use crate::domain::{ReportId, Sealed};
-use crate::store::{Lock, Transaction};
+use crate::store::{Lock, Transaction, sources};
 
 /// Keeps others from changing the report until the transaction ends. Returns its revision, if it exists.
 pub async fn lock(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<Option<i32>> {
@@ -52,6 +52,7 @@ pub async fn complete(
     )
     .fetch_one(&mut **transaction)
     .await?;
+    sources::delete_answers(transaction, id).await?;
     listings::delete(transaction, report.position).await?;
     listings::insert(transaction, &[AnalysedReport { id, position: report.position, outcome }]).await
 }

@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use crate::domain::groups::KnownBug;
 use crate::domain::reports::Status;
 use crate::domain::search::ListedReport;
+use crate::domain::sources::SourceAnswer;
 use crate::domain::{GroupId, PartNumber, ReportId};
 use crate::service::reports::view::ReportView;
 use crate::web::extract::BaseUrl;
@@ -28,6 +29,7 @@ pub struct ReportDocument {
     error: Option<String>,
     group_ids: Vec<GroupId>,
     /// An `Analysis`. With `verdict_only`, its last findings are `VerdictFinding`s, and it may lack fields.
+    /// Where the provider's source is connected, `source` is an `Inspection` with a `test`, or null.
     #[schema(value_type = Option<Object>)]
     analysis: Option<Value>,
     /// The fields that lists leave out.
@@ -67,7 +69,7 @@ impl ReportDocument {
             error: view.error,
             group_ids,
             analysis: (view.status == Status::Done)
-                .then(|| with_verdicts(view.analysis.as_ref(), &view.verdicts)),
+                .then(|| with_source(with_verdicts(view.analysis.as_ref(), &view.verdicts), view.source)),
             details: Some(Details { notices: view.notices, parts: parts.collect(), known: view.known }),
         }
     }
@@ -89,6 +91,19 @@ impl ReportDocument {
             details: None,
         }
     }
+}
+
+/// Adds what the provider's source says to an analysis.
+fn with_source(mut analysis: Value, answer: Option<SourceAnswer>) -> Value {
+    let Some(answer) = answer else { return analysis };
+    analysis["source"] = json!(answer.inspection);
+    analysis["source_pending"] = json!(answer.is_pending);
+    match answer.error {
+        Some(error) => analysis["source_error"] = json!(error),
+        None if answer.inspection.is_some() => analysis["source"]["test"] = json!(answer.test),
+        None => {}
+    }
+    analysis
 }
 
 /// Returns the analysis with the verdicts after its findings, in the same list and with fewer fields.

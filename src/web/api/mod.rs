@@ -8,10 +8,12 @@ mod groups;
 mod lists;
 mod people;
 mod reports;
+mod sources;
 
 use axum::Json;
 use axum::extract::State;
 use tftriage_engine::{Analysis, VerdictFinding};
+use tftriage_source::Inspection;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::routes;
@@ -44,6 +46,9 @@ pub fn add(routes: Routes) -> Routes {
         .api(Maintainer, routes!(groups::unlink))
         .api(Maintainer, routes!(admin::changelogs))
         .api(Admin, routes!(admin::import_changelog))
+        .api(Maintainer, routes!(sources::sources))
+        .api(Admin, routes!(sources::connect_source))
+        .api(Admin, routes!(sources::disconnect_source))
         .api(Admin, routes!(admin::tokens))
         .api(Admin, routes!(admin::create_token))
         .api(Admin, routes!(admin::revoke_token))
@@ -62,7 +67,7 @@ pub fn add(routes: Routes) -> Routes {
 }
 
 #[derive(OpenApi)]
-#[openapi(components(schemas(Analysis, VerdictFinding)))]
+#[openapi(components(schemas(Analysis, VerdictFinding, Inspection)))]
 struct Head;
 
 /// Completes the OpenAPI description of the operations.

@@ -68,7 +68,7 @@ pub async fn show(
     caller: Caller,
     base: BaseUrl,
 ) -> Result<Json<ReportDocument>, Problem> {
-    Ok(Json(ReportDocument::from_view(app.service.read_report(id, &caller).await?, &base)))
+    Ok(Json(ReportDocument::from_view(app.service.read_report_with_source(id, &caller).await?, &base)))
 }
 
 /// Read the redacted text of the parts that the caller may see

@@ -9,16 +9,18 @@ use strum::IntoEnumIterator;
 use tftriage_engine::{Cause, Finding, Owner};
 
 use super::group_form::Fields;
-use super::{charts, markup};
+use super::{brief, charts, markup};
 use crate::domain::GroupId;
 use crate::domain::access::Maintainer;
 use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Fix;
 use crate::domain::groups::{Group, GroupStatus, Issue};
 use crate::domain::search::{ListedReport, Page};
+use crate::domain::sources::SourceAnswer;
 use crate::service::groups::details::{GroupDetails, GroupEvidence};
+use crate::service::reports::view::ReportView;
 use crate::web::caller::Visitor;
-use crate::web::extract::Id;
+use crate::web::extract::{BaseUrl, Id};
 use crate::web::list_query::ListQuery;
 use crate::web::{App, Problem};
 
@@ -33,6 +35,8 @@ struct GroupPage {
     fixes: Vec<Fix>,
     reports: Page<ListedReport>,
     history: Vec<LogEntry>,
+    latest: Option<ReportView>,
+    brief: Option<String>,
     error: Option<String>,
     /// What was typed into a form that was refused.
     typed: Fields,
@@ -40,7 +44,14 @@ struct GroupPage {
 
 impl GroupPage {
     fn latest(&self) -> Option<&Finding> {
-        self.reports.items.first()?.matched()
+        self.latest.as_ref()?.finding_in(Some(self.group.id))
+    }
+
+    /// Returns what the source says about the latest report, unless that is about another of its bugs.
+    fn source(&self) -> Option<&SourceAnswer> {
+        let (answer, finding) = (self.latest.as_ref()?.source.as_ref()?, self.latest()?);
+        (answer.inspection.is_none() || answer.about(finding.fingerprint.as_str()).is_some())
+            .then_some(answer)
     }
 
     fn action(&self, id: &GroupId) -> String {
@@ -59,8 +70,9 @@ pub async fn show(
     visitor: Visitor,
     maintainer: Maintainer,
     query: ListQuery,
+    base: BaseUrl,
 ) -> Result<Response, Problem> {
-    let page = load_page(&app, id, visitor, &maintainer, &query).await?;
+    let page = load_page(&app, id, visitor, &maintainer, &query, &base).await?;
     Ok(match page.group.merged_into {
         Some(other) => Redirect::to(&format!("/groups/{other}")).into_response(),
         None => page.into_response(),
@@ -73,6 +85,7 @@ pub async fn edit(
     Id(id): Id<GroupId>,
     visitor: Visitor,
     maintainer: Maintainer,
+    base: BaseUrl,
     Form(fields): Form<Fields>,
 ) -> Result<Response, Problem> {
     let edited =
@@ -80,7 +93,7 @@ pub async fn edit(
     match edited.await {
         Ok(next) => Ok(Redirect::to(&format!("/groups/{next}")).into_response()),
         Err(problem) => {
-            let page = load_page(&app, id, visitor, &maintainer, &ListQuery::default()).await?;
+            let page = load_page(&app, id, visitor, &maintainer, &ListQuery::default(), &base).await?;
             Ok((problem.status, GroupPage { error: Some(problem.detail), typed: fields, ..page })
                 .into_response())
         }
@@ -93,11 +106,16 @@ async fn load_page(
     visitor: Visitor,
     maintainer: &Maintainer,
     query: &ListQuery,
+    base: &BaseUrl,
 ) -> Result<GroupPage, Problem> {
     let GroupDetails { group, merged, issues, history } = app.service.group_details(id, maintainer).await?;
-    let GroupEvidence { reports, similar, fixes } =
+    let GroupEvidence { reports, similar, fixes, latest } =
         app.service.group_evidence(id, query.selection()?.cursor, maintainer).await?;
+    let brief = latest.as_ref().map(|report| brief::render(report, Some(&group), &base.0));
+    let brief = brief.transpose().map_err(anyhow::Error::from)?.flatten();
     Ok(GroupPage {
+        latest,
+        brief,
         visitor,
         group,
         merged,

@@ -2,6 +2,7 @@
 
 mod api_docs;
 mod bot;
+mod brief;
 mod causes;
 mod charts;
 mod fixed_messages;
@@ -64,5 +65,7 @@ pub fn add(routes: Routes) -> Routes {
         .post(Admin, "/settings/sessions/{id}/revoke", people::revoke_session)
         .post(Admin, "/settings/sign-in-links/{id}/revoke", people::revoke_link)
         .post(Admin, "/settings/changelog", settings::import)
+        .post(Admin, "/settings/sources", settings::connect_source)
+        .post(Admin, "/settings/sources/{provider}/disconnect", settings::disconnect_source)
         .get(Admin, "/settings/log", settings::log)
 }

@@ -10,7 +10,7 @@ use tftriage_engine::{Analysis, Finding, MissingInfo, Verdict};
 use tftriage_intake::ReceiptKey;
 
 use super::message::Message;
-use super::{charts, markup};
+use super::{brief, charts, markup};
 use crate::domain::ReportId;
 use crate::domain::access::{Caller, Maintainer};
 use crate::domain::groups::KnownBug;
@@ -33,6 +33,7 @@ pub struct ReportPage {
     receipt: Option<Receipt>,
     /// Empty for anyone but a maintainer.
     details: MaintainerDetails,
+    brief: Option<String>,
 }
 
 struct Receipt {
@@ -65,12 +66,24 @@ impl ReportPage {
             issue_text,
             path,
             receipt: None,
+            brief: None,
             details: MaintainerDetails::default(),
         })
     }
 
     fn known(&self, finding: &Finding) -> Option<&KnownBug> {
         self.report.known_bugs(finding).first().copied()
+    }
+
+    /// Returns what to tell the reporter about a fix in the source, unless a maintainer has named the version.
+    fn upgrade_advice(&self, finding: &Finding) -> Option<String> {
+        let is_decided = self.known(finding).is_some_and(|known| known.fixed_in.is_some());
+        self.report
+            .source
+            .as_ref()
+            .filter(|_| !is_decided)?
+            .about(finding.fingerprint.as_str())?
+            .upgrade_advice()
     }
 
     /// Returns the public issues about the finding's further attributes.
@@ -131,9 +144,12 @@ pub async fn show(
     visitor: Visitor,
     base: BaseUrl,
 ) -> Result<ReportPage, Problem> {
-    let mut page = ReportPage::new(app.service.read_report(id, &visitor.caller).await?, visitor, &base)?;
+    let mut page =
+        ReportPage::new(app.service.read_report_with_source(id, &visitor.caller).await?, visitor, &base)?;
     if let Some(maintainer) = page.visitor.maintainer() {
         page.details = app.service.maintainer_details(&page.report, maintainer).await?;
+        page.brief =
+            brief::render(&page.report, page.details.groups.first(), &base.0).map_err(anyhow::Error::from)?;
     }
     Ok(page)
 }

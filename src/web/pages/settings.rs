@@ -11,6 +11,7 @@ use super::markup;
 use crate::domain::access::{Credential, Maintainer, Purpose, Role};
 use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Changelog;
+use crate::domain::sources::ConnectedSource;
 use crate::service::ServiceError;
 use crate::web::caller::Visitor;
 use crate::web::extract::{BaseUrl, Id};
@@ -22,6 +23,7 @@ pub struct SettingsPage {
     visitor: Visitor,
     tokens: Vec<Credential>,
     changelogs: Vec<Changelog>,
+    sources: Vec<ConnectedSource>,
     has_oauth: bool,
     outcome: Option<Result<String, String>>,
 }
@@ -48,6 +50,13 @@ enum Granted {
 }
 
 #[derive(Deserialize)]
+pub struct Connection {
+    provider: String,
+    repository: String,
+    may_be_public: Option<String>,
+}
+
+#[derive(Deserialize)]
 pub struct LogQuery {
     cursor: Option<i64>,
 }
@@ -59,7 +68,15 @@ pub async fn show(
 ) -> Result<SettingsPage, Problem> {
     let tokens = app.service.admin(&admin)?.credentials(Purpose::ApiToken).await?;
     let changelogs = app.service.changelogs(&admin).await?;
-    Ok(SettingsPage { visitor, tokens, changelogs, has_oauth: app.settings.oauth.is_some(), outcome: None })
+    let sources = app.service.sources(&admin).await?;
+    Ok(SettingsPage {
+        visitor,
+        tokens,
+        changelogs,
+        sources,
+        has_oauth: app.settings.oauth.is_some(),
+        outcome: None,
+    })
 }
 
 /// Shows the settings with the outcome of a form. It does not redirect, since a new secret can be shown only
@@ -126,6 +143,31 @@ pub async fn import(
         outcome.map(|count| format!("Imported {count} entries that name a resource.")),
     )
     .await
+}
+
+pub async fn connect_source(
+    State(app): State<App>,
+    visitor: Visitor,
+    admin: Maintainer,
+    Form(form): Form<Connection>,
+) -> Result<Response, Problem> {
+    let connector = app.service.admin(&admin)?;
+    match connector
+        .connect_remote_source(&form.provider, &form.repository, form.may_be_public.is_some())
+        .await
+    {
+        Ok(()) => Ok(Redirect::to("/settings#sources").into_response()),
+        Err(error) => show_outcome(app, visitor, admin, Err(error)).await,
+    }
+}
+
+pub async fn disconnect_source(
+    State(app): State<App>,
+    Id(provider): Id<String>,
+    admin: Maintainer,
+) -> Result<Redirect, Problem> {
+    app.service.admin(&admin)?.disconnect_source(&provider).await?;
+    Ok(Redirect::to("/settings#sources"))
 }
 
 pub async fn log(

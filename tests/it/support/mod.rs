@@ -6,6 +6,7 @@ pub mod fixtures;
 pub mod github;
 pub mod load;
 pub mod packing;
+pub mod provider;
 pub mod s3;
 mod server;
 pub mod stub;

@@ -33,6 +33,11 @@ impl Tags {
         Ok(Self(tags))
     }
 
+    /// Returns the versions that are no pre-releases, each with its tag.
+    pub fn releases(&self) -> impl DoubleEndedIterator<Item = &(Version, String)> {
+        self.0.iter().filter(|(version, _)| !version.as_str().contains('-'))
+    }
+
     /// Returns the tag of a version. For `2.1`, it is that of the first 2.1.x.
     pub fn of_version(&self, version: &str) -> Option<&str> {
         let wanted = Version::parse(version)?;

@@ -1,0 +1,3 @@
+module example.com/terraform-provider-quarry
+
+go 1.24

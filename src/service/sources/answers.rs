@@ -1,0 +1,72 @@
+//! Chooses the source for a report, and adds its answer to a view as far as the reader may see it.
+
+use tftriage_source::Report;
+
+use crate::domain::jobs::{Inspect, Job, Lane};
+use crate::domain::reports::Audience;
+use crate::domain::sources::{ConnectedSource, SourceAnswer};
+use crate::domain::threads::RepositoryName;
+use crate::service::Service;
+use crate::service::reports::view::ReportView;
+
+impl Service {
+    /// Returns the source to look a view up in, and the question for it.
+    ///
+    /// A private source is only for maintainers, and for a comment that is posted in that very repository.
+    pub async fn source_question(
+        &self,
+        view: &ReportView,
+        posted_in: Option<&RepositoryName>,
+    ) -> anyhow::Result<Option<(ConnectedSource, Inspect)>> {
+        let Some(analysis) = &view.analysis else { return Ok(None) };
+        let mut sources = self.database.sources().await?;
+        sources.retain(|source| {
+            let is_own = posted_in.is_some_and(|name| source.is_repository(name));
+            source.state.is_some() && (source.is_public() || is_own || view.audience == Audience::Maintainers)
+        });
+        if sources.is_empty() {
+            return Ok(None);
+        }
+        let errors = analysis.findings.iter().filter(|finding| !finding.noise);
+        let providers: Vec<_> =
+            errors.filter_map(Report::provider_of).chain(analysis.subject.provider.as_deref()).collect();
+        let mut source =
+            providers.iter().find_map(|&name| sources.iter().find(|source| source.provider.as_str() == name));
+        // An issue in a provider's own tracker need not name it.
+        if providers.is_empty()
+            && let Some(summary) = self.database.thread_of(view.id).await?
+        {
+            source = sources.iter().find(|source| source.is_repository(&summary.thread.id.repository));
+        }
+        Ok(source.map(|source| {
+            let question = Inspect {
+                report: view.id,
+                audience: view.widest_audience(),
+                provider: source.provider.clone(),
+            };
+            (source.clone(), question)
+        }))
+    }
+
+    /// Adds the stored answer to a view, and queues a job if there is none or the repository has moved on.
+    pub async fn add_source_answer(
+        &self,
+        view: &mut ReportView,
+        posted_in: Option<&RepositoryName>,
+    ) -> anyhow::Result<()> {
+        let Some((source, question)) = self.source_question(view, posted_in).await? else { return Ok(()) };
+        let stored = self.database.source_answer(&question).await?;
+        let mut answer = SourceAnswer::default();
+        if let Some(stored) = &stored {
+            // The parser's message may quote the answer.
+            answer = serde_json::from_slice(&stored.sealed.open(&self.keys.sealing)?)
+                .map_err(|_| anyhow::anyhow!("a stored inspection cannot be read"))?;
+        }
+        answer.is_pending = stored.map(|stored| stored.state) != source.state;
+        if answer.is_pending {
+            self.enqueue_once(&Job::Inspect(question), Lane::Inspections).await?;
+        }
+        view.take_source_answer(answer);
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! Looks a report up in a mirror, and stores the answer.
+
+use std::sync::Arc;
+
+use tftriage_source::{Report, Source, SourceError};
+
+use crate::domain::Sealed;
+use crate::domain::jobs::Inspect;
+use crate::domain::sources::{ConnectedSource, SourceAnswer};
+use crate::service::Service;
+use crate::service::reports::view::ReportView;
+use crate::store::sources::StoredAnswer;
+
+impl Service {
+    /// Answers a question from this process's mirror, unless the stored answer is still current.
+    pub async fn inspect(self: &Arc<Self>, question: &Inspect, forge_url: &str) -> anyhow::Result<()> {
+        self.reanalyse(question.report).await?;
+        let Some(source) = self.source(&question.provider).await? else { return Ok(()) };
+        if self.database.source_answer(question).await?.map(|stored| stored.state) == source.state {
+            return Ok(());
+        }
+        let Some(report) = self.database.report(question.report).await? else { return Ok(()) };
+        let revision = report.revision;
+        let view = ReportView::for_audience(report, question.audience);
+        let excerpt = self.excerpt(&view).await?;
+        let Some(analysis) = view.analysis else { return Ok(()) };
+        let (path, web_url) = (self.mirrors.path(&source), source.location.web_url(forge_url));
+        let work = move |_: &Self| -> Result<SourceAnswer, SourceError> {
+            let source = Source::open(&path, None)?.with_web_url(web_url);
+            let (inspection, test) = source.inspect_and_reproduce(Report {
+                analysis: &analysis,
+                excerpt: &excerpt,
+                issue: None,
+            })?;
+            Ok(SourceAnswer { inspection: Some(inspection), test, ..SourceAnswer::default() })
+        };
+        let answer = self.run_blocking(work).await?.unwrap_or_else(SourceAnswer::failed);
+        self.keep_answer(question, &source, revision, &answer).await
+    }
+
+    /// Stores that a question has no answer, so that no visitor has it tried again before the repository changes.
+    pub async fn give_up_inspection(&self, question: &Inspect) -> anyhow::Result<()> {
+        let Some(source) = self.source(&question.provider).await? else { return Ok(()) };
+        let Some(report) = self.database.report(question.report).await? else { return Ok(()) };
+        self.keep_answer(
+            question,
+            &source,
+            report.revision,
+            &SourceAnswer::failed("the service failed to read it"),
+        )
+        .await
+    }
+
+    async fn keep_answer(
+        &self,
+        question: &Inspect,
+        source: &ConnectedSource,
+        revision: i32,
+        answer: &SourceAnswer,
+    ) -> anyhow::Result<()> {
+        let sealed = Sealed::seal(&serde_json::to_vec(answer)?, &self.keys.sealing)?;
+        let stored = StoredAnswer { state: source.state.clone().unwrap_or_default(), sealed };
+        Ok(self.database.keep_source_answer(question, revision, &stored).await?)
+    }
+}

@@ -1,0 +1,182 @@
+//! Providers' source on the command line and in the service.
+
+use reqwest::Method;
+use reqwest::blocking::multipart::{Form, Part};
+use serde_json::{Value, json};
+
+use crate::support::github::{GitHub, REPOSITORY};
+use crate::support::provider::{Quarry, connect, fetched, report};
+use crate::support::{ADMIN, Server, eventually, output, packing, run, string, text, tftriage};
+
+/// A report's analysis for the holder of a token, once no job is about to add to it.
+fn analysis(server: &Server, report: &Value, token: &str) -> Value {
+    eventually("the inspection", || {
+        Some(server.finished(report, token)["analysis"].clone())
+            .filter(|analysis| analysis["source_pending"] != true)
+    })
+}
+
+#[test]
+fn the_command_line_ends_at_a_line_and_keeps_the_diagnosis_without_a_usable_source() {
+    let quarry = Quarry::with_the_bug();
+    quarry.release_the_fix();
+    let analyze = |more: &[&str], path: &str| {
+        let mut command = tftriage();
+        command
+            .env("PATH", path)
+            .args(["analyze", "--format", "json", "--source"])
+            .arg(quarry.path())
+            .args(more);
+        let output = run(&mut command, report().as_bytes());
+        assert!(output.status.success());
+        (serde_json::from_slice::<Value>(&output.stdout).unwrap(), text(&output.stderr))
+    };
+    let path = std::env::var("PATH").unwrap();
+    let (found, _) = analyze(&[], &path);
+    assert_eq!(
+        (&found["source"]["ref"], &found["source"]["fixes"][0]["version"]),
+        (&json!("v2.23.2"), &json!("2.24.0"))
+    );
+    assert!(string(&found["findings"][0]["advice"]["reporter"][0]).contains("to 2.24.0 or later"));
+
+    let (unknown, message) = analyze(&["--ref", "v9"], &path);
+    assert!(unknown["source"].is_null() && message.contains("no tag, branch or commit named `v9`"));
+    assert_eq!(unknown["findings"][0]["cause"], "null_vs_empty");
+
+    let (without_git, _) = analyze(&[], "/nonexistent");
+    assert_eq!(without_git["source"]["suspects"][0]["function"], "teamModel.fromAPI");
+    assert!(without_git["source"]["notices"].to_string().contains("`git` is not installed"));
+
+    let test = output(tftriage().args(["reproduce", "--source"]).arg(quarry.path()), report().as_bytes());
+    assert!(text(&test).contains("func TestAcc"));
+}
+
+#[test]
+fn a_connected_repository_leads_to_the_line_and_after_a_release_to_the_fix() {
+    let (quarry, github) = (Quarry::with_the_bug(), GitHub::start());
+    quarry.host_on(&github);
+    let server = github.server();
+    let pasted = server.paste(&report());
+    assert!(analysis(&server, &pasted, "").get("source").is_none());
+
+    assert_eq!(connect(&server, "quarry", REPOSITORY, true)["newest_version"], "2.23.2");
+    let source = &analysis(&server, &pasted, "")["source"];
+    assert!(
+        string(&source["suspects"][0]["url"])
+            .starts_with(&format!("{}/{REPOSITORY}/blob/", github.data().url))
+    );
+    assert!(string(&source["test"]).contains("func TestAcc") && source["fixes"] == json!([]));
+    let group = format!("/groups/{}", pasted["group_ids"][0]);
+    for page in [server.get(string(&pasted["url"])), server.get_as(ADMIN, &group)] {
+        assert!(page.select(".suspects li")[0].contains("team_model.go:18"));
+    }
+    let brief = &server.get_as(ADMIN, &group).select("#brief")[0];
+    assert!(
+        ["| `description` |", "team_model.go:18", "```go\n"].iter().all(|piece| brief.contains(piece)),
+        "{brief}"
+    );
+
+    let before = github.open(&report());
+    github.notify(&server, before);
+    assert!(github.bots_comments(before)[0].contains("team_model.go:18"));
+
+    quarry.release_the_fix();
+    connect(&server, "quarry", REPOSITORY, true);
+    assert_eq!(analysis(&server, &pasted, "")["source"]["fixes"][0]["version"], "2.24.0");
+    assert!(server.get(string(&pasted["url"])).select(".fixed")[0].contains("to 2.24.0 or later"));
+    let after = github.open(&report());
+    github.notify(&server, after);
+    assert!(github.bots_comments(after)[0].contains("to 2.24.0 or later"));
+
+    // A maintainer's word outweighs the search.
+    let decision = json!({ "status": "fixed", "fixed_in": "2.25.0" });
+    server.call(Method::PATCH, &format!("/api/v1{group}"), decision).expect(200);
+    assert!(!server.get(string(&pasted["url"])).body.contains("2.24.0"));
+
+    server.call(Method::DELETE, "/api/v1/sources/quarry", json!({})).expect(204);
+    assert!(analysis(&server, &pasted, ADMIN).get("source").is_none());
+    assert!(server.sql("SELECT provider FROM inspections").is_empty());
+}
+
+#[test]
+fn private_code_is_shown_only_to_maintainers_and_in_its_own_repository() {
+    let (quarry, github) = (Quarry::with_the_bug(), GitHub::start());
+    quarry.host_on(&github);
+    let server = github.server();
+    let pasted = server.paste(&report());
+    let is_shown_to_strangers = || {
+        let seen = analysis(&server, &pasted, "").to_string();
+        [seen, server.get(string(&pasted["url"])).body, server.get(string(&pasted["receipt_url"])).body]
+            .concat()
+            .contains("fromAPI")
+    };
+    connect(&server, "quarry", REPOSITORY, false);
+    assert!(analysis(&server, &pasted, ADMIN)["source"].is_object() && !is_shown_to_strangers());
+    connect(&server, "quarry", REPOSITORY, true);
+    assert!(is_shown_to_strangers());
+
+    // It needs the token now, whatever the admin has allowed.
+    github.data().is_private = true;
+    assert_eq!(connect(&server, "quarry", REPOSITORY, true)["error"], Value::Null);
+    assert!(!is_shown_to_strangers());
+    let number = github.open(&report());
+    github.notify(&server, number);
+    assert!(github.bots_comments(number)[0].contains("fromAPI"));
+    assert!(!server.at_rest().contains("github-token-for-tests"));
+
+    // An address is never sent the token.
+    let address = format!("{}/{REPOSITORY}.git", github.data().url);
+    assert!(string(&connect(&server, "quarry", &address, true)["error"]).contains("it is private"));
+
+    // A private repository's code stays out of another repository's issues.
+    output(server.command().args(["import", "source", "--provider", "quarry"]).arg(quarry.path()), b"");
+    fetched(&server, "quarry");
+    github.notify(&server, number);
+    assert!(!github.bots_comments(number)[0].contains("fromAPI"));
+}
+
+#[test]
+fn a_stranger_gets_nothing_from_an_encrypted_part_and_a_replica_fetches_its_own_mirror() {
+    let quarry = Quarry::with_the_bug();
+    let mut server = Server::start();
+    output(
+        server.command().args(["import", "source", "--public", "--provider", "quarry"]).arg(quarry.path()),
+        b"",
+    );
+    fetched(&server, "quarry");
+    server.set("TFTRIAGE_ROLE", "web");
+    server.restart(nix::sys::signal::Signal::SIGTERM);
+    let _worker = server.replica(&[]);
+
+    let error = report().split_once("quarry_team.this: Creating").unwrap().1.to_owned();
+    let configuration = "resource \"quarry_team\" \"this\" {\n  name = \"confidential-plans\"\n}\n";
+    let file =
+        Part::bytes(packing::age(&server.recipient(), configuration.as_bytes())).file_name("main.tf.age");
+    let sent = server.send_form("/api/v1/reports", Form::new().text("text", error).part("file", file)).json();
+    assert!(string(&analysis(&server, &sent, ADMIN)["source"]["test"]).contains("confidential-plans"));
+    let public = analysis(&server, &sent, "");
+    assert!(public["source"]["test"].is_string() && !public.to_string().contains("confidential-plans"));
+    assert!(!server.at_rest().contains("confidential-plans"));
+}
+
+#[test]
+fn a_repository_that_cannot_be_used_says_why() {
+    let (quarry, github) = (Quarry::with_the_bug(), GitHub::start());
+    quarry.host_on(&github);
+    let server = github.server();
+    let folder = quarry.path().to_str().unwrap();
+    for repository in
+        [folder, &format!("file://{folder}"), "ext::sh", "--upload-pack=x", "https://a:b@example.com/c", ""]
+    {
+        server.call(Method::PUT, "/api/v1/sources/quarry", json!({ "repository": repository })).expect(400);
+    }
+    assert!(
+        string(&connect(&server, "halyard", REPOSITORY, true)["error"])
+            .contains("holds the provider `quarry`")
+    );
+    assert!(
+        string(&connect(&server, "quarry", "acme/missing", true)["error"]).contains("no such repository")
+    );
+    assert_eq!(server.get_as(ADMIN, "/settings").select(".sources .alert").len(), 2);
+    assert_eq!(analysis(&server, &server.paste(&report()), ADMIN)["findings"][0]["cause"], "null_vs_empty");
+}
