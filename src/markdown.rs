@@ -22,14 +22,17 @@ pub fn cell(text: &str) -> String {
     code(text).replace("\\|", "\\¦").replace('|', "\\|")
 }
 
-/// Returns a code span that is a link, if there is an address.
-pub fn linked_code(text: &str, url: Option<&str>) -> String {
-    let is_plain =
-        |url: &&str| url.starts_with("http") && !url.contains(|c: char| c <= ' ' || "<>()\\`".contains(c));
+/// Returns some Markdown as a link, if there is an address.
+pub fn linked(markdown: &str, url: Option<&str>) -> String {
+    let is_plain = |url: &&str| url.starts_with("http") && !url.contains(|c: char| c <= ' ' || c.is_control() || "<>()\\`".contains(c));
     match url.filter(is_plain) {
-        Some(url) => format!("[{}]({url})", code(text)),
-        None => code(text),
+        Some(url) => format!("[{markdown}]({url})"),
+        None => markdown.to_owned(),
     }
+}
+
+pub fn linked_code(text: &str, url: Option<&str>) -> String {
+    linked(&code(text), url)
 }
 
 /// Returns a commit or a changelog's entry, with its release and the reason for naming it.

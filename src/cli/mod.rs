@@ -44,7 +44,7 @@ enum Command {
     Index(index::Arguments),
     /// Print a file with its secrets replaced by placeholders, offline
     Redact(redact::Arguments),
-    /// Write one Markdown report on a repository's issues, with no server and no writes
+    /// Triage a repository's issues, with no server and no writes
     Audit(audit::Arguments),
     /// Explain a cause, or list them all
     Explain(explain::Arguments),
@@ -67,7 +67,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Submit(arguments) => submit::run(&arguments),
-        Command::Audit(arguments) => audit::run(arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
         Command::Keys(arguments) => keys::run(arguments),
         Command::Access(command) => access::run(command),
         Command::Import(arguments) => import::run(arguments),

@@ -5,6 +5,7 @@ pub mod access_log;
 pub mod changelogs;
 pub mod groups;
 mod ids;
+pub mod inbox;
 pub mod jobs;
 mod provider;
 pub mod reports;

@@ -22,6 +22,11 @@ impl RepositoryName {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// Returns the provider that the repository is named after, if it is.
+    pub fn provider(&self) -> Option<&str> {
+        Some(self.0.split_once("/terraform-provider-")?.1)
+    }
 }
 
 impl FromStr for RepositoryName {

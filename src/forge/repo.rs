@@ -77,6 +77,16 @@ impl RepoClient<'_> {
         self.get("").await
     }
 
+    /// Returns the repository's name as it is today, which differs if it has been renamed or transferred.
+    pub async fn current_name(&self) -> Result<RepositoryName, ForgeError> {
+        #[derive(Deserialize)]
+        struct Named {
+            full_name: Option<RepositoryName>,
+        }
+        let named: Named = self.forge.get_following(self.token.as_deref(), &self.path("")).await?;
+        Ok(named.full_name.unwrap_or_else(|| self.name.clone()))
+    }
+
     /// Fetches an issue, which may turn out to be a pull request.
     pub async fn issue(&self, number: i64) -> Result<Issue, ForgeError> {
         self.get(&format!("/issues/{number}")).await

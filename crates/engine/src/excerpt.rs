@@ -16,6 +16,10 @@ pattern!(
     NOT_PROSE = r#"^\s*(?:[~+-]{1,3} +[\w"]+ +[={"]|[\w"./-]+\s*=|[\]})]|#  ?[a-z(]|goroutine |\[signal )|[{\[]\s*$|\.go:[0-9]|\(0x|\.\.\. \[id="#
 );
 
+pub(crate) fn is_prose(line: &str) -> bool {
+    !NOT_PROSE.is_match(line)
+}
+
 /// Redacted text, with the damage of pasting undone.
 #[derive(Debug, Clone, Default)]
 pub struct Excerpt(String);
@@ -41,6 +45,12 @@ impl Excerpt {
         self
     }
 
+    /// Removes the first line and returns it, for a text that starts with its title.
+    pub fn take_first_line(&mut self) -> String {
+        let end = self.0.find('\n').map_or(self.0.len(), |end| end + 1);
+        self.0.drain(..end).as_str().trim().to_owned()
+    }
+
     pub fn is_full(&self) -> bool {
         self.0.len() >= MAX_BYTES
     }
@@ -64,7 +74,7 @@ impl Excerpt {
 
     /// Returns the lines that are sentences, the reporter's or an error's.
     pub fn prose(&self) -> String {
-        self.0.lines().filter(|line| !NOT_PROSE.is_match(line)).collect::<Vec<_>>().join("\n")
+        self.0.lines().filter(|line| is_prose(line)).collect::<Vec<_>>().join("\n")
     }
 
     /// Returns the whole text of the error that a quote is the start of, without its snippet of configuration.

@@ -1,10 +1,11 @@
 //! Joins a report with the code that it is about: the resource, its attributes and the frames.
 
+use tftriage_engine::issues::Reading;
 use tftriage_engine::model::analysis::Difference;
 use tftriage_engine::model::enums::Operation;
 use tftriage_engine::model::path::Path;
 use tftriage_engine::model::stack::{Frame, StackFrame};
-use tftriage_engine::{Analysis, ErrorKind, Excerpt, Finding, Owner, pattern};
+use tftriage_engine::{Analysis, ErrorKind, Excerpt, Finding, IssueType, Owner, pattern};
 
 use crate::SourceError;
 use crate::go::{Declaration, Program};
@@ -39,11 +40,20 @@ pub struct Report<'r> {
 pub struct Issue<'r> {
     pub number: u64,
     pub title: &'r str,
-    pub resource_type: Option<&'r str>,
+    pub reading: &'r Reading,
     /// When it was opened, in seconds since 1970.
     pub created_at: Option<i64>,
-    /// Whether it asks for something new, and reports no fault.
-    pub is_request: bool,
+}
+
+impl<'r> Issue<'r> {
+    pub fn resource_type(self) -> Option<&'r str> {
+        self.reading.resource_type.as_deref()
+    }
+
+    /// Returns whether it asks for something new, and reports no fault.
+    pub fn is_request(self) -> bool {
+        self.reading.issue_type == Some(IssueType::Feature)
+    }
 }
 
 /// A report, with the code that it is about.
@@ -102,7 +112,8 @@ impl<'r> Report<'r> {
         let stated = versions.find_map(|(provider, version)| {
             version.as_deref().filter(|_| provider.as_deref().is_none_or(&is_own))
         });
-        stated.or(subject.regression.as_ref().and_then(|regression| regression.first_bad.as_deref()))
+        let in_issue = self.issue.and_then(|issue| issue.reading.provider_version.as_deref());
+        stated.or(in_issue).or(subject.regression.as_ref().and_then(|regression| regression.first_bad.as_deref()))
     }
 }
 
@@ -116,7 +127,7 @@ impl<'r, 'p> Case<'r, 'p> {
         let subject = report.analysis.subject.provider.as_deref();
         let is_about_other = subject.is_some_and(|name| !index.is_provider(name))
             && finding.is_none_or(|own| own.provider.is_none());
-        if is_about_other && resource.is_none() {
+        if is_about_other && resource.is_none() && report.issue.is_none() {
             return Err(SourceError::OtherProvider { found: index.provider().to_owned() });
         }
 
@@ -249,13 +260,17 @@ fn named_resource<'p>(
     let has_frames =
         finding.and_then(|finding| finding.stack.as_ref()).is_some_and(|stack| !stack.frames.is_empty());
     let stated = [
-        report.issue.and_then(|issue| issue.resource_type),
+        report.issue.and_then(Issue::resource_type),
         report.analysis.subject.resource_type.as_deref(),
     ];
     let mut names =
         of_finding.filter_map(Option::as_deref).chain(stated.into_iter().flatten().filter(|_| !has_frames));
     // Prose seldom says "data source", so a name that is no resource may be one.
     let by_name = |name: &str| index.resource(name).or_else(|| index.all_named(name).into_iter().next());
+    if report.issue.is_some() && finding.is_none() {
+        // The issue's reading has weighed all of its words already.
+        return report.issue?.resource_type().and_then(by_name);
+    }
     names.find_map(by_name).or_else(|| {
         let mut words = report.excerpt.as_str().split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         words.find_map(by_name).filter(|_| !has_frames)

@@ -6,7 +6,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use tftriage_engine::Confidence;
+use tftriage_engine::changelog::Entry;
 use utoipa::ToSchema;
+
+use crate::words::one_line;
 
 /// What the source says about a report's most important finding.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -146,6 +149,18 @@ impl Suspect {
 }
 
 impl Change {
+    /// Returns a changelog's entry that matches a report.
+    pub fn from_changelog(entry: &Entry) -> Self {
+        Self {
+            commit: None,
+            subject: one_line(&entry.text),
+            version: Some(entry.version.as_str().to_owned()),
+            confidence: if entry.is_bug_fix { Confidence::Medium } else { Confidence::Low },
+            reason: "The changelog's entry names the resource, and words of the report.".to_owned(),
+            url: entry.url.clone(),
+        }
+    }
+
     pub fn short_commit(&self) -> Option<&str> {
         self.commit.as_deref().and_then(|commit| commit.get(..8))
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tftriage_engine::Version;
+use tftriage_engine::{Confidence, Version};
 
 use crate::case::{Case, Report};
 use crate::fixes::{self, Goal, Search};
@@ -243,7 +243,8 @@ impl Source {
             case,
             votes,
         )?;
-        let regression = case.report.analysis.subject.regression.as_ref();
+        let in_issue = case.report.issue.and_then(|issue| issue.reading.regression.as_ref());
+        let regression = in_issue.or(case.report.analysis.subject.regression.as_ref());
         let tag_of = |version: &Option<String>| {
             git.resolve(&format!("refs/tags/{}", self.tags.of_version(version.as_ref()?)?))
         };
@@ -265,6 +266,18 @@ impl Source {
         case: &Case<'_, '_>,
         votes: &[Vote<'_>],
     ) -> Result<Vec<Change>, SourceError> {
+        let mut fixes = self.search_commits(search, case, votes)?;
+        if let Some(granted) = fixes::wish::find(search.git, case, search.from, search.version.as_ref())? {
+            fixes.retain(|fix| fix.commit != granted.commit);
+            // A commit that says that it closes the issue stays first.
+            let place = usize::from(fixes.first().is_some_and(|best| best.confidence == Confidence::High));
+            fixes.insert(place, granted);
+            fixes.truncate(fixes::MAX_LISTED);
+        }
+        Ok(fixes)
+    }
+
+    fn search_commits(&self, search: &Search<'_>, case: &Case<'_, '_>, votes: &[Vote<'_>]) -> Result<Vec<Change>, SourceError> {
         if !case.is_too_old() {
             return search.run(case, votes);
         }

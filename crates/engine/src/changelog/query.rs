@@ -1,6 +1,7 @@
 //! Matches a changelog's entries with a finding.
 
 use super::{ANY_INCONSISTENCY, CRASH, DRIFT, Entry, INCONSISTENCY, names, phrases, scope_name};
+use crate::issues::Reading;
 use crate::model::analysis::Finding;
 use crate::model::enums::ErrorKind;
 use crate::model::version;
@@ -20,15 +21,26 @@ pub struct FixQuery {
 impl FixQuery {
     /// Returns `None` for a finding without a resource type, which no entry can be matched with.
     pub fn new(finding: &Finding) -> Option<Self> {
-        let resource_type = finding.resource_type.as_ref()?.trim_start_matches("data.");
+        let version = finding.provider_version.as_deref();
+        let query = Self::about(finding.resource_type.as_ref()?, telling_words(finding), version)?;
+        Some(Self { symptoms: symptom_words(finding.kind), ..query })
+    }
+
+    /// Returns a query for an issue without an error. It needs the version, or any old entry would match.
+    pub fn for_issue(issue: &Reading) -> Option<Self> {
+        Self::about(issue.resource_type.as_ref()?, issue.attributes.clone(), Some(issue.provider_version.as_ref()?))
+    }
+
+    fn about(resource_type: &str, words: Vec<String>, version: Option<&str>) -> Option<Self> {
+        let resource_type = resource_type.trim_start_matches("data.");
         let provider = resource_type.split('_').next()?;
         let scopes =
             resource_type.match_indices('_').map(|(at, _)| scope_name(provider, &resource_type[at + 1..]));
         Some(Self {
             resource_types: scopes.chain([resource_type.to_owned()]).collect(),
-            words: telling_words(finding),
-            symptoms: symptom_words(finding.kind),
-            reported_version: version::key_of(finding.provider_version.as_deref()),
+            words,
+            symptoms: &[],
+            reported_version: version::key_of(version),
         })
     }
 

@@ -70,6 +70,11 @@ words! {
 }
 
 words! {
+    /// What the author of an issue wants.
+    IssueType { Bug, Feature, Question, Docs }
+}
+
+words! {
     /// The program that printed the report.
     Product { Terraform, Opentofu }
 }

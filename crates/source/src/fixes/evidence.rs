@@ -98,7 +98,7 @@ impl Evidence {
         evidence.score += 0.9 * shared + 0.4 * message.resource + 0.6 * f64::from(fits_type)
             - 0.5 * f64::from(message.is_feature && !fits_type)
             - 0.6 * f64::from(message.is_chore && !message.is_fix)
-            - 0.15 * (earlier_count as f64).ln_1p();
+            - wanted.cost_of_distance() * (earlier_count as f64).ln_1p();
 
         let is_focused = focus > 0.55 && code.is_in_resource;
         let is_remedy = message.is_fix || message.has_symptom || message.quotes_error;

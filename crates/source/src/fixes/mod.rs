@@ -3,6 +3,7 @@
 mod changes;
 mod evidence;
 mod wanted;
+pub mod wish;
 
 use rustc_hash::FxHashSet;
 use tftriage_engine::changelog::{self, FixQuery};
@@ -17,12 +18,14 @@ use crate::words::one_line;
 use evidence::Evidence;
 use wanted::Wanted;
 
-const MAX_LISTED: usize = 3;
+pub const MAX_LISTED: usize = 3;
 /// The most commits whose code is read. Those are the first after the report.
 const MAX_READ_COMMITS: usize = 600;
 /// The score below which a commit has nothing to do with the report.
 const MIN_SCORE: f64 = 1.2;
 const LIKELY_SCORE: f64 = 3.0;
+/// The same for an issue, whose many words give any commit to its resource some score.
+const LIKELY_SCORE_FOR_ISSUE: f64 = 4.5;
 /// How far a sure fix must be ahead of the next commit.
 const SURE_LEAD: f64 = 0.5;
 
@@ -61,6 +64,7 @@ impl Search<'_> {
         ranked.retain(|(commit, _)| !own_branch.iter().any(|own| own.is_copy_of(commit)));
 
         let second = ranked.get(1).map_or(0.0, |(_, evidence)| evidence.score);
+        let likely_score = if case.report.issue.is_some() { LIKELY_SCORE_FOR_ISSUE } else { LIKELY_SCORE };
         let mut found = Vec::new();
         for (commit, evidence) in ranked.into_iter().take(MAX_LISTED) {
             let copies = on_other_branches.iter().filter(|other| other.is_copy_of(commit));
@@ -68,7 +72,7 @@ impl Search<'_> {
             let confidence =
                 if found.is_empty() && evidence.is_conclusive && evidence.score >= second + SURE_LEAD {
                     Confidence::High
-                } else if evidence.score >= LIKELY_SCORE {
+                } else if evidence.score >= likely_score {
                     Confidence::Medium
                 } else {
                     Confidence::Low
@@ -121,15 +125,8 @@ impl Search<'_> {
 
 /// Returns the entries of a changelog that may be the fix, for code without a history.
 pub fn in_changelog(case: &Case<'_, '_>, text: &str) -> Vec<Change> {
-    let Some(query) = case.finding.and_then(FixQuery::new) else { return Vec::new() };
+    let query = case.finding.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(case.report.issue?.reading));
+    let Some(query) = query else { return Vec::new() };
     let entries = changelog::entries(&case.provider, text).unwrap_or_default();
-    let change = |entry: &changelog::Entry| Change {
-        commit: None,
-        subject: one_line(&entry.text),
-        version: Some(entry.version.as_str().to_owned()),
-        confidence: if entry.is_bug_fix { Confidence::Medium } else { Confidence::Low },
-        reason: "The changelog's entry names the resource, and words of the error.".to_owned(),
-        url: entry.url.clone(),
-    };
-    query.matches(&entries).into_iter().take(MAX_LISTED).map(change).collect()
+    query.matches(&entries).into_iter().take(MAX_LISTED).map(Change::from_changelog).collect()
 }

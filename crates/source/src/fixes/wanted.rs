@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tftriage_engine::{Cause, ErrorKind};
 
 use super::changes::Edit;
-use crate::case::Case;
+use crate::case::{Case, Issue, Target};
 use crate::index::Role;
 use crate::repository::{Commit, FileChange};
 use crate::suspects::Vote;
@@ -15,6 +15,8 @@ use crate::words::{Words, file_name, share, singular, subject_words};
 const MAX_FILES: usize = 12;
 /// How much a suspect counts at least, against the best.
 const LEAST_WEIGHT: f64 = 0.5;
+
+const CRASH_WORDS: &str = "panic|crash|nil|npe|segf|segv|dereferenc|out of range";
 
 /// The marks of a commit that is about a report.
 pub struct Wanted {
@@ -58,7 +60,7 @@ impl Wanted {
             .filter(|declaration| case.is_own_file(declaration.file()));
         let files = suspects.iter().map(|vote| vote.declaration).chain(own).chain(reached);
         let issue = case.report.issue;
-        let stated_type = issue.and_then(|issue| issue.resource_type).or(case
+        let stated_type = issue.and_then(Issue::resource_type).or(case
             .report
             .analysis
             .subject
@@ -89,7 +91,7 @@ impl Wanted {
             is_data_source: resource_type.starts_with("data."),
             suspects: suspects.iter().map(weight).collect(),
             attributes: attributes(case),
-            are_attributes_certain: case.targets.iter().any(|target| target.is_in_error)
+            are_attributes_certain: case.targets.iter().any(is_surely_meant)
                 || case.finding.is_some_and(|finding| !finding.attributes.is_empty()),
             crash,
             symptoms: symptoms(case),
@@ -97,9 +99,16 @@ impl Wanted {
             words,
             new_names: new_names(case, &prose),
             issue_number: issue.map(|issue| issue.number),
-            is_request: issue.is_some_and(|issue| issue.is_request),
+            is_request: issue.is_some_and(Issue::is_request),
             files: files.map(|declaration| declaration.file().to_owned()).collect(),
         }
+    }
+
+    /// Returns how much it counts against a commit that many others came first.
+    ///
+    /// With only words to go by, some commit of the following years always fits by chance.
+    pub fn cost_of_distance(&self) -> f64 {
+        if self.are_attributes_certain || self.crash.is_some() { 0.15 } else { 0.5 }
     }
 
     /// Makes a word count less, the more commits have it.
@@ -203,6 +212,11 @@ impl Edit {
     }
 }
 
+/// Returns whether the error means an attribute. An API's "disk" or "volume" may be just a word.
+fn is_surely_meant(target: &Target<'_, '_>) -> bool {
+    target.is_in_error && (target.difference.is_some() || target.attribute.name().contains('_'))
+}
+
 fn attributes(case: &Case<'_, '_>) -> Vec<Spellings> {
     let in_schema: Vec<_> = case.targets.iter().filter(|target| target.is_in_error).collect();
     match case.finding.filter(|finding| in_schema.is_empty() && !finding.attributes.is_empty()) {
@@ -236,9 +250,12 @@ fn new_names(case: &Case<'_, '_>, prose: &str) -> Vec<String> {
 }
 
 fn symptoms(case: &Case<'_, '_>) -> String {
-    let Some(finding) = case.finding else { return String::new() };
+    let Some(finding) = case.finding else {
+        let is_crash = case.report.issue.is_some_and(|issue| issue.reading.is_crash);
+        return if is_crash { CRASH_WORDS } else { "" }.to_owned();
+    };
     let of_kind = match finding.kind {
-        ErrorKind::Panic => "panic|crash|nil|npe|segf|segv|dereferenc|out of range",
+        ErrorKind::Panic => CRASH_WORDS,
         ErrorKind::UnexpectedDiff | ErrorKind::ToleratedInconsistency => {
             "diff|drift|perpetual|permadiff|known after|spurious|idempot"
         }

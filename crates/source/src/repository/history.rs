@@ -62,6 +62,14 @@ impl Git {
         Ok(fields.as_chunks().0.iter().map(commit).collect())
     }
 
+    /// Returns the hash and the subject of each step that the default branch took after a commit, the oldest first.
+    pub fn steps_after(&self, commit: &str) -> Result<Vec<(String, String)>, SourceError> {
+        let range = format!("{commit}..HEAD");
+        let log = self.run(&["log", "--first-parent", "--reverse", "--format=%H %s", &range, "--", "*.go"])?;
+        let steps = log.lines().filter_map(|line| line.split_once(' '));
+        Ok(steps.map(|(hash, subject)| (hash.to_owned(), subject.to_owned())).collect())
+    }
+
     /// Returns the last commit of the default branch before a time, in seconds since 1970.
     pub fn commit_before(&self, time: i64) -> Option<String> {
         let hash = self

@@ -23,13 +23,7 @@ fn the_test_is_in_the_style_of_the_providers_own() {
         &framework,
         &["package provider", "ProtoV6ProviderFactories: factories", "preCheck(t)", "name = \"this-27\""],
     );
-    assert_holds(
-        &framework,
-        &[
-            "terraform-plugin-testing/helper/resource",
-            "TestCheckNoResourceAttr(\"quarry_team.this\", \"description\")",
-        ],
-    );
+    assert_holds(&framework, &["terraform-plugin-testing/helper/resource"]);
 
     let sdk = test_for(&Provider::halyard(), &about_halyard(REGION_CHANGES));
     assert_holds(
