@@ -24,7 +24,10 @@ pub fn cell(text: &str) -> String {
 
 /// Returns some Markdown as a link, if there is an address.
 pub fn linked(markdown: &str, url: Option<&str>) -> String {
-    let is_plain = |url: &&str| url.starts_with("http") && !url.contains(|c: char| c <= ' ' || c.is_control() || "<>()\\`".contains(c));
+    let is_plain = |url: &&str| {
+        url.starts_with("http")
+            && !url.contains(|c: char| c <= ' ' || c.is_control() || "<>()\\`".contains(c))
+    };
     match url.filter(is_plain) {
         Some(url) => format!("[{markdown}]({url})"),
         None => markdown.to_owned(),

@@ -54,12 +54,14 @@ enum Format {
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let offline = arguments.reading.offline()?;
     let (source, summary) = arguments.source.as_deref().map(open_source).transpose()?.unzip();
-    let provider = arguments.provider.as_deref().or(summary.as_ref().map(|summary| summary.provider.as_str()));
+    let provider =
+        arguments.provider.as_deref().or(summary.as_ref().map(|summary| summary.provider.as_str()));
     let provider = provider.or(arguments.repository.provider());
     let changelog = arguments.changelog.as_deref().map(|path| read_changelog(path, provider)).transpose()?;
     let (repository, issues) = match &arguments.issues {
         Some(path) => {
-            let issues = read_issues(path).with_context(|| format!("cannot use the issues in {}", input::display(path)))?;
+            let issues = read_issues(path)
+                .with_context(|| format!("cannot use the issues in {}", input::display(path)))?;
             (arguments.repository.clone(), issues)
         }
         None => fetch_issues(arguments, &offline)
@@ -74,10 +76,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     bar.finish_and_clear();
     let mut errors = issues.iter().filter_map(|issue| issue.source_error.as_ref());
     if let Some(first) = errors.next() {
-        eprintln!("tftriage: for {} of the issues the source was not searched, since {first}.", errors.count() + 1);
+        eprintln!(
+            "tftriage: for {} of the issues the source was not searched, since {first}.",
+            errors.count() + 1
+        );
     }
 
-    let (audit, mut out) = (Audit { repository, issues, knows_releases }, BufWriter::new(std::io::stdout().lock()));
+    let (audit, mut out) =
+        (Audit { repository, issues, knows_releases }, BufWriter::new(std::io::stdout().lock()));
     match arguments.format {
         Format::Markdown => writeln!(out, "{}", audit.to_string().trim_end())?,
         Format::Json => audit.write_json(&mut out)?,
@@ -87,14 +93,16 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn open_source(folder: &Path) -> anyhow::Result<(Source, Summary)> {
-    let opened = Source::open(folder, None).and_then(|source| source.summary(None).map(|summary| (source, summary)));
+    let opened =
+        Source::open(folder, None).and_then(|source| source.summary(None).map(|summary| (source, summary)));
     opened.with_context(|| source::cannot_use(folder))
 }
 
 fn read_changelog(path: &Path, provider: Option<&str>) -> anyhow::Result<Vec<Entry>> {
     let file = std::fs::read(path).with_context(|| format!("cannot read {}", input::display(path)))?;
     let provider = provider.context("give the changelog's --provider")?;
-    changelog::entries(provider, &tftriage_intake::decode(&file)).map_err(|error| anyhow::anyhow!(error.message()))
+    changelog::entries(provider, &tftriage_intake::decode(&file))
+        .map_err(|error| anyhow::anyhow!(error.message()))
 }
 
 fn read_issues(path: &Path) -> anyhow::Result<Vec<RawIssue>> {
@@ -105,7 +113,10 @@ fn read_issues(path: &Path) -> anyhow::Result<Vec<RawIssue>> {
 
 /// Returns the repository's name as it is today, and its issues.
 #[tokio::main]
-async fn fetch_issues(arguments: &Arguments, offline: &Offline) -> anyhow::Result<(RepositoryName, Vec<RawIssue>)> {
+async fn fetch_issues(
+    arguments: &Arguments,
+    offline: &Offline,
+) -> anyhow::Result<(RepositoryName, Vec<RawIssue>)> {
     let forge = arguments.forge.client()?;
     let asked = forge.repo(arguments.repository.clone());
     let name = with_retries(async || asked.current_name().await).await?;
@@ -113,9 +124,14 @@ async fn fetch_issues(arguments: &Arguments, offline: &Offline) -> anyhow::Resul
         eprintln!("tftriage: {} is now {name}.", arguments.repository);
     }
     let bar = progress::spinner(format!("Reading {name}"));
-    let issues = audit::input::fetch(&forge.repo(name.clone()), offline, arguments.limit.unwrap_or(usize::MAX), |count| {
-        progress::count(&bar, count as u64, format!("{count} issues read"));
-    })
+    let issues = audit::input::fetch(
+        &forge.repo(name.clone()),
+        offline,
+        arguments.limit.unwrap_or(usize::MAX),
+        |count| {
+            progress::count(&bar, count as u64, format!("{count} issues read"));
+        },
+    )
     .await?;
     bar.finish_and_clear();
     Ok((name, issues))

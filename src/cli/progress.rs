@@ -20,7 +20,8 @@ pub fn count(bar: &ProgressBar, count: u64, message: String) {
 
 /// Returns a bar for a known number of steps. `what` follows the count, as in "3/40 issues triaged".
 pub fn bar(total: usize, what: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left").expect("a valid template");
+    let style =
+        ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left").expect("a valid template");
     ProgressBar::new(total as u64).with_style(style).with_message(what)
 }
 

@@ -75,14 +75,25 @@ impl Forge {
     }
 
     /// Calls the API, and turns any answer but a success into an error.
-    async fn send(&self, token: Option<&str>, method: Method, path: &str, body: Option<Value>) -> Result<Response, ForgeError> {
+    async fn send(
+        &self,
+        token: Option<&str>,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<Response, ForgeError> {
         ForgeError::check(self.call(token, method, path, body).await?).await
     }
 
     /// Fetches a path, and follows one redirect that stays within the API.
-    async fn get_following<T: DeserializeOwned>(&self, token: Option<&str>, path: &str) -> Result<T, ForgeError> {
+    async fn get_following<T: DeserializeOwned>(
+        &self,
+        token: Option<&str>,
+        path: &str,
+    ) -> Result<T, ForgeError> {
         let response = self.call(token, Method::GET, path, None).await?;
-        let location = response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection());
+        let location =
+            response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection());
         let target = location.and_then(|location| response.url().join(location.to_str().ok()?).ok());
         let path = target.as_ref().and_then(|target| target.as_str().strip_prefix(&self.api_url));
         match path.filter(|path| path.starts_with('/')) {

@@ -43,10 +43,6 @@ impl RepoClient<'_> {
         Self { token: Some(token), ..self }
     }
 
-    pub fn name(&self) -> &RepositoryName {
-        &self.name
-    }
-
     pub fn has_token(&self) -> bool {
         self.token.is_some()
     }

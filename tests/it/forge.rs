@@ -257,11 +257,11 @@ fn audit_and_import_read_every_page_and_write_nothing() {
         section.split("[#").skip(1).map(|link| &link[..1]).collect::<String>()
     };
     assert_eq!(
-        ["Duplicate", "Open twins", "May have", "In the wrong"].map(numbers),
-        ["127", "43", "9", "6"],
+        ["Close today", "Check, then", "Duplicate", "In the wrong"].map(numbers),
+        ["214371", "9", "127", "6"],
         "{audit}"
     );
-    assert!(audit.contains("| Read | 8 |") && audit.contains("no known error or plan | 1 |"), "{audit}");
+    assert!(audit.contains("| Read | 8 |"), "{audit}");
 
     let import = || text(&output(server.command().args(["import", "issues", REPOSITORY]), b""));
     assert!(import().contains("Of 8 issues, 8 were new"));

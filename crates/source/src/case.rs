@@ -113,7 +113,9 @@ impl<'r> Report<'r> {
             version.as_deref().filter(|_| provider.as_deref().is_none_or(&is_own))
         });
         let in_issue = self.issue.and_then(|issue| issue.reading.provider_version.as_deref());
-        stated.or(in_issue).or(subject.regression.as_ref().and_then(|regression| regression.first_bad.as_deref()))
+        stated
+            .or(in_issue)
+            .or(subject.regression.as_ref().and_then(|regression| regression.first_bad.as_deref()))
     }
 }
 
@@ -259,10 +261,8 @@ fn named_resource<'p>(
         finding.into_iter().flat_map(|finding| [&finding.culprit_resource_type, &finding.resource_type]);
     let has_frames =
         finding.and_then(|finding| finding.stack.as_ref()).is_some_and(|stack| !stack.frames.is_empty());
-    let stated = [
-        report.issue.and_then(Issue::resource_type),
-        report.analysis.subject.resource_type.as_deref(),
-    ];
+    let stated =
+        [report.issue.and_then(Issue::resource_type), report.analysis.subject.resource_type.as_deref()];
     let mut names =
         of_finding.filter_map(Option::as_deref).chain(stated.into_iter().flatten().filter(|_| !has_frames));
     // Prose seldom says "data source", so a name that is no resource may be one.

@@ -277,7 +277,12 @@ impl Source {
         Ok(fixes)
     }
 
-    fn search_commits(&self, search: &Search<'_>, case: &Case<'_, '_>, votes: &[Vote<'_>]) -> Result<Vec<Change>, SourceError> {
+    fn search_commits(
+        &self,
+        search: &Search<'_>,
+        case: &Case<'_, '_>,
+        votes: &[Vote<'_>],
+    ) -> Result<Vec<Change>, SourceError> {
         if !case.is_too_old() {
             return search.run(case, votes);
         }

@@ -8,8 +8,7 @@ use tftriage_intake::offline::Offline;
 
 use crate::forge::{ForgeError, Issue, RepoClient, with_retries};
 
-const HOW_TO_MAKE: &str =
-    "Make it with `gh issue list --state all --limit 10000 --json number,title,body,createdAt,state,labels,url`";
+const HOW_TO_MAKE: &str = "Make it with `gh issue list --state all --limit 10000 --json number,title,body,createdAt,state,labels,url`";
 
 /// An issue before it is redacted.
 #[derive(Deserialize)]
@@ -68,7 +67,11 @@ impl RawIssue {
 /// Reads a file of issues. An error gives the place, and none of the text.
 pub fn parse(file: &[u8]) -> anyhow::Result<Vec<RawIssue>> {
     let issues: Vec<RawIssue> = serde_json::from_str(&tftriage_intake::decode(file)).map_err(|error| {
-        let fault = if error.is_eof() { "it ends too early" } else { "it is no JSON list of issues with a number and a title" };
+        let fault = if error.is_eof() {
+            "it ends too early"
+        } else {
+            "it is no JSON list of issues with a number and a title"
+        };
         anyhow::anyhow!("{fault}, at line {} and column {}. {HOW_TO_MAKE}", error.line(), error.column())
     })?;
     let is_valid = issues.iter().all(|issue| u32::try_from(issue.number).is_ok());
@@ -98,7 +101,11 @@ pub async fn fetch(
 }
 
 /// Converts an issue, and fetches its author's comments if the text says too little.
-async fn with_comments(client: &RepoClient<'_>, offline: &Offline, issue: &Issue) -> Result<RawIssue, ForgeError> {
+async fn with_comments(
+    client: &RepoClient<'_>,
+    offline: &Offline,
+    issue: &Issue,
+) -> Result<RawIssue, ForgeError> {
     let mut raw = RawIssue {
         number: issue.number,
         title: issue.title.clone(),
@@ -112,13 +119,16 @@ async fn with_comments(client: &RepoClient<'_>, offline: &Offline, issue: &Issue
     };
     let is_explained = || {
         let analysis = offline.analyze(&raw.text().as_bytes()).map(|analysed| analysed.analysis);
-        analysis.is_ok_and(|analysis| super::first_error(&analysis).is_some_and(|first| first.cause != Cause::Undetermined))
+        analysis.is_ok_and(|analysis| {
+            super::first_error(&analysis).is_some_and(|first| first.cause != Cause::Undetermined)
+        })
     };
     // Each thread costs a request, and without a token there are sixty an hour.
     if issue.comments > 0 && client.has_token() && !is_explained() {
         let comments = with_retries(async || client.comments(issue.number).await).await?;
         let own = comments.iter().filter(|comment| comment.author() == issue.post.author());
-        raw.comments = Some(own.map(|comment| RawComment { author: None, body: comment.body().to_owned() }).collect());
+        raw.comments =
+            Some(own.map(|comment| RawComment { author: None, body: comment.body().to_owned() }).collect());
     }
     Ok(raw)
 }

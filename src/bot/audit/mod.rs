@@ -64,11 +64,16 @@ impl Auditor {
             for (issue, (mut audited, terms)) in batch.iter().zip(read) {
                 let place = Place { number: issue.number, opened_at: issue.opened_at().unwrap_or_default() };
                 let reading_of = |number: i64| {
-                    Some(&all[all.binary_search_by_key(&number, |earlier| earlier.number).ok()?].triage.reading)
+                    Some(
+                        &all[all.binary_search_by_key(&number, |earlier| earlier.number).ok()?]
+                            .triage
+                            .reading,
+                    )
                 };
                 let Triage { reading, fixes, .. } = std::mem::take(&mut audited.triage);
                 let similar = index.find_and_add(place, terms);
-                audited.triage = Triage { fixes, ..Triage::new(reading, audited.first_error(), similar, reading_of) };
+                audited.triage =
+                    Triage { fixes, ..Triage::new(reading, audited.first_error(), similar, reading_of) };
                 all.push(audited);
             }
         }
@@ -114,7 +119,8 @@ impl Auditor {
     ) -> Result<Vec<Change>, tftriage_source::SourceError> {
         let mut fixes = Vec::new();
         if let Some(source) = &self.source {
-            let issue = Issue { number: issue.number.unsigned_abs(), title, reading, created_at: issue.opened_at() };
+            let issue =
+                Issue { number: issue.number.unsigned_abs(), title, reading, created_at: issue.opened_at() };
             fixes = source.inspect(Report { analysis, excerpt, issue: Some(issue) })?.fixes;
         }
         let query = first_error(analysis).and_then(FixQuery::new).or_else(|| FixQuery::for_issue(reading));

@@ -56,7 +56,11 @@ impl Audited {
     /// Returns its type, resource and version, as far as they are known.
     fn subject(&self) -> String {
         let reading = &self.triage.reading;
-        let facts = [reading.issue_type.map(|own| own.to_string()), reading.resource_type.as_ref().map(code), reading.provider_version.clone()];
+        let facts = [
+            reading.issue_type.map(|own| own.to_string()),
+            reading.resource_type.as_ref().map(code),
+            reading.provider_version.clone(),
+        ];
         facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }
@@ -95,7 +99,9 @@ impl Audit {
     }
 
     fn lacking(&self) -> Vec<&Audited> {
-        self.open().filter(|issue| matches!(issue.first_suggestion(), Suggestion::MissingInformation { .. })).collect()
+        self.open()
+            .filter(|issue| matches!(issue.first_suggestion(), Suggestion::MissingInformation { .. }))
+            .collect()
     }
 
     fn rest(&self) -> Vec<&Audited> {
@@ -118,7 +124,8 @@ impl Audit {
             };
             Some(format!("**{}.**{evidence}", suggestion.headline(triage.is_sure_of(suggestion))))
         };
-        let diagnosis = issue.certain_error().map(|error| format!("{} {}", error.summary, error.owner.sentence()));
+        let diagnosis =
+            issue.certain_error().map(|error| format!("{} {}", error.summary, error.owner.sentence()));
         triage.suggestions().iter().filter_map(line).chain(diagnosis).collect()
     }
 
@@ -137,7 +144,8 @@ impl Audit {
                 by_fingerprint.entry(&finding.fingerprint).or_insert((Vec::new(), finding)).0.push(audited);
             }
         }
-        let mut clusters: Vec<_> = by_fingerprint.into_values().filter(|(issues, _)| issues.len() > 1).collect();
+        let mut clusters: Vec<_> =
+            by_fingerprint.into_values().filter(|(issues, _)| issues.len() > 1).collect();
         clusters.sort_by_key(|(issues, _)| Reverse(issues.len()));
         clusters
     }

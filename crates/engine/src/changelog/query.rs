@@ -28,7 +28,11 @@ impl FixQuery {
 
     /// Returns a query for an issue without an error. It needs the version, or any old entry would match.
     pub fn for_issue(issue: &Reading) -> Option<Self> {
-        Self::about(issue.resource_type.as_ref()?, issue.attributes.clone(), Some(issue.provider_version.as_ref()?))
+        Self::about(
+            issue.resource_type.as_ref()?,
+            issue.attributes.clone(),
+            Some(issue.provider_version.as_ref()?),
+        )
     }
 
     fn about(resource_type: &str, words: Vec<String>, version: Option<&str>) -> Option<Self> {

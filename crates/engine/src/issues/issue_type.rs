@@ -21,38 +21,87 @@ type Sign = (IssueType, f64, &'static str);
 
 const IN_TITLE: &[Sign] = &[
     (Bug, 2.5, r"^\W*(?:bug|crash|regression)(?: report)?[\]:)]"),
-    (Feature, 3.5, r"^\W*(?:feat|feature|fr|enhancement|request|proposal|rfe|new (?:resource|data ?source|service))(?: request)?s?(?:[\]:()]| -)|feature request"),
+    (
+        Feature,
+        3.5,
+        r"^\W*(?:feat|feature|fr|enhancement|request|proposal|rfe|new (?:resource|data ?source|service))(?: request)?s?(?:[\]:()]| -)|feature request",
+    ),
     (Question, 5.0, r"^\W*(?:question|help|support question)(?:[\]:)]| -)"),
     (Docs, 5.0, r"^\W*(?:docs?|documentation)(?:[\]:()]| -)"),
     (Docs, 3.5, r"\b(?:docs?|documentation|readme|typo|undocumented|not documented)\b|^document "),
     (Question, 3.5, r"^\W*(?:how (?:to|do|can|should|does)|what(?:'s| is| are)|where |which |why )"),
     (Question, 1.0, r"\?\s*$"),
-    (Feature, 2.5, r"(?:^|[\]:-] *)(?:please )?(?:add|allow|support|implement|expose|enable|provide|make|introduce|option to|ability to|new)\b"),
-    (Feature, 2.0, r"\b(?:support for|add support|ability to|(?:not|n't) support|unsupported feature|missing (?:resource|data ?source|support)|possible to)\b"),
-    (Bug, 2.0, r"\b(?:panic|crash|segfault|segmentation|regression|broken|breaks?|inconsisten|perpetual|perma-?diff|drift)"),
-    (Bug, 1.5, r"\b(?:errors?|fail\w*|cannot|can ?not|can't|unable|(?:n't|not) (?:work|be|updat|appl|creat|delet|sav|set|detect|respect|honou?r)\w*|incorrect\w*|wrong\w*|invalid|unexpected\w*|ignor(?:ed|es)|always|forces?|destroys|recreat\w*|timeout|hangs?|stuck|exception)\b"),
+    (
+        Feature,
+        2.5,
+        r"(?:^|[\]:-] *)(?:please )?(?:add|allow|support|implement|expose|enable|provide|make|introduce|option to|ability to|new)\b",
+    ),
+    (
+        Feature,
+        2.0,
+        r"\b(?:support for|add support|ability to|(?:not|n't) support|unsupported feature|missing (?:resource|data ?source|support)|possible to)\b",
+    ),
+    (
+        Bug,
+        2.0,
+        r"\b(?:panic|crash|segfault|segmentation|regression|broken|breaks?|inconsisten|perpetual|perma-?diff|drift)",
+    ),
+    (
+        Bug,
+        1.5,
+        r"\b(?:errors?|fail\w*|cannot|can ?not|can't|unable|(?:n't|not) (?:work|be|updat|appl|creat|delet|sav|set|detect|respect|honou?r)\w*|incorrect\w*|wrong\w*|invalid|unexpected\w*|ignor(?:ed|es)|always|forces?|destroys|recreat\w*|timeout|hangs?|stuck|exception)\b",
+    ),
 ];
 
 const IN_HEADINGS: &[Sign] = &[
-    (Bug, 1.5, r"describe the bug|actual behaviou?r|to reproduce|panic output|what happened|current behaviou?r"),
-    (Feature, 3.0, r"feature request|describe the (?:need|solution|feature)|use[ -]cases?|proposal|potential terraform config|new or affected|alternatives|requested resource"),
+    (
+        Bug,
+        1.5,
+        r"describe the bug|actual behaviou?r|to reproduce|panic output|what happened|current behaviou?r",
+    ),
+    (
+        Feature,
+        3.0,
+        r"feature request|describe the (?:need|solution|feature)|use[ -]cases?|proposal|potential terraform config|new or affected|alternatives|requested resource",
+    ),
     (Docs, 3.0, r"documentation (?:link|page|url)|what is the docs issue"),
     (Question, 3.0, r"your question|# question"),
 ];
 
 const IN_PROSE: &[Sign] = &[
-    (Feature, 2.5, r"would be (?:really |very |so )?(?:nice|great|good|useful|helpful|awesome|handy)|please (?:add|support|consider|let|allow)|\b(?:i|we)(?:'d| would) (?:really )?(?:like|love) (?:to (?:be able|see|have|request)|an?\b|support)|feature request"),
-    (Feature, 2.5, r"\b(?:can|could) [^.?\n]{0,80}\b(?:be (?:made (?:[a-z]+able|optional)|added|supported|exposed|implemented)|you (?:please )?(?:add|support|expose))"),
-    (Feature, 2.0, r"(?:there(?: is|'s| seems to be) (?:currently )?no|(?:can ?not|can't|could ?n[o']t) find an?y?) `?(?:way|option|support|resource|data|argument|attribute)|(?:not|n't) (?:yet |currently )?(?:supported|implemented|possible|exposed)"),
-    (Question, 3.5, r"\bhow (?:do|would|can|should) (?:i|we|one)\b|\bmy question is|what(?:'s| is) the (?:right|correct|recommended|best) way"),
+    (
+        Feature,
+        2.5,
+        r"would be (?:really |very |so )?(?:nice|great|good|useful|helpful|awesome|handy)|please (?:add|support|consider|let|allow)|\b(?:i|we)(?:'d| would) (?:really )?(?:like|love) (?:to (?:be able|see|have|request)|an?\b|support)|feature request",
+    ),
+    (
+        Feature,
+        2.5,
+        r"\b(?:can|could) [^.?\n]{0,80}\b(?:be (?:made (?:[a-z]+able|optional)|added|supported|exposed|implemented)|you (?:please )?(?:add|support|expose))",
+    ),
+    (
+        Feature,
+        2.0,
+        r"(?:there(?: is|'s| seems to be) (?:currently )?no|(?:can ?not|can't|could ?n[o']t) find an?y?) `?(?:way|option|support|resource|data|argument|attribute)|(?:not|n't) (?:yet |currently )?(?:supported|implemented|possible|exposed)",
+    ),
+    (
+        Question,
+        3.5,
+        r"\bhow (?:do|would|can|should) (?:i|we|one)\b|\bmy question is|what(?:'s| is) the (?:right|correct|recommended|best) way",
+    ),
     (Question, 1.0, r"am i (?:doing|missing)|\bis there an?y? way|\bis it possible"),
-    (Docs, 2.0, r"(?:docs|documentation) (?:is|are) (?:wrong|missing|incorrect|outdated|unclear|misleading)|should be documented|update the doc"),
+    (
+        Docs,
+        2.0,
+        r"(?:docs|documentation) (?:is|are) (?:wrong|missing|incorrect|outdated|unclear|misleading)|should be documented|update the doc",
+    ),
     (Bug, 1.0, r"\b(?:crash\w*|panics?|fails|failed|error|used to work|stopped working)\b"),
 ];
 
 static PATTERNS: LazyLock<[RegexSet; 3]> = LazyLock::new(|| {
     [IN_TITLE, IN_HEADINGS, IN_PROSE].map(|signs| {
-        let patterns = signs.iter().map(|(.., pattern)| pattern.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z]"));
+        let patterns =
+            signs.iter().map(|(.., pattern)| pattern.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z]"));
         RegexSet::new(patterns).expect("valid patterns")
     })
 });
@@ -62,7 +111,9 @@ pattern!(A_CRASH = r"(?i-u)\b(?:panics?|crash(?:es|ed)?|segfaults?|segmentation|
 
 /// Returns whether a title speaks of an error without quoting it.
 pub(super) fn speaks_of_an_error(title: &str) -> bool {
-    AN_ERROR.find(title).is_some_and(|word| !title[word.end()..].contains([':', '"', '`']) && !title.starts_with('"'))
+    AN_ERROR
+        .find(title)
+        .is_some_and(|word| !title[word.end()..].contains([':', '"', '`']) && !title.starts_with('"'))
 }
 
 pub(super) fn is_about_a_crash(issue: IssueText<'_>) -> bool {
@@ -75,7 +126,9 @@ pub fn from_labels<'l>(labels: impl IntoIterator<Item = &'l str>) -> Option<Issu
         let label = label.to_lowercase();
         match label.rsplit([':', '/']).next()?.trim_matches(|c: char| !c.is_ascii_alphabetic()) {
             "bug" | "crash" | "regression" => Some(Bug),
-            "feature" | "enhancement" | "feature request" | "feature-request" | "new-resource" => Some(Feature),
+            "feature" | "enhancement" | "feature request" | "feature-request" | "new-resource" => {
+                Some(Feature)
+            }
             "question" | "support" => Some(Question),
             "docs" | "documentation" => Some(Docs),
             _ => None,

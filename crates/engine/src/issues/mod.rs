@@ -83,11 +83,17 @@ impl IssueText<'_> {
     }
 
     /// Returns the attributes that the error names, and then those of the title and the prose.
-    fn attributes(self, body: &Body<'_>, provider: &ProviderTypes, resource_type: Option<&str>) -> Vec<String> {
+    fn attributes(
+        self,
+        body: &Body<'_>,
+        provider: &ProviderTypes,
+        resource_type: Option<&str>,
+    ) -> Vec<String> {
         let Some(resource_type) = resource_type else { return Vec::new() };
         let of_errors = self.errors().take(1).flat_map(|finding| &finding.attributes).map(String::as_str);
         let written = [self.title, &body.prose].into_iter().flat_map(|text| SNAKE_CASE.find_iter(text));
-        let prefix = &resource_type.trim_start_matches("data.").split_inclusive('_').next().unwrap_or_default();
+        let prefix =
+            &resource_type.trim_start_matches("data.").split_inclusive('_').next().unwrap_or_default();
         let written = written.map(|name| name.as_str()).filter(|name| {
             !name.starts_with(prefix) && !resource_type.ends_with(name) && !provider.has_type_ending(name)
         });
@@ -105,7 +111,8 @@ impl IssueText<'_> {
         let has_error = self.errors().any(|finding| finding.is_certain() || finding.error.is_some());
         let has_configuration = !self.body.configuration_blocks().is_empty();
         let is_described = body.prose.split_whitespace().count() >= FULL_DESCRIPTION_WORDS;
-        let lacks_its_error = !has_error && !body.has_attachment && issue_type::speaks_of_an_error(self.title);
+        let lacks_its_error =
+            !has_error && !body.has_attachment && issue_type::speaks_of_an_error(self.title);
         if has_error || (has_configuration || is_described) && !lacks_its_error {
             return Vec::new();
         }

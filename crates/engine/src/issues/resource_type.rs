@@ -163,7 +163,12 @@ impl ProviderTypes {
         })
     }
 
-    pub(super) fn most_likely(&self, issue: IssueText<'_>, body: &Body<'_>, issue_type: Option<IssueType>) -> Option<String> {
+    pub(super) fn most_likely(
+        &self,
+        issue: IssueText<'_>,
+        body: &Body<'_>,
+        issue_type: Option<IssueType>,
+    ) -> Option<String> {
         if self.name.is_none() {
             return issue.analysis.subject.resource_type.clone();
         }
@@ -176,7 +181,10 @@ impl ProviderTypes {
 
         let mut votes = Votes::default();
         votes.add_list(&named.in_title, 7.0, 5.0);
-        votes.add_mentions(NAME.find_iter(issue.title).filter_map(|name| self.type_ending(name.as_str())), 5.0);
+        votes.add_mentions(
+            NAME.find_iter(issue.title).filter_map(|name| self.type_ending(name.as_str())),
+            5.0,
+        );
         votes.add_list(&named.failed, 5.0, 5.0);
         votes.add_mentions(self.crashed_type(issue), 5.0);
         votes.add_list(&named.affected, 4.0, 3.0);
@@ -186,11 +194,14 @@ impl ProviderTypes {
         // An everyday word such as "node" may be a type's name by chance, so it counts for less beside a whole name.
         let has_names = !votes.0.is_empty();
         let mut spelled = self.spelled_in(&sentence_words(issue.title));
-        spelled.retain(|name| !has_names || name.matches('_').count() > self.common_start.len() || votes.0.contains_key(*name));
+        spelled.retain(|name| {
+            !has_names || name.matches('_').count() > self.common_start.len() || votes.0.contains_key(*name)
+        });
         votes.add_mentions(spelled.first().copied(), 1.0);
         votes.add_mentions(spelled, 2.5);
         if !has_names {
-            let errors = issue.errors().take(1).flat_map(|finding| &finding.evidence).map(|evidence| &evidence.text);
+            let errors =
+                issue.errors().take(1).flat_map(|finding| &finding.evidence).map(|evidence| &evidence.text);
             for text in errors.chain([&body.prose]) {
                 votes.add_mentions(self.spelled_in(&sentence_words(text)), 1.1);
             }
@@ -209,11 +220,15 @@ impl ProviderTypes {
         let mut mentions = Mentions::default();
         mentions.read(&format!("{}\n{}", issue.title.replace('\n', " "), body.text), true);
         let own = |names: Vec<String>| names.into_iter().filter(|name| self.is_own(name)).collect();
-        let types = |mentions: Vec<Mention>| own(mentions.into_iter().map(|mention| mention.resource_type).collect());
+        let types =
+            |mentions: Vec<Mention>| own(mentions.into_iter().map(|mention| mention.resource_type).collect());
         let failed = issue.errors().take(1).filter(|finding| finding.address.is_some());
         Named {
             failed: own(failed.filter_map(|finding| finding.resource_type.clone()).collect()),
-            configured: own(Block::all_in(body.text).into_iter().filter_map(|block| block.resource_type).collect()),
+            configured: own(Block::all_in(body.text)
+                .into_iter()
+                .filter_map(|block| block.resource_type)
+                .collect()),
             in_title: types(mentions.in_title),
             affected: types(mentions.affected),
             in_body: types(mentions.in_prose),
@@ -233,7 +248,9 @@ impl ProviderTypes {
 /// Returns the word that follows a start in many of the names, if more words follow that.
 fn most_common_next_word(all: &[(&String, Vec<String>)], start: &[String]) -> Option<String> {
     let mut counts = FxHashMap::<&String, usize>::default();
-    for (_, words) in all.iter().filter(|(_, words)| words.starts_with(start) && words.len() > start.len() + 1) {
+    for (_, words) in
+        all.iter().filter(|(_, words)| words.starts_with(start) && words.len() > start.len() + 1)
+    {
         *counts.entry(&words[start.len()]).or_default() += 1;
     }
     let (word, count) = counts.into_iter().max_by_key(|&(word, count)| (count, word))?;

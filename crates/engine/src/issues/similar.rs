@@ -73,7 +73,8 @@ pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar
     let Some((_, any)) = lists().find(|(own, _)| own.term == Term::Any) else { return Vec::new() };
     let newest = any.last().map_or(0, |last| last.place.number);
     let total = estimated_count(any, newest) + PRIOR_ISSUES;
-    let rarity = |list: &[Posting]| (total / (estimated_count(list, newest) + 1.0)).ln().max(0.0).powf(RARITY_POWER);
+    let rarity =
+        |list: &[Posting]| (total / (estimated_count(list, newest) + 1.0)).ln().max(0.0).powf(RARITY_POWER);
 
     let mut candidates = FxHashMap::<i64, (Place, f32, bool)>::default();
     let mut own_score = f32::MIN_POSITIVE;
@@ -95,7 +96,9 @@ pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar
         Similar { number: other.number, score, reason: String::new(), likeness, has_same_error }
     });
     let mut similar: Vec<_> = scored.filter(|other| other.score >= MIN_SCORE).collect();
-    let order = |one: &Similar, other: &Similar| other.score.total_cmp(&one.score).then(one.number.cmp(&other.number));
+    let order = |one: &Similar, other: &Similar| {
+        other.score.total_cmp(&one.score).then(one.number.cmp(&other.number))
+    };
     if similar.len() > MAX_SIMILAR {
         similar.select_nth_unstable_by(MAX_SIMILAR, order);
         similar.truncate(MAX_SIMILAR);
@@ -106,9 +109,14 @@ pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar
     let mut by_weight: Vec<_> = lists().map(|(own, list)| (own.weight * rarity(list), own, list)).collect();
     by_weight.sort_by(|(one, ..), (other, ..)| other.total_cmp(one));
     for other in &mut similar {
-        let has = |list: &[Posting]| list.binary_search_by_key(&other.number, |posting| posting.place.number).is_ok();
-        other.reason = reason(&by_weight.iter().filter(|(.., list)| has(list)).map(|&(_, own, _)| own).collect::<Vec<_>>());
-        [other.score, other.likeness] = [other.score, other.likeness].map(|share| (share * 100.0).round() / 100.0);
+        let has = |list: &[Posting]| {
+            list.binary_search_by_key(&other.number, |posting| posting.place.number).is_ok()
+        };
+        other.reason = reason(
+            &by_weight.iter().filter(|(.., list)| has(list)).map(|&(_, own, _)| own).collect::<Vec<_>>(),
+        );
+        [other.score, other.likeness] =
+            [other.score, other.likeness].map(|share| (share * 100.0).round() / 100.0);
     }
     similar
 }

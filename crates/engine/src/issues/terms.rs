@@ -74,7 +74,12 @@ impl Term {
 }
 
 impl Terms {
-    pub(super) fn of(issue: IssueText<'_>, body: &Body<'_>, reading: &Reading, provider: &ProviderTypes) -> Self {
+    pub(super) fn of(
+        issue: IssueText<'_>,
+        body: &Body<'_>,
+        reading: &Reading,
+        provider: &ProviderTypes,
+    ) -> Self {
         let mut found = FxHashMap::<String, Occurrences>::default();
         let start = &body.own[..body.own.floor_char_boundary(MAX_BODY_BYTES)];
         for (text, is_title) in [(issue.title, true), (start, false)] {
@@ -97,7 +102,10 @@ impl Terms {
         // Among equal weights, a longer word is likelier to be a rare one.
         terms.sort_by(|one, other| {
             let length = |term: &WeightedTerm| std::cmp::Reverse(term.spelling.len());
-            other.weight.total_cmp(&one.weight).then_with(|| (length(one), &one.term).cmp(&(length(other), &other.term)))
+            other
+                .weight
+                .total_cmp(&one.weight)
+                .then_with(|| (length(one), &one.term).cmp(&(length(other), &other.term)))
         });
         terms.truncate(MAX_TERMS);
         terms.extend(known_terms(issue, reading));
@@ -110,9 +118,12 @@ impl Terms {
 
 fn known_terms(issue: IssueText<'_>, reading: &Reading) -> impl Iterator<Item = WeightedTerm> {
     let certain: Vec<_> = issue.errors().take(3).filter(|finding| finding.is_certain()).collect();
-    let errors = certain.iter().filter(|finding| finding.may_be_a_bug()).flat_map(|finding| finding.fingerprints());
+    let errors =
+        certain.iter().filter(|finding| finding.may_be_a_bug()).flat_map(|finding| finding.fingerprints());
     let mut terms = vec![(Term::Any, 0.0)];
-    terms.extend(errors.take(10).map(Fingerprint::as_str).map(|own| (Term::Error(own.to_owned()), ERROR_WEIGHT)));
+    terms.extend(
+        errors.take(10).map(Fingerprint::as_str).map(|own| (Term::Error(own.to_owned()), ERROR_WEIGHT)),
+    );
     terms.extend(certain.iter().map(|finding| (Term::Cause(finding.cause.name()), CAUSE_WEIGHT)));
     terms.extend(reading.resource_type.clone().map(|name| (Term::Resource(name), RESOURCE_WEIGHT)));
     terms.extend(reading.attributes.iter().map(|name| (Term::Attribute(name.clone()), ATTRIBUTE_WEIGHT)));
@@ -123,14 +134,19 @@ fn known_terms(issue: IssueText<'_>, reading: &Reading) -> impl Iterator<Item = 
 
 /// Hands on each word in lower case, and each piece of a compound name. A version such as `2.15.0` is one word.
 fn for_each_word(text: &str, mut take: impl FnMut(&str, f32)) {
-    let runs = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.').map(|run| run.trim_matches('.'));
+    let runs =
+        text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.').map(|run| run.trim_matches('.'));
     for run in runs {
-        if run.contains('.') && run.len() < 12 && run.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+        if run.contains('.')
+            && run.len() < 12
+            && run.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        {
             take(run, 1.0);
             continue;
         }
         for word in run.split('.').map(|word| word.trim_matches('_')) {
-            let is_noise = word.starts_with("0x") || word.len() < 3 && word.bytes().all(|byte| byte.is_ascii_digit());
+            let is_noise =
+                word.starts_with("0x") || word.len() < 3 && word.bytes().all(|byte| byte.is_ascii_digit());
             if is_noise || word.len() > MAX_WORD_BYTES {
                 continue;
             }

@@ -39,7 +39,8 @@ pub(super) fn regression(issue: IssueText<'_>, in_use: Option<&str>) -> Option<R
     };
     let last_good = stated.and_then(|stated| stated.last_good.clone()).or_else(|| in_title(&LAST_GOOD));
     let first_bad = stated.and_then(|stated| stated.first_bad.clone()).or_else(|| in_title(&FIRST_BAD));
-    let is_later = |version: &&str| last_good.is_some() && key_of(Some(version)) > key_of(last_good.as_deref());
+    let is_later =
+        |version: &&str| last_good.is_some() && key_of(Some(version)) > key_of(last_good.as_deref());
     let first_bad = first_bad.or(in_use.filter(is_later).map(str::to_owned));
     (last_good.is_some() || first_bad.is_some()).then_some(Regression { last_good, first_bad })
 }

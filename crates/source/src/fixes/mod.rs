@@ -125,7 +125,8 @@ impl Search<'_> {
 
 /// Returns the entries of a changelog that may be the fix, for code without a history.
 pub fn in_changelog(case: &Case<'_, '_>, text: &str) -> Vec<Change> {
-    let query = case.finding.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(case.report.issue?.reading));
+    let query =
+        case.finding.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(case.report.issue?.reading));
     let Some(query) = query else { return Vec::new() };
     let entries = changelog::entries(&case.provider, text).unwrap_or_default();
     query.matches(&entries).into_iter().take(MAX_LISTED).map(Change::from_changelog).collect()

@@ -60,12 +60,8 @@ impl Wanted {
             .filter(|declaration| case.is_own_file(declaration.file()));
         let files = suspects.iter().map(|vote| vote.declaration).chain(own).chain(reached);
         let issue = case.report.issue;
-        let stated_type = issue.and_then(Issue::resource_type).or(case
-            .report
-            .analysis
-            .subject
-            .resource_type
-            .as_deref());
+        let stated_type =
+            issue.and_then(Issue::resource_type).or(case.report.analysis.subject.resource_type.as_deref());
         let resource_type = case
             .resource
             .as_ref()

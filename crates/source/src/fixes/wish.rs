@@ -59,11 +59,13 @@ fn wishes(case: &Case<'_, '_>) -> Vec<Wish> {
     let title = Words::of(issue.title);
     let mut wishes = Vec::new();
     let wants_replacement = title.has_start("should trigger|should force|should re|not trigger|not force");
-    if title.has_start("replac|recreat|re creat|destroy|force new|forces new|in place") && !wants_replacement {
+    if title.has_start("replac|recreat|re creat|destroy|force new|forces new|in place") && !wants_replacement
+    {
         // Many blocks have a `size`, so the issue must name the block too.
         let is_named = |name: &str| issue.title.contains(name) || case.report.excerpt.as_str().contains(name);
         let attributes = case.targets.iter().map(|target| &target.attribute);
-        let forcing = attributes.filter(|own| own.is(Flag::ForceNew) && own.path.rsplit('.').take(2).all(is_named));
+        let forcing =
+            attributes.filter(|own| own.is(Flag::ForceNew) && own.path.rsplit('.').take(2).all(is_named));
         let mut paths: Vec<_> = forcing.map(|attribute| attribute.path.clone()).collect();
         paths.sort_by_key(|path| std::cmp::Reverse(path.matches('.').count()));
         wishes.extend(paths.into_iter().take(1).map(Wish::UpdateInPlace));
@@ -71,15 +73,23 @@ fn wishes(case: &Case<'_, '_>) -> Vec<Wish> {
     if issue.is_request() {
         wishes.push(Wish::Type);
         wishes.extend(title.has_start("import").then_some(Wish::Import));
-        let names = [issue.title, case.report.excerpt.as_str()].into_iter().flat_map(|text| NAME.find_iter(text));
+        let names =
+            [issue.title, case.report.excerpt.as_str()].into_iter().flat_map(|text| NAME.find_iter(text));
         wishes.extend(names.take(MAX_NAMES).map(|name| Wish::Attribute(name.as_str().to_owned())));
     }
     wishes
 }
 
 /// Returns the commit after `from` that granted the issue's wish, if the newest code has granted one.
-pub fn find(git: &Git, case: &Case<'_, '_>, from: &str, version: Option<&Version>) -> Result<Option<Change>, SourceError> {
-    let Some((issue, resource_type)) = case.report.issue.and_then(|issue| Some((issue, issue.resource_type()?))) else {
+pub fn find(
+    git: &Git,
+    case: &Case<'_, '_>,
+    from: &str,
+    version: Option<&Version>,
+) -> Result<Option<Change>, SourceError> {
+    let Some((issue, resource_type)) =
+        case.report.issue.and_then(|issue| Some((issue, issue.resource_type()?)))
+    else {
         return Ok(None);
     };
     let then = case.resource.as_ref().filter(|resource| resource.resource_type == resource_type);
@@ -96,7 +106,9 @@ pub fn find(git: &Git, case: &Case<'_, '_>, from: &str, version: Option<&Version
     let Some(granted) = first_granted("HEAD", &wishes)? else { return Ok(None) };
 
     let steps = git.steps_after(from)?;
-    let is_before = |(hash, _): &(String, String)| !matches!(first_granted(hash, &wishes[granted..=granted]), Ok(Some(_)));
+    let is_before = |(hash, _): &(String, String)| {
+        !matches!(first_granted(hash, &wishes[granted..=granted]), Ok(Some(_)))
+    };
     let Some((hash, subject)) = steps.get(steps.partition_point(is_before)) else { return Ok(None) };
     let wish = &wishes[granted];
     let is_sure = wish.is_in(&Words::of(issue.title), resource_type);

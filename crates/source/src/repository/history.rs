@@ -65,7 +65,8 @@ impl Git {
     /// Returns the hash and the subject of each step that the default branch took after a commit, the oldest first.
     pub fn steps_after(&self, commit: &str) -> Result<Vec<(String, String)>, SourceError> {
         let range = format!("{commit}..HEAD");
-        let log = self.run(&["log", "--first-parent", "--reverse", "--format=%H %s", &range, "--", "*.go"])?;
+        let log =
+            self.run(&["log", "--first-parent", "--reverse", "--format=%H %s", &range, "--", "*.go"])?;
         let steps = log.lines().filter_map(|line| line.split_once(' '));
         Ok(steps.map(|(hash, subject)| (hash.to_owned(), subject.to_owned())).collect())
     }
