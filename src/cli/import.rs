@@ -37,6 +37,7 @@ enum Import {
         #[arg(long, value_name = "NAME")]
         provider: ProviderName,
         /// OWNER/REPO on the forge, an HTTP address, or the absolute path of a clone
+        #[arg(value_parser = location)]
         repository: Location,
         /// Show its code and commits to anyone with a report's link, if it can be fetched without a token
         #[arg(long)]
@@ -70,6 +71,18 @@ pub async fn run(Arguments { what, storage }: Arguments) -> anyhow::Result<ExitC
     }
     database.close().await;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Parses where a repository is. A folder is checked at once, since a slip in its path is likely.
+fn location(text: &str) -> Result<Location, String> {
+    match text.parse() {
+        Ok(Location::Folder(path)) if !path.join(".git").exists() && !path.join("HEAD").exists() => {
+            Err("There is no git clone at that path.".to_owned())
+        }
+        parsed => {
+            parsed.map_err(|reason| format!("{reason} A clone on this machine needs its absolute path."))
+        }
+    }
 }
 
 async fn import_changelog(admin: &Admin<'_>, provider: &str, file: &Path) -> anyhow::Result<()> {

@@ -135,7 +135,7 @@ impl Sdk {
     pub fn label(self) -> &'static str {
         match self {
             Self::Framework => "the plugin framework",
-            Self::Sdkv2 => "SDKv2",
+            Self::Sdkv2 => "the plugin SDK",
             Self::Other => "a layer of the provider's own",
         }
     }

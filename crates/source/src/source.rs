@@ -176,7 +176,7 @@ impl Source {
         }
         revision
             .notices
-            .push(format!("{reason}, so the newest code was read, and no commit can be its fix."));
+            .push(format!("{reason}, so the newest code was read, and no commit can be its fix. Give the version that has the bug."));
         revision
     }
 
@@ -253,7 +253,18 @@ impl Source {
         else {
             return Ok([fixes, Vec::new()]);
         };
-        let bad = tag_of(&regression.first_bad);
+        // What was read may be later than the bug, and then its fix would be taken for its cause.
+        let bad =
+            match regression.first_bad.as_deref().or(case.report.version_of(|name| name == case.provider)) {
+                Some(named) if self.chosen.is_none() || regression.first_bad.is_some() => {
+                    let tag = self.tags.of_version(named).or_else(|| self.tags.last_before(named));
+                    let Some(bad) = tag.and_then(|tag| git.resolve(&format!("refs/tags/{tag}"))) else {
+                        return Ok([fixes, Vec::new()]);
+                    };
+                    Some(bad)
+                }
+                _ => None,
+            };
         let version = regression.last_good.as_deref().and_then(Version::parse);
         let search =
             Search { git, goal: Goal::Cause, from: &good, to: bad.as_deref().unwrap_or(commit), version };

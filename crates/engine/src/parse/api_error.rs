@@ -28,6 +28,10 @@ pattern!(
     INNER_START = r"(?-u)Error [0-9]{3}: |desc = |last error: |Original Error: |[mM]essage: |returned an error: |got error: |[rR]esponse body: |Reason: |Errors: \* "
 );
 pattern!(
+    /// How Go prints an inner error that is nil, as the SDKs' waiters often do.
+    NIL_ERROR = r"(?-u)[.,:]? *(?:[lL]ast error: |Original Error: )?(?:%![a-z]\(<nil>\)|<nil>)\.? *$"
+);
+pattern!(
     TRAILER =
         r"(?i-u)[,.]?\s*(?:status code: [0-9]|request ?id[:=]|\{ RespMetadata|Suggestion: |Details?[=:])"
 );
@@ -48,13 +52,14 @@ pub fn parse(headline: &str, text: &str) -> ApiError {
     }
 }
 
+/// Returns the operation that a verb names. "Setting" names none, since a read sets attributes too.
 fn operation(verb: &str) -> Option<Operation> {
     Some(match verb {
         "import" | "importing" => Operation::Import,
         "create" | "creating" | "creation" | "adding" | "add" | "launching" | "attaching" | "registering"
         | "post" | "installation" => Operation::Create,
         "update" | "updating" | "modify" | "modifying" | "put" | "putting" | "patch" | "patching"
-        | "setting" | "upgrade" => Operation::Update,
+        | "upgrade" => Operation::Update,
         "delete" | "deleting" | "deletion" | "destroy" | "destroying" | "removing" | "remove"
         | "detaching" | "terminating" => Operation::Delete,
         "read" | "reading" | "get" | "getting" | "retrieving" | "retrieve" | "describing" | "listing"
@@ -95,7 +100,8 @@ fn innermost(text: &str, code_end: Option<usize>) -> &str {
     {
         return quoted.as_str().split("\\r").next().unwrap_or_default();
     }
-    let after_code = code_end.filter(|&end| text.len() - end > 12 && !text[end..].starts_with(", "));
+    let text = NIL_ERROR.find(text).filter(|nil| nil.start() > 0).map_or(text, |nil| &text[..nil.start()]);
+    let after_code = code_end.filter(|&end| text.len() > end + 12 && !text[end..].starts_with(", "));
     let start = INNER_START.find_iter(text).map(|found| found.end()).chain(after_code).max().unwrap_or(0);
     let message = text[start..].trim_start_matches([':', ' ', '"', ')', ',']);
     let message = if message.contains(char::is_alphabetic) { message } else { text };

@@ -230,3 +230,26 @@ fn advice_names_only_commands_that_are_checked() {
         include_str!("../../../../scripts/advice/commands.txt").lines().filter(|line| !line.starts_with('#'));
     assert_eq!(named, listed.collect());
 }
+
+#[test]
+fn an_inner_error_that_is_nil_hides_no_message() {
+    for nil in [". last error: %!s(<nil>)", ", last error: <nil>", ": %!w(<nil>)"] {
+        let [one, other] = ["WARMING", "QUEUED"].map(|state| {
+            let message =
+                format!("waiting for queue: unexpected state '{state}', wanted target 'READY'{nil}");
+            finding(provider_error(&message, ""))
+        });
+        assert!(
+            one["error"]["message"].as_str().unwrap().ends_with("'WARMING', wanted target 'READY'"),
+            "{one}"
+        );
+        assert_eq!(one["cause"], other["cause"]);
+    }
+}
+
+#[test]
+fn setting_an_attribute_is_no_update() {
+    let found =
+        finding(provider_error("error setting rules: Invalid address to set: []string{\"rules\"}", ""));
+    assert!(found["error"]["operation"].is_null(), "{found}");
+}

@@ -48,6 +48,12 @@ impl Tags {
         exact.or_else(within).map(|(_, name)| name.as_str())
     }
 
+    /// Returns the tag of the highest release below a version.
+    pub fn last_before(&self, version: &str) -> Option<&str> {
+        let later = Version::parse(version)?;
+        self.releases().rfind(|(own, _)| own.key() < later.key()).map(|(_, name)| name.as_str())
+    }
+
     /// Returns the lowest version above another. A pre-release counts only if there is no release.
     pub fn first_after(&self, earlier: Option<&Version>) -> Option<&str> {
         let later = self

@@ -29,12 +29,15 @@ pub fn write(case: &Case<'_, '_>, files: &mut Files) -> Result<String, SourceErr
     let constraint = style.constraint.as_ref().map(|line| format!("{line}\n\n")).unwrap_or_default();
     let mut code = format!("{constraint}// Save this as {}.\n", style.path);
     let mut gaps: Vec<_> = style.gap.iter().chain(&configuration.gaps).cloned().collect();
-    let steps = steps::write(case, &configuration, &constant, &mut gaps);
+    let steps = steps::write(case, &configuration, &style, &constant, &mut gaps);
     for gap in &gaps {
         let _ = writeln!(code, "// TODO: {gap}");
     }
     let _ = write!(code, "\npackage {}\n\nimport (\n{})\n\n", style.package, style.import_lines());
-    let _ = writeln!(code, "// {name} fails while the reported bug is there.\nfunc {name}(t *testing.T) {{");
+    let _ = writeln!(
+        code,
+        "// {name} should fail while the reported bug is there.\nfunc {name}(t *testing.T) {{"
+    );
     for statement in &style.setup {
         code += &indent(statement);
     }

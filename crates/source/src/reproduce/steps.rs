@@ -4,6 +4,7 @@ use tftriage_engine::model::path::{Path, Step};
 use tftriage_engine::{Cause, ErrorKind, pattern};
 
 use super::configuration::Configuration;
+use super::style::Style;
 use super::{Field, quoted};
 use crate::case::Case;
 use crate::index::Role;
@@ -20,6 +21,7 @@ fn field(key: &str, value: &str) -> Field {
 pub fn write(
     case: &Case<'_, '_>,
     configuration: &Configuration,
+    style: &Style,
     constant: &str,
     gaps: &mut Vec<String>,
 ) -> Vec<Vec<Field>> {
@@ -29,6 +31,11 @@ pub fn write(
     let is_drift = matches!(finding.kind, ErrorKind::UnexpectedDiff | ErrorKind::ToleratedInconsistency);
     let needs_change = case.roles() == [Role::Update]
         || matches!(finding.cause, Cause::StaleComputed | Cause::UpstreamValueChanged);
+
+    let regression = case.report.analysis.subject.regression.as_ref();
+    if let Some(version) = regression.and_then(|regression| regression.last_good.as_ref()) {
+        gaps.push(format!("If this passes, it needs the state of {version}. Then add a first step with that release in `ExternalProviders`."));
+    }
 
     if case.roles()[0] == Role::Import {
         let mut import =
@@ -51,7 +58,16 @@ pub fn write(
     } else if is_drift {
         vec![apply, vec![config, field("PlanOnly", "true")]]
     } else if case.roles()[0] == Role::Read {
-        vec![apply, vec![field("RefreshState", "true")]]
+        if finding.cause == Cause::NotFound {
+            gaps.push("Give the second step a `PreConfig` that deletes what was not found, and `ExpectNonEmptyPlan`.".to_owned());
+        }
+        // A plan refreshes too.
+        let refresh = if style.can_refresh {
+            vec![field("RefreshState", "true")]
+        } else {
+            vec![config, field("PlanOnly", "true")]
+        };
+        vec![apply, refresh]
     } else {
         if case.roles().contains(&Role::Update) {
             gaps.push(

@@ -29,6 +29,8 @@ pub struct Style {
     pub gap: Option<String>,
     /// The build constraint, without which the test's helpers are not compiled.
     pub constraint: Option<String>,
+    /// Whether its steps surely have `RefreshState`, which the SDKs' own harness lacked for long.
+    pub can_refresh: bool,
 }
 
 impl Style {
@@ -67,6 +69,7 @@ impl Style {
                     .to_owned(),
             ),
             constraint: None,
+            can_refresh: true,
         })
     }
 
@@ -134,6 +137,7 @@ impl Style {
             runner: runner.map_or("resource.Test", Syntax::text).to_owned(),
             fields: pairs.iter().map(|&(key, value)| (key.text().to_owned(), at_margin(value))).collect(),
             gap: None,
+            can_refresh: harness == TESTING_MODULE,
             constraint: None,
         })
     }

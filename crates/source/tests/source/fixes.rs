@@ -58,6 +58,16 @@ fn a_regression_lists_the_commits_between_its_two_versions() {
     let inspection = provider.inspect(&format!("It worked in 0.9.0 and broke in 1.0.0.\n\n{}", crash(line)));
     let commits: Vec<_> = inspection.suspect_commits.iter().flat_map(|change| &change.commit).collect();
     assert_eq!(commits, [&culprit]);
+
+    // A later commit is not blamed, even if the broken version has no tag.
+    provider.replace(CHECK, "\treturn list[0]", &format!("{guard}\treturn list[0]"));
+    provider.commit("Fix a panic on an empty list");
+    provider.release("v1.1.0");
+    let report =
+        format!("It worked in 0.9.0 and broke in 1.0.0.\n\n{}", crash(line)).replace("1.0.0", "1.0.7");
+    let inspection = provider.inspect(&report);
+    let commits: Vec<_> = inspection.suspect_commits.iter().flat_map(|change| &change.commit).collect();
+    assert_eq!(commits, [&culprit]);
 }
 
 #[test]

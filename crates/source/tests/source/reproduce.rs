@@ -43,6 +43,13 @@ fn a_missing_configuration_is_a_marked_gap() {
 }
 
 #[test]
+fn a_failed_read_needs_a_deletion_and_no_step_that_older_harnesses_lack() {
+    let error = "halyard_check.web: Refreshing state... [id=7]\n\nError: reading check: 404 Not Found\n\n  with halyard_check.web,\n";
+    let test = test_for(&Provider::halyard(), &about_halyard(error));
+    assert_holds(&test, &["TODO: Give the second step a `PreConfig`", "PlanOnly: true"]);
+}
+
+#[test]
 fn secrets_stay_out_of_the_test() {
     let secret = ["tr0ub4dor", "horse", "Q9"].join("-");
     let report = null_became_empty().replacen("  name =", &format!("  password = \"{secret}\"\n  name ="), 1);
