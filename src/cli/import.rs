@@ -77,7 +77,7 @@ pub async fn run(Arguments { what, storage }: Arguments) -> anyhow::Result<ExitC
 fn location(text: &str) -> Result<Location, String> {
     match text.parse() {
         Ok(Location::Folder(path)) if !path.join(".git").exists() && !path.join("HEAD").exists() => {
-            Err("There is no git clone at that path.".to_owned())
+            Err("There is no git clone at this path.".to_owned())
         }
         parsed => {
             parsed.map_err(|reason| format!("{reason} A clone on this machine needs its absolute path."))
