@@ -46,20 +46,25 @@ pub enum Suggestion {
 }
 
 impl Triage {
-    /// Puts the findings about an issue together. `reading_of` gives the reading of an earlier issue.
-    pub fn new<'r>(
+    /// Puts the findings about an issue together. `triage_of` gives those about an earlier issue.
+    pub fn new<'t>(
         reading: Reading,
         first_error: Option<&Finding>,
         similar: Vec<Similar>,
-        reading_of: impl Fn(i64) -> Option<&'r Reading>,
+        triage_of: impl Fn(i64) -> Option<&'t Self>,
     ) -> Self {
-        let is_likely = |other: &&Similar| {
-            let is_alike = reading_of(other.number).is_some_and(|theirs| can_be_one_issue(&reading, theirs));
-            other.has_same_error || other.likeness >= LIKELY_DUPLICATE && is_alike
-        };
-        let likely_original = similar.iter().take(CANDIDATES).find(is_likely).map(|other| other.number);
         let diagnosis =
             first_error.filter(|finding| finding.is_certain()).map(|finding| finding.summary.clone());
+        let is_alike = |theirs: &Self| {
+            // Two errors that are both understood share their wording, so only their fingerprints can join them.
+            let are_both_diagnosed = diagnosis.is_some() && theirs.diagnosis.is_some();
+            !are_both_diagnosed && can_be_one_issue(&reading, &theirs.reading)
+        };
+        let is_likely = |other: &&Similar| {
+            other.has_same_error
+                || other.likeness >= LIKELY_DUPLICATE && triage_of(other.number).is_some_and(is_alike)
+        };
+        let likely_original = similar.iter().take(CANDIDATES).find(is_likely).map(|other| other.number);
         Self { reading, diagnosis, similar, likely_original, fixes: Vec::new() }
     }
 

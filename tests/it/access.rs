@@ -36,7 +36,7 @@ const STATED: [(&str, &str); 6] = [
          POST /api/v1/groups/{id}/merge; DELETE /api/v1/groups/{id}/merge; POST /api/v1/groups/{id}/split;
          POST /api/v1/groups/{id}/issues; DELETE /api/v1/groups/{id}/issues; GET /api/v1/facets/{list}; GET /api/v1/days;
          GET /api/v1/export/{list}/{format}; GET /api/v1/changelogs; GET /metrics; POST /reports/{id}/retry;
-         GET /bot; POST /bot/retry",
+         GET /bot; POST /bot/retry; GET /api/v1/sources",
     ),
     (
         "admin",
@@ -46,7 +46,8 @@ const STATED: [(&str, &str); 6] = [
          POST /bot/repositories; GET /settings/people; POST /settings/people/revoke; POST /settings/people/readmit;
          POST /settings/sessions/{id}/revoke; POST /settings/sign-in-links/{id}/revoke; GET /api/v1/people;
          DELETE /api/v1/people/{name}; POST /api/v1/people/{name}/readmit; GET /api/v1/sessions; DELETE /api/v1/sessions/{id};
-         GET /api/v1/sign-in-links; DELETE /api/v1/sign-in-links/{id}",
+         GET /api/v1/sign-in-links; DELETE /api/v1/sign-in-links/{id}; PUT /api/v1/sources/{provider};
+         DELETE /api/v1/sources/{provider}; POST /settings/sources; POST /settings/sources/{provider}/disconnect",
     ),
 ];
 

@@ -253,7 +253,7 @@ fn audit_and_import_read_every_page_and_write_nothing() {
     let audit =
         text(&output(server.command().args(["audit", REPOSITORY, "--changelog"]).arg(changelog.path()), b""));
     let numbers = |heading: &str| {
-        let section = audit.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
+        let section = audit.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default();
         section.split("[#").skip(1).map(|link| &link[..1]).collect::<String>()
     };
     assert_eq!(

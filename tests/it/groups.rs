@@ -324,7 +324,8 @@ fn prose_other_attributes_and_repeats_are_no_fix_and_the_symptom_comes_first() {
 fn the_demo_fills_a_folder_of_its_own_once() {
     let mut server = Server::with(&[("TFTRIAGE_DEMO", "true"), ("DATABASE_URL", "not for the demo")]);
     server.restart(nix::sys::signal::Signal::SIGTERM);
-    let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap().count();
+    let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap();
+    let examples = examples.filter(|entry| entry.as_ref().unwrap().path().is_file()).count();
     let reports = server.get_as(ADMIN, "/api/v1/reports").json();
     assert_eq!(
         items(&reports["items"]).iter().filter(|report| !items(&report["group_ids"]).is_empty()).count(),

@@ -63,17 +63,13 @@ impl Auditor {
             let read = on_all_cores(batch, |issue| (self.read(issue), on_issue()).0);
             for (issue, (mut audited, terms)) in batch.iter().zip(read) {
                 let place = Place { number: issue.number, opened_at: issue.opened_at().unwrap_or_default() };
-                let reading_of = |number: i64| {
-                    Some(
-                        &all[all.binary_search_by_key(&number, |earlier| earlier.number).ok()?]
-                            .triage
-                            .reading,
-                    )
+                let triage_of = |number: i64| {
+                    Some(&all[all.binary_search_by_key(&number, |earlier| earlier.number).ok()?].triage)
                 };
                 let Triage { reading, fixes, .. } = std::mem::take(&mut audited.triage);
                 let similar = index.find_and_add(place, terms);
                 audited.triage =
-                    Triage { fixes, ..Triage::new(reading, audited.first_error(), similar, reading_of) };
+                    Triage { fixes, ..Triage::new(reading, audited.first_error(), similar, triage_of) };
                 all.push(audited);
             }
         }

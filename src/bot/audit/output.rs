@@ -150,23 +150,25 @@ impl Audit {
         clusters
     }
 
-    /// Returns the open issues whose error belongs in another tracker, each with that tracker.
+    /// Returns the open issues whose error belongs in another tracker, each with that tracker, or with none if it is no bug.
     ///
     /// A fork or a mirror has another owner, so only the repository's own name counts.
-    fn elsewhere(&self) -> Vec<(&Audited, String)> {
+    fn elsewhere(&self) -> Vec<(&Audited, Option<String>)> {
         let name = |repository: &str| repository.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
         let own_name = name(self.repository.as_str());
         let is_core = ["terraform", "opentofu"].contains(&own_name.as_str());
         let misplaced = self.open().filter_map(|audited| {
             let finding = audited.certain_error()?;
-            let tracker = finding.tracker(audited.analysis.as_ref()?.terraform.as_ref())?;
+            let Some(tracker) = finding.tracker(audited.analysis.as_ref()?.terraform.as_ref()) else {
+                return (!finding.may_be_a_bug()).then_some((audited, None));
+            };
             let is_elsewhere = match finding.owner {
                 Owner::Unknown => false,
                 Owner::Core => !is_core,
                 Owner::Provider => is_core || self.repository.provider().is_some(),
                 _ => true,
             };
-            (is_elsewhere && name(&tracker) != own_name).then_some((audited, tracker))
+            (is_elsewhere && name(&tracker) != own_name).then_some((audited, Some(tracker)))
         });
         misplaced.collect()
     }
