@@ -5,7 +5,7 @@ use tftriage_engine::issues::Reading;
 use tftriage_engine::issues::similar::Similar;
 use tftriage_engine::model::analysis::Regression;
 use tftriage_engine::{Confidence, Finding, MissingInfo};
-use tftriage_source::inspection::Change;
+use tftriage_source::inspection::{Change, Suspect};
 use utoipa::ToSchema;
 
 /// The likeness from which an issue of the same type and resource is suggested as the original.
@@ -25,6 +25,8 @@ pub struct Triage {
     /// The similar issue that it most likely duplicates.
     pub likely_original: Option<i64>,
     pub fixes: Vec<Change>,
+    /// Where the fix of its error may belong.
+    pub suspects: Vec<Suspect>,
 }
 
 /// What a maintainer is advised to do with an issue.
@@ -65,7 +67,7 @@ impl Triage {
                 || other.likeness >= LIKELY_DUPLICATE && triage_of(other.number).is_some_and(is_alike)
         };
         let likely_original = similar.iter().take(CANDIDATES).find(is_likely).map(|other| other.number);
-        Self { reading, diagnosis, similar, likely_original, fixes: Vec::new() }
+        Self { reading, diagnosis, similar, likely_original, ..Self::default() }
     }
 
     pub fn original(&self) -> Option<&Similar> {

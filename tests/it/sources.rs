@@ -17,6 +17,30 @@ fn analysis(server: &Server, report: &Value, token: &str) -> Value {
 }
 
 #[test]
+fn an_audit_of_a_file_reads_prose_too_and_opens_with_what_has_shipped() {
+    let quarry = Quarry::with_the_bug();
+    quarry.release_the_fix();
+    let issues = json!([
+        { "number": 1, "title": "Creating a team fails", "body": report(), "state": "OPEN" },
+        { "number": 2, "title": "Feature request: support avatars in quarry_team", "body": "Please add an avatar." },
+        { "number": 3, "title": "Add support for a team's avatar", "body": "It would be nice to set avatars." },
+    ]);
+    let audit = |format: &str| {
+        let mut command = tftriage();
+        command.args(["audit", "acme/terraform-provider-quarry", "--issues", "-", "--format", format]);
+        text(&output(command.arg("--source").arg(quarry.path()), issues.to_string().as_bytes()))
+    };
+    let markdown = audit("markdown");
+    let first = markdown.split("\n## ").nth(1).unwrap();
+    assert!(first.starts_with("Close today") && first.contains("Shipped in 2.24.0"), "{markdown}");
+    assert!(first.contains("Suspect: ") && first.contains("team_model.go:18"), "{markdown}");
+
+    let wish: Value = serde_json::from_str(audit("json").lines().last().unwrap()).unwrap();
+    assert_eq!((&wish["type"], &wish["similar"][0]["number"]), (&json!("feature"), &json!(2)), "{wish}");
+    assert_eq!(wish["suspects"], json!([]));
+}
+
+#[test]
 fn the_command_line_ends_at_a_line_and_keeps_the_diagnosis_without_a_usable_source() {
     let quarry = Quarry::with_the_bug();
     quarry.release_the_fix();

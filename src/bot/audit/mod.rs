@@ -11,7 +11,7 @@ use tftriage_engine::issues::{IssueText, ProviderTypes, Reading, Terms};
 use tftriage_engine::{Analysis, ErrorKind, Excerpt, Finding};
 use tftriage_intake::offline::Offline;
 use tftriage_source::inspection::Change;
-use tftriage_source::{Issue, Report, Source};
+use tftriage_source::{Inspection, Issue, Report, Source};
 
 use crate::domain::inbox::Triage;
 use input::RawIssue;
@@ -66,10 +66,13 @@ impl Auditor {
                 let triage_of = |number: i64| {
                     Some(&all[all.binary_search_by_key(&number, |earlier| earlier.number).ok()?].triage)
                 };
-                let Triage { reading, fixes, .. } = std::mem::take(&mut audited.triage);
+                let Triage { reading, fixes, suspects, .. } = std::mem::take(&mut audited.triage);
                 let similar = index.find_and_add(place, terms);
-                audited.triage =
-                    Triage { fixes, ..Triage::new(reading, audited.first_error(), similar, triage_of) };
+                audited.triage = Triage {
+                    fixes,
+                    suspects,
+                    ..Triage::new(reading, audited.first_error(), similar, triage_of)
+                };
                 all.push(audited);
             }
         }
@@ -95,8 +98,8 @@ impl Auditor {
         let text = IssueText { title: &audited.title, body, analysis, labelled_type: issue.labelled_type() };
         let (reading, terms) = text.read(&self.provider);
         if audited.is_open {
-            match self.fixes(issue, &audited.title, body, analysis, &reading) {
-                Ok(fixes) => audited.triage.fixes = fixes,
+            match self.inspect(issue, &audited.title, body, analysis, &reading) {
+                Ok(found) => (audited.triage.fixes, audited.triage.suspects) = (found.fixes, found.suspects),
                 Err(error) => audited.source_error = Some(error.to_string()),
             }
         }
@@ -105,26 +108,31 @@ impl Auditor {
         (audited, terms)
     }
 
-    fn fixes(
+    /// Looks an issue up in the source, and in the changelog if that shows no fix.
+    fn inspect(
         &self,
         issue: &RawIssue,
         title: &str,
         excerpt: &Excerpt,
         analysis: &Analysis,
         reading: &Reading,
-    ) -> Result<Vec<Change>, tftriage_source::SourceError> {
-        let mut fixes = Vec::new();
+    ) -> Result<Inspection, tftriage_source::SourceError> {
+        let mut found = Inspection::default();
         if let Some(source) = &self.source {
             let issue =
                 Issue { number: issue.number.unsigned_abs(), title, reading, created_at: issue.opened_at() };
-            fixes = source.inspect(Report { analysis, excerpt, issue: Some(issue) })?.fixes;
+            found = source.inspect(Report { analysis, excerpt, issue: Some(issue) })?;
         }
-        let query = first_error(analysis).and_then(FixQuery::new).or_else(|| FixQuery::for_issue(reading));
-        if let Some(query) = query.filter(|_| fixes.is_empty()) {
+        let error = first_error(analysis);
+        if !error.is_some_and(Finding::may_be_a_bug) {
+            found.suspects.clear();
+        }
+        let query = error.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(reading));
+        if let Some(query) = query.filter(|_| found.fixes.is_empty()) {
             let entries = query.matches(self.changelog.iter().flatten());
-            fixes.extend(entries.into_iter().take(MAX_FIXES).map(Change::from_changelog));
+            found.fixes.extend(entries.into_iter().take(MAX_FIXES).map(Change::from_changelog));
         }
-        Ok(fixes)
+        Ok(found)
     }
 }
 

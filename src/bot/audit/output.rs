@@ -108,7 +108,7 @@ impl Audit {
         self.open().filter(|issue| issue.first_suggestion() == Suggestion::Read).collect()
     }
 
-    /// Returns a line for each suggestion about an issue, with its evidence, and one for its error.
+    /// Returns a line for each suggestion about an issue, with its evidence, and lines for its error.
     fn advice(&self, issue: &Audited) -> Vec<String> {
         let triage = &issue.triage;
         let line = |suggestion: &Suggestion| {
@@ -126,7 +126,9 @@ impl Audit {
         };
         let diagnosis =
             issue.certain_error().map(|error| format!("{} {}", error.summary, error.owner.sentence()));
-        triage.suggestions().iter().filter_map(line).chain(diagnosis).collect()
+        let suspect =
+            triage.suspects.first().map(|suspect| format!("Suspect: {}", markdown::suspect(suspect)));
+        triage.suggestions().iter().filter_map(line).chain(diagnosis).chain(suspect).collect()
     }
 
     /// Counts the open issues of each type.
