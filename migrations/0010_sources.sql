@@ -10,7 +10,6 @@ CREATE TABLE sources (
     -- A hash of its tags and its default branch. Null until it has been fetched.
     state text,
     newest_version text,
-    type_names text[] NOT NULL DEFAULT '{}',
     checked_at timestamptz,
     error text
 );

@@ -2,17 +2,23 @@
 
 use tftriage_source::inspection::{Change, Suspect};
 
+/// Returns at least so many backticks, and more than stand in a row in the text.
+fn fence(text: &str, least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
+
 /// Returns a code span that nothing in the text can end.
 pub fn code(text: &(impl ToString + ?Sized)) -> String {
     let text = text.to_string().replace(char::is_control, " ");
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let fence = fence(&text, 1);
     let padding = if fence.len() > 1 || text.is_empty() { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
 /// Returns a fenced block that nothing in the text can end.
 pub fn code_block(language: &str, text: &str) -> String {
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let fence = fence(text, 3);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }
 

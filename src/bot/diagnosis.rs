@@ -27,8 +27,7 @@ pub(super) struct ThreadFindings<'f> {
 
 /// Returns the findings of a report that are errors.
 fn errors(view: &ReportView) -> impl Iterator<Item = &Finding> {
-    let findings = view.analysis.iter().flat_map(|analysis| &analysis.findings);
-    findings.filter(|finding| finding.kind != ErrorKind::ToleratedInconsistency)
+    view.analysis.iter().flat_map(Analysis::errors)
 }
 
 fn is_undetermined(finding: &&Finding) -> bool {

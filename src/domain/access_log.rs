@@ -31,7 +31,6 @@ pub enum Action {
     RevokedPerson,
     ReadmittedPerson,
     ImportedChangelog,
-    RemovedChangelog,
     ConnectedSource,
     DisconnectedSource,
     ConfiguredBot,

@@ -1,21 +1,19 @@
 //! What is worked out about an issue, and what follows from that.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tftriage_engine::issues::Reading;
 use tftriage_engine::issues::similar::Similar;
 use tftriage_engine::model::analysis::Regression;
 use tftriage_engine::{Confidence, Finding, MissingInfo};
 use tftriage_source::inspection::{Change, Suspect};
-use utoipa::ToSchema;
 
 /// The likeness from which an issue of the same type and resource is suggested as the original.
 const LIKELY_DUPLICATE: f32 = 0.4;
 /// How many of the most similar issues may be the original.
-pub const CANDIDATES: usize = 3;
+const CANDIDATES: usize = 3;
 
 /// All that is worked out about an issue.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Triage {
     #[serde(flatten)]
     pub reading: Reading,
@@ -30,7 +28,7 @@ pub struct Triage {
 }
 
 /// What a maintainer is advised to do with an issue.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Suggestion {
     Duplicate {
@@ -138,7 +136,7 @@ impl Suggestion {
 }
 
 /// Returns, for example, "worked in 2.22.0, fails in 2.23.0".
-pub fn regression_in_words(Regression { last_good, first_bad }: &Regression) -> String {
+fn regression_in_words(Regression { last_good, first_bad }: &Regression) -> String {
     let good = last_good.iter().map(|version| format!("worked in {version}"));
     good.chain(first_bad.iter().map(|version| format!("fails in {version}"))).collect::<Vec<_>>().join(", ")
 }

@@ -74,14 +74,14 @@ impl Database {
     pub async fn record_fetch(&self, source: &ConnectedSource, fetched: &Fetched) -> sqlx::Result<()> {
         let summary = fetched.summary.as_ref();
         sqlx::query!(
-            "UPDATE sources SET state = $3, is_open_to_all = $4, type_names = coalesce($5, type_names),
-                 newest_version = CASE WHEN $5 IS NULL THEN newest_version ELSE $6 END, checked_at = now(), error = NULL
+            "UPDATE sources SET state = $3, is_open_to_all = $4,
+                 newest_version = CASE WHEN $5 THEN newest_version ELSE $6 END, checked_at = now(), error = NULL
              WHERE provider = $1 AND location = $2",
             source.provider.as_str(),
             source.location.to_string(),
             fetched.state,
             fetched.is_open_to_all,
-            summary.map(|summary| &summary.type_names[..]),
+            summary.is_none(),
             summary.and_then(|summary| summary.newest_version.as_deref()),
         )
         .execute(&self.pool)

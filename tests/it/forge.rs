@@ -253,12 +253,12 @@ fn audit_and_import_read_every_page_and_write_nothing() {
     let audit =
         text(&output(server.command().args(["audit", REPOSITORY, "--changelog"]).arg(changelog.path()), b""));
     let numbers = |heading: &str| {
-        let section = audit.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default();
+        let section = audit.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
         section.split("[#").skip(1).map(|link| &link[..1]).collect::<String>()
     };
     assert_eq!(
-        ["Close today", "Check, then", "Duplicate", "In the wrong"].map(numbers),
-        ["214371", "9", "127", "6"],
+        ["Close today", "Check, then", "Missing", "Duplicate", "In the wrong"].map(numbers),
+        ["214371", "9", "5", "127", "6"],
         "{audit}"
     );
     assert!(audit.contains("| Read | 8 |"), "{audit}");

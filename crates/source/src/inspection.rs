@@ -150,7 +150,7 @@ impl Suspect {
 
 impl Change {
     /// Returns a changelog's entry that matches a report.
-    pub fn from_changelog(entry: &Entry) -> Self {
+    pub(crate) fn from_changelog(entry: &Entry) -> Self {
         Self {
             commit: None,
             subject: one_line(&entry.text),

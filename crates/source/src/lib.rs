@@ -24,5 +24,6 @@ mod words;
 
 pub use case::{Issue, Report};
 pub use error::SourceError;
+pub use fixes::in_changelog as fixes_in_changelog;
 pub use inspection::Inspection;
 pub use source::{Source, Summary};

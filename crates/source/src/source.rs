@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tftriage_engine::{Confidence, Version};
+use tftriage_engine::{Confidence, Version, changelog};
 
 use crate::case::{Case, Report};
 use crate::fixes::{self, Goal, Search};
@@ -150,9 +150,7 @@ impl Source {
             return revision;
         };
         let tag = version.and_then(|version| self.tags.of_version(version));
-        if let Some((tag, commit)) =
-            tag.and_then(|tag| Some((tag, git.resolve(&format!("refs/tags/{tag}"))?)))
-        {
+        if let Some((tag, commit)) = tag.and_then(|tag| Some((tag, git.commit_of_tag(tag)?))) {
             return Revision {
                 name: Some(tag.to_owned()),
                 commit: Some(commit),
@@ -222,8 +220,9 @@ impl Source {
                 .map(|(url, commit)| format!("{url}/commit/{commit}"));
         }
         if inspection.fixes.is_empty() && revision.name.as_deref().is_none_or(|name| name == "HEAD") {
-            inspection.fixes =
-                files.changelog().map(|text| fixes::in_changelog(case, &text)).unwrap_or_default();
+            let entries = files.changelog().and_then(|text| changelog::entries(&case.provider, &text).ok());
+            let issue = case.report.issue.map(|issue| issue.reading);
+            inspection.fixes = fixes::in_changelog(case.finding, issue, &entries.unwrap_or_default());
         }
         inspection.revision = revision.name;
         Ok(inspection)
@@ -243,32 +242,36 @@ impl Source {
             case,
             votes,
         )?;
+        Ok([fixes, self.search_causes(git, case, votes, commit)?])
+    }
+
+    /// Returns the commits between a regression's two versions that may have brought it.
+    fn search_causes(
+        &self,
+        git: &Git,
+        case: &Case<'_, '_>,
+        votes: &[Vote<'_>],
+        commit: &str,
+    ) -> Result<Vec<Change>, SourceError> {
         let in_issue = case.report.issue.and_then(|issue| issue.reading.regression.as_ref());
-        let regression = in_issue.or(case.report.analysis.subject.regression.as_ref());
-        let tag_of = |version: &Option<String>| {
-            git.resolve(&format!("refs/tags/{}", self.tags.of_version(version.as_ref()?)?))
+        let Some(regression) = in_issue.or(case.report.analysis.subject.regression.as_ref()) else {
+            return Ok(Vec::new());
         };
-        let Some((regression, good)) =
-            regression.and_then(|regression| Some((regression, tag_of(&regression.last_good)?)))
-        else {
-            return Ok([fixes, Vec::new()]);
-        };
+        let last_good = regression.last_good.as_deref();
+        let good = last_good.and_then(|version| git.commit_of_tag(self.tags.of_version(version)?));
+
         // What was read may be later than the bug, and then its fix would be taken for its cause.
-        let bad =
-            match regression.first_bad.as_deref().or(case.report.version_of(|name| name == case.provider)) {
-                Some(named) if self.chosen.is_none() || regression.first_bad.is_some() => {
-                    let tag = self.tags.of_version(named).or_else(|| self.tags.last_before(named));
-                    let Some(bad) = tag.and_then(|tag| git.resolve(&format!("refs/tags/{tag}"))) else {
-                        return Ok([fixes, Vec::new()]);
-                    };
-                    Some(bad)
-                }
-                _ => None,
-            };
-        let version = regression.last_good.as_deref().and_then(Version::parse);
-        let search =
-            Search { git, goal: Goal::Cause, from: &good, to: bad.as_deref().unwrap_or(commit), version };
-        Ok([fixes, search.run(case, votes)?])
+        let reported = case.report.version_of(|name| name == case.provider).filter(|_| self.chosen.is_none());
+        let bad = match regression.first_bad.as_deref().or(reported) {
+            Some(version) => {
+                let tag = self.tags.of_version(version).or_else(|| self.tags.last_before(version));
+                tag.and_then(|tag| git.commit_of_tag(tag))
+            }
+            None => Some(commit.to_owned()),
+        };
+        let (Some(from), Some(to)) = (&good, &bad) else { return Ok(Vec::new()) };
+        Search { git, goal: Goal::Cause, from, to, version: last_good.and_then(Version::parse) }
+            .run(case, votes)
     }
 
     fn search_fixes(

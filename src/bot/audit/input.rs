@@ -120,7 +120,7 @@ async fn with_comments(
     let is_explained = || {
         let analysis = offline.analyze(&raw.text().as_bytes()).map(|analysed| analysed.analysis);
         analysis.is_ok_and(|analysis| {
-            super::first_error(&analysis).is_some_and(|first| first.cause != Cause::Undetermined)
+            analysis.errors().next().is_some_and(|first| first.cause != Cause::Undetermined)
         })
     };
     // Each thread costs a request, and without a token there are sixty an hour.

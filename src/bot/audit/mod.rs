@@ -5,13 +5,12 @@ mod output;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tftriage_engine::changelog::{Entry, FixQuery};
+use tftriage_engine::changelog::Entry;
 use tftriage_engine::issues::similar::{Index, Place};
 use tftriage_engine::issues::{IssueText, ProviderTypes, Reading, Terms};
-use tftriage_engine::{Analysis, ErrorKind, Excerpt, Finding};
+use tftriage_engine::{Analysis, Excerpt, Finding};
 use tftriage_intake::offline::Offline;
-use tftriage_source::inspection::Change;
-use tftriage_source::{Inspection, Issue, Report, Source};
+use tftriage_source::{Inspection, Issue, Report, Source, fixes_in_changelog};
 
 use crate::domain::inbox::Triage;
 use input::RawIssue;
@@ -19,7 +18,6 @@ pub use output::Audit;
 
 /// How many issues are read at a time, so that only their terms are in memory at once.
 const BATCH: usize = 1000;
-const MAX_FIXES: usize = 3;
 
 /// What an audit works with.
 pub struct Auditor {
@@ -44,12 +42,8 @@ pub struct Audited {
 
 impl Audited {
     fn first_error(&self) -> Option<&Finding> {
-        self.analysis.as_ref().and_then(first_error)
+        self.analysis.as_ref()?.errors().next()
     }
-}
-
-fn first_error(analysis: &Analysis) -> Option<&Finding> {
-    analysis.findings.iter().find(|finding| finding.kind != ErrorKind::ToleratedInconsistency)
 }
 
 impl Auditor {
@@ -60,7 +54,11 @@ impl Auditor {
         let mut index = Index::default();
         let mut all: Vec<Audited> = Vec::new();
         for batch in issues.chunks(BATCH) {
-            let read = on_all_cores(batch, |issue| (self.read(issue), on_issue()).0);
+            let read = on_all_cores(batch, |issue| {
+                let read = self.read(issue);
+                on_issue();
+                read
+            });
             for (issue, (mut audited, terms)) in batch.iter().zip(read) {
                 let place = Place { number: issue.number, opened_at: issue.opened_at().unwrap_or_default() };
                 let triage_of = |number: i64| {
@@ -123,14 +121,12 @@ impl Auditor {
                 Issue { number: issue.number.unsigned_abs(), title, reading, created_at: issue.opened_at() };
             found = source.inspect(Report { analysis, excerpt, issue: Some(issue) })?;
         }
-        let error = first_error(analysis);
+        let error = analysis.errors().next();
         if !error.is_some_and(Finding::may_be_a_bug) {
             found.suspects.clear();
         }
-        let query = error.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(reading));
-        if let Some(query) = query.filter(|_| found.fixes.is_empty()) {
-            let entries = query.matches(self.changelog.iter().flatten());
-            found.fixes.extend(entries.into_iter().take(MAX_FIXES).map(Change::from_changelog));
+        if let Some(entries) = self.changelog.as_ref().filter(|_| found.fixes.is_empty()) {
+            found.fixes = fixes_in_changelog(error, Some(reading), entries);
         }
         Ok(found)
     }

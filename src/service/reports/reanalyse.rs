@@ -20,7 +20,10 @@ impl Service {
     /// Returns a report, analysed again if it was outdated.
     ///
     /// This comes before any other change to a report, which would otherwise pass it off as analysed again.
-    pub(super) async fn reanalyse_if_outdated(self: &Arc<Self>, report: Report) -> anyhow::Result<Report> {
+    pub(in crate::service) async fn reanalyse_if_outdated(
+        self: &Arc<Self>,
+        report: Report,
+    ) -> anyhow::Result<Report> {
         if !report.is_outdated {
             return Ok(report);
         }

@@ -14,12 +14,12 @@ use crate::store::sources::StoredAnswer;
 impl Service {
     /// Answers a question from this process's mirror, unless the stored answer is still current.
     pub async fn inspect(self: &Arc<Self>, question: &Inspect, forge_url: &str) -> anyhow::Result<()> {
-        self.reanalyse(question.report).await?;
+        let Some(report) = self.database.report(question.report).await? else { return Ok(()) };
+        let report = self.reanalyse_if_outdated(report).await?;
         let Some(source) = self.source(&question.provider).await? else { return Ok(()) };
         if self.database.source_answer(question).await?.map(|stored| stored.state) == source.state {
             return Ok(());
         }
-        let Some(report) = self.database.report(question.report).await? else { return Ok(()) };
         let revision = report.revision;
         let view = ReportView::for_audience(report, question.audience);
         let excerpt = self.excerpt(&view).await?;

@@ -117,7 +117,7 @@ pub(super) fn speaks_of_an_error(title: &str) -> bool {
 }
 
 pub(super) fn is_about_a_crash(issue: IssueText<'_>) -> bool {
-    issue.errors().any(|finding| finding.kind == ErrorKind::Panic) || A_CRASH.is_match(issue.title)
+    issue.analysis.errors().any(|finding| finding.kind == ErrorKind::Panic) || A_CRASH.is_match(issue.title)
 }
 
 /// Returns the type that a tracker's labels name, if they name exactly one.
@@ -152,7 +152,7 @@ pub(super) fn guess(issue: IssueText<'_>, body: &Body<'_>) -> Option<IssueType> 
 }
 
 fn weight_of_errors(issue: IssueText<'_>) -> f64 {
-    match issue.errors().next() {
+    match issue.analysis.errors().next() {
         None => 0.0,
         Some(finding) if finding.kind == ErrorKind::Panic => 4.0,
         // A request often shows how its wish is refused today.

@@ -7,11 +7,10 @@ mod template;
 mod terms;
 mod versions;
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use serde::Serialize;
 
-use crate::model::analysis::{Analysis, Finding, Regression};
-use crate::model::enums::{ErrorKind, IssueType, MissingInfo};
+use crate::model::analysis::{Analysis, Regression};
+use crate::model::enums::{IssueType, MissingInfo};
 use crate::{Excerpt, pattern};
 pub use issue_type::from_labels as type_from_labels;
 pub use resource_type::ProviderTypes;
@@ -24,6 +23,11 @@ const FULL_DESCRIPTION_WORDS: usize = 40;
 
 pattern!(SNAKE_CASE = r"(?-u)\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b");
 
+/// Returns the names in snake case that a text holds, which may be those of types or attributes.
+pub fn snake_case_names(text: &str) -> impl Iterator<Item = &str> {
+    SNAKE_CASE.find_iter(text).map(|name| name.as_str())
+}
+
 /// A redacted issue, with its diagnosis.
 #[derive(Clone, Copy)]
 pub struct IssueText<'t> {
@@ -35,10 +39,7 @@ pub struct IssueText<'t> {
 }
 
 /// What an issue says. A field is empty where that is unclear.
-///
-/// It is stored, so a new field must be an `Option` or have a default.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Reading {
     #[serde(rename = "type")]
     pub issue_type: Option<IssueType>,
@@ -76,12 +77,6 @@ impl IssueText<'_> {
         (reading, terms)
     }
 
-    /// Returns the findings that are no mere warnings.
-    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
-        let findings = self.analysis.findings.iter();
-        findings.filter(|finding| finding.kind != ErrorKind::ToleratedInconsistency)
-    }
-
     /// Returns the attributes that the error names, and then those of the title and the prose.
     fn attributes(
         self,
@@ -90,11 +85,12 @@ impl IssueText<'_> {
         resource_type: Option<&str>,
     ) -> Vec<String> {
         let Some(resource_type) = resource_type else { return Vec::new() };
-        let of_errors = self.errors().take(1).flat_map(|finding| &finding.attributes).map(String::as_str);
-        let written = [self.title, &body.prose].into_iter().flat_map(|text| SNAKE_CASE.find_iter(text));
+        let of_errors =
+            self.analysis.errors().take(1).flat_map(|finding| &finding.attributes).map(String::as_str);
+        let written = [self.title, &body.prose].into_iter().flat_map(snake_case_names);
         let prefix =
             &resource_type.trim_start_matches("data.").split_inclusive('_').next().unwrap_or_default();
-        let written = written.map(|name| name.as_str()).filter(|name| {
+        let written = written.filter(|name| {
             !name.starts_with(prefix) && !resource_type.ends_with(name) && !provider.has_type_ending(name)
         });
         let mut names: Vec<String> = Vec::new();
@@ -108,7 +104,7 @@ impl IssueText<'_> {
 
     /// Lists only what would hold a maintainer up, since a needless question costs the reporter a day.
     fn missing(self, body: &Body<'_>, reading: &Reading) -> Vec<MissingInfo> {
-        let has_error = self.errors().any(|finding| finding.is_certain() || finding.error.is_some());
+        let has_error = self.analysis.errors().any(|finding| finding.is_certain() || finding.error.is_some());
         let has_configuration = !self.body.configuration_blocks().is_empty();
         let is_described = body.prose.split_whitespace().count() >= FULL_DESCRIPTION_WORDS;
         let lacks_its_error =

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::IssueText;
 use super::template::Body;
+use super::{IssueText, SNAKE_CASE, snake_case_names};
 use crate::model::enums::IssueType;
 use crate::parse::configuration::Block;
 use crate::parse::issue_form::{Mention, Mentions};
@@ -18,7 +18,6 @@ const MIN_LEAD: f64 = 0.4;
 const COMMON_START: f64 = 0.4;
 
 pattern!(DATA_SOURCE = r"(?i-u)\bdata[ _-]?sources?\b|\bdata[ .]+`?[a-z0-9]+_");
-pattern!(NAME = r"(?-u)\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b");
 
 /// The provider whose tracker an issue is in, with its types where its source has been read.
 #[derive(Default)]
@@ -89,7 +88,7 @@ fn singular_words(text: &str) -> Vec<String> {
 
 /// Returns the words of a sentence without those in names, since `user_account` is not about `user`.
 fn sentence_words(text: &str) -> Vec<String> {
-    singular_words(&NAME.replace_all(text, " x "))
+    singular_words(&SNAKE_CASE.replace_all(text, " x "))
 }
 
 impl ProviderTypes {
@@ -181,10 +180,7 @@ impl ProviderTypes {
 
         let mut votes = Votes::default();
         votes.add_list(&named.in_title, 7.0, 5.0);
-        votes.add_mentions(
-            NAME.find_iter(issue.title).filter_map(|name| self.type_ending(name.as_str())),
-            5.0,
-        );
+        votes.add_mentions(snake_case_names(issue.title).filter_map(|name| self.type_ending(name)), 5.0);
         votes.add_list(&named.failed, 5.0, 5.0);
         votes.add_mentions(self.crashed_type(issue), 5.0);
         votes.add_list(&named.affected, 4.0, 3.0);
@@ -200,8 +196,12 @@ impl ProviderTypes {
         votes.add_mentions(spelled.first().copied(), 1.0);
         votes.add_mentions(spelled, 2.5);
         if !has_names {
-            let errors =
-                issue.errors().take(1).flat_map(|finding| &finding.evidence).map(|evidence| &evidence.text);
+            let errors = issue
+                .analysis
+                .errors()
+                .take(1)
+                .flat_map(|finding| &finding.evidence)
+                .map(|evidence| &evidence.text);
             for text in errors.chain([&body.prose]) {
                 votes.add_mentions(self.spelled_in(&sentence_words(text)), 1.1);
             }
@@ -222,7 +222,7 @@ impl ProviderTypes {
         let own = |names: Vec<String>| names.into_iter().filter(|name| self.is_own(name)).collect();
         let types =
             |mentions: Vec<Mention>| own(mentions.into_iter().map(|mention| mention.resource_type).collect());
-        let failed = issue.errors().take(1).filter(|finding| finding.address.is_some());
+        let failed = issue.analysis.errors().take(1).filter(|finding| finding.address.is_some());
         Named {
             failed: own(failed.filter_map(|finding| finding.resource_type.clone()).collect()),
             configured: own(Block::all_in(body.text)
@@ -237,7 +237,7 @@ impl ProviderTypes {
 
     /// Returns the type that the innermost telling frame of a crash is named after.
     fn crashed_type(&self, issue: IssueText<'_>) -> Option<&str> {
-        let frames = issue.errors().find_map(|finding| finding.stack.as_ref())?.frames.iter();
+        let frames = issue.analysis.errors().find_map(|finding| finding.stack.as_ref())?.frames.iter();
         frames.filter(|frame| !frame.function.contains("terraform-plugin")).find_map(|frame| {
             let function = frame.function.rsplit('/').next()?.split_once('.')?.1;
             self.spelled_in(&singular_words(function)).into_iter().max_by_key(|name| name.len())

@@ -59,20 +59,6 @@ struct Occurrences {
     spelling: String,
 }
 
-impl Term {
-    /// Returns a text that is equal for equal terms. Its hash is stored.
-    pub fn key(&self) -> String {
-        match self {
-            Self::Any => "*".to_owned(),
-            Self::Error(fingerprint) => format!("error:{fingerprint}"),
-            Self::Resource(name) => format!("resource:{name}"),
-            Self::Attribute(name) => format!("attribute:{name}"),
-            Self::Cause(name) => format!("cause:{name}"),
-            Self::Word(stem) => stem.clone(),
-        }
-    }
-}
-
 impl Terms {
     pub(super) fn of(
         issue: IssueText<'_>,
@@ -117,7 +103,7 @@ impl Terms {
 }
 
 fn known_terms(issue: IssueText<'_>, reading: &Reading) -> impl Iterator<Item = WeightedTerm> {
-    let certain: Vec<_> = issue.errors().take(3).filter(|finding| finding.is_certain()).collect();
+    let certain: Vec<_> = issue.analysis.errors().take(3).filter(|finding| finding.is_certain()).collect();
     let errors =
         certain.iter().filter(|finding| finding.may_be_a_bug()).flat_map(|finding| finding.fingerprints());
     let mut terms = vec![(Term::Any, 0.0)];

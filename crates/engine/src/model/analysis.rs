@@ -179,6 +179,11 @@ pub struct Advice {
 }
 
 impl Analysis {
+    /// Returns the findings that are no tolerated warnings.
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.kind != ErrorKind::ToleratedInconsistency)
+    }
+
     /// Returns the program that the reporter runs, which is taken to be Terraform unless the report says otherwise.
     pub fn product(&self) -> Product {
         self.terraform.as_ref().map_or(Product::Terraform, |release| release.product)

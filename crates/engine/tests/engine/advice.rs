@@ -244,6 +244,8 @@ fn an_inner_error_that_is_nil_hides_no_message() {
             "{one}"
         );
         assert_eq!(one["cause"], other["cause"]);
+        let message = format!("waiting for a backup: unexpected state 'WARMING', wanted target 'READY'{nil}");
+        assert_ne!(one["fingerprint"], finding(provider_error(&message, ""))["fingerprint"]);
     }
 }
 

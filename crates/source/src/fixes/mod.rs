@@ -6,8 +6,9 @@ mod wanted;
 pub mod wish;
 
 use rustc_hash::FxHashSet;
-use tftriage_engine::changelog::{self, FixQuery};
-use tftriage_engine::{Confidence, Version};
+use tftriage_engine::changelog::{Entry, FixQuery};
+use tftriage_engine::issues::Reading;
+use tftriage_engine::{Confidence, Finding, Version};
 
 use crate::SourceError;
 use crate::case::Case;
@@ -123,11 +124,10 @@ impl Search<'_> {
     }
 }
 
-/// Returns the entries of a changelog that may be the fix, for code without a history.
-pub fn in_changelog(case: &Case<'_, '_>, text: &str) -> Vec<Change> {
-    let query =
-        case.finding.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(case.report.issue?.reading));
-    let Some(query) = query else { return Vec::new() };
-    let entries = changelog::entries(&case.provider, text).unwrap_or_default();
-    query.matches(&entries).into_iter().take(MAX_LISTED).map(Change::from_changelog).collect()
+/// Returns the entries of a changelog that may fix an error, or else what an issue is about.
+pub fn in_changelog(error: Option<&Finding>, issue: Option<&Reading>, entries: &[Entry]) -> Vec<Change> {
+    let Some(query) = error.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(issue?)) else {
+        return Vec::new();
+    };
+    query.matches(entries).into_iter().take(MAX_LISTED).map(Change::from_changelog).collect()
 }

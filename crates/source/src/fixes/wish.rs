@@ -1,6 +1,7 @@
 //! Finds the commit that gave the schema what an issue asks for, whatever its message says.
 
-use tftriage_engine::{Confidence, Version, pattern};
+use tftriage_engine::issues::snake_case_names;
+use tftriage_engine::{Confidence, Version};
 
 use crate::SourceError;
 use crate::case::Case;
@@ -10,8 +11,6 @@ use crate::repository::{Files, Git, Tags};
 use crate::words::{Words, one_line};
 
 const MAX_NAMES: usize = 20;
-
-pattern!(NAME = r"(?-u)\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b");
 
 /// A change to a resource that an issue may be asking for.
 enum Wish {
@@ -73,9 +72,8 @@ fn wishes(case: &Case<'_, '_>) -> Vec<Wish> {
     if issue.is_request() {
         wishes.push(Wish::Type);
         wishes.extend(title.has_start("import").then_some(Wish::Import));
-        let names =
-            [issue.title, case.report.excerpt.as_str()].into_iter().flat_map(|text| NAME.find_iter(text));
-        wishes.extend(names.take(MAX_NAMES).map(|name| Wish::Attribute(name.as_str().to_owned())));
+        let names = [issue.title, case.report.excerpt.as_str()].into_iter().flat_map(snake_case_names);
+        wishes.extend(names.take(MAX_NAMES).map(|name| Wish::Attribute(name.to_owned())));
     }
     wishes
 }

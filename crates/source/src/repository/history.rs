@@ -71,6 +71,11 @@ impl Git {
         Ok(steps.map(|(hash, subject)| (hash.to_owned(), subject.to_owned())).collect())
     }
 
+    /// Returns the commit of a tag, even if a branch has the same name.
+    pub fn commit_of_tag(&self, tag: &str) -> Option<String> {
+        self.resolve(&format!("refs/tags/{tag}"))
+    }
+
     /// Returns the last commit of the default branch before a time, in seconds since 1970.
     pub fn commit_before(&self, time: i64) -> Option<String> {
         let hash = self
