@@ -18,12 +18,12 @@ async function copy(button) {
   setTimeout(() => (button.textContent = button.dataset.label ?? ""), 3000);
 }
 
-/** Shows the buttons, which are hidden where scripts do not run. */
-export function showCopyButtons() {
-  for (const button of document.querySelectorAll("button[data-copy]")) button.removeAttribute("hidden");
+/** Shows the buttons, and all else that is hidden where scripts do not run. */
+export function showScriptedParts() {
+  for (const part of document.querySelectorAll("button[data-copy], [data-needs-script]")) part.removeAttribute("hidden");
 }
 
 document.addEventListener("click", ({ target }) => {
   if (target instanceof HTMLButtonElement && target.dataset.copy) void copy(target);
 });
-showCopyButtons();
+showScriptedParts();

@@ -1,6 +1,6 @@
 // Replaces the parts of a page that wait for a job once they are ready, and leaves what is being typed alone.
 
-import { showCopyButtons } from "./copy.js";
+import { showScriptedParts } from "./copy.js";
 
 const MAX_PAUSE = 5000;
 
@@ -14,11 +14,23 @@ async function refresh() {
     if (replacement && replacement.textContent !== part.textContent) part.replaceChildren(...replacement.childNodes);
   }
   document.title = fresh.title;
-  showCopyButtons();
+  showScriptedParts();
+  document.dispatchEvent(new Event("refreshed"));
 }
 
-for (let pause = 300; document.querySelector("[data-pending]"); pause = Math.min(pause * 1.5, MAX_PAUSE)) {
-  await new Promise((resolve) => setTimeout(resolve, pause));
-  // A lost connection is tried again after the next pause.
-  await refresh().catch(() => undefined);
+/** Refreshes the page for as long as a part of it waits. */
+async function follow() {
+  for (let pause = 300; document.querySelector("[data-pending]"); pause = Math.min(pause * 1.5, MAX_PAUSE)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    // A lost connection is tried again after the next pause.
+    await refresh().catch(() => undefined);
+  }
 }
+
+/** Shows a change that this page has just made. */
+export async function showChange() {
+  await refresh().catch(() => location.reload());
+  void follow();
+}
+
+void follow();

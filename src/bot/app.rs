@@ -1,12 +1,13 @@
 //! Chooses whom the bot acts as: the stored GitHub App, or the owner of the token in the settings.
 
 use anyhow::Context;
+use reqwest::StatusCode;
 
 use super::Bot;
 use crate::domain::access::Maintainer;
-use crate::domain::threads::Repository;
-use crate::forge::RepoClient;
+use crate::domain::threads::{Repository, RepositoryName};
 use crate::forge::app::GitHubApp;
+use crate::forge::{ForgeError, RepoClient, RepoInfo};
 
 impl Bot {
     /// Returns the GitHub App, if an admin has created one.
@@ -23,12 +24,43 @@ impl Bot {
         Ok(())
     }
 
+    /// Asks the forge about a repository, and records for the bot's page whether it let the bot in.
+    pub(super) async fn check_access(
+        &self,
+        client: &RepoClient<'_>,
+        name: &RepositoryName,
+    ) -> anyhow::Result<RepoInfo> {
+        let info = client.info().await;
+        match &info {
+            Ok(_) => self.service.record_access(name, None).await?,
+            Err(error) => self.record_refusal(name, error).await?,
+        }
+        Ok(info?)
+    }
+
+    async fn record_refusal(&self, name: &RepositoryName, error: &ForgeError) -> anyhow::Result<()> {
+        let reason = match error {
+            ForgeError::Status(StatusCode::UNAUTHORIZED) => {
+                "The forge refuses the bot's token or App: it has expired or been revoked."
+            }
+            ForgeError::Status(StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) => {
+                "The bot's token or App has no access to this repository."
+            }
+            _ => return Ok(()),
+        };
+        self.service.record_access(name, Some(reason)).await
+    }
+
     /// Returns a client for a repository, with its installation's token, or else with the one from the settings.
     pub(super) async fn client_for(&self, repository: &Repository) -> anyhow::Result<RepoClient<'_>> {
         let client = self.forge.repo(repository.name.clone());
         match repository.installation_id.zip(self.app().await?) {
             Some((installation, app)) => {
-                Ok(client.with_token(self.tokens.get(&self.forge, &app, installation).await?))
+                let token = self.tokens.get(&self.forge, &app, installation).await;
+                if let Some(error) = token.as_ref().err().and_then(|error| error.downcast_ref()) {
+                    self.record_refusal(&repository.name, error).await?;
+                }
+                Ok(client.with_token(token?))
             }
             None => Ok(client),
         }

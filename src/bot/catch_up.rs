@@ -57,7 +57,7 @@ impl Bot {
         let started = Utc::now();
         let client = self.client_for(repository).await?;
         // No delivery need say that the repository has become private.
-        if client.info().await?.private {
+        if self.check_access(&client, &repository.name).await?.private {
             self.service.record_repository(&repository.name, true).await?;
         }
         let mut next = Some(client.first_page(Some(repository.caught_up_to - CLOCK_SLACK)));

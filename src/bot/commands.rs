@@ -1,19 +1,29 @@
 //! Parses and runs the commands in comments, which are for people with write access.
+//!
+//! "Duplicate of #N" counts as one, since that is how maintainers say it on GitHub.
 
-use tftriage_engine::{Cause, Version};
+use tftriage_engine::{Cause, Version, pattern};
 
 use super::Bot;
 use super::diagnosis::Diagnosis;
 use super::reading::Discussion;
 use crate::domain::GroupId;
 use crate::domain::groups::{Change, Edit, GroupStatus};
+use crate::domain::inbox::{Origin, Queue};
+use crate::domain::release::ProductName;
 use crate::domain::threads::Thread;
+use crate::domain::triage::Suggestion;
 use crate::forge::User;
 use crate::service::ServiceError;
 
 const MAX_COMMANDS_IN_A_COMMENT: usize = 5;
 const USAGE: &str =
     "The commands are `cause NAME`, `duplicate #N`, `fixed VERSION`, `ignore`, `unignore` and `rerun`.";
+
+pattern!(
+    /// A line that starts by stating it. A question, such as "Duplicate of #12?", does not match.
+    DUPLICATE_OF = r"(?i)^(?:clos(?:ing|ed)(?: this)?(?: issue)? as (?:an? )?|this is an? )?duplicate of #([0-9]{1,9})\b[^?]*$"
+);
 
 /// A command with its argument. `None` takes the decision back.
 enum Command {
@@ -24,22 +34,36 @@ enum Command {
     Rerun,
 }
 
+/// Who gave a command, and how.
+#[derive(Clone, Copy)]
+struct Author<'a> {
+    name: &'a str,
+    origin: Origin,
+}
+
 /// A command line that has not been dealt with yet.
 pub(super) struct PendingCommand<'c> {
     /// The key under which it is recorded as done, so that it runs once.
     pub key: String,
+    pub origin: Origin,
     user: &'c User,
     words: Vec<&'c str>,
 }
 
-/// Returns the lines of a comment that are commands. Those in quotes and code blocks are not.
-fn command_lines(body: &str) -> impl Iterator<Item = &str> {
+/// Returns the lines of a comment that are commands, with their words. Those in quotes and code blocks are not.
+fn command_lines(body: &str) -> impl Iterator<Item = (&str, Origin, Vec<&str>)> {
     let mut is_fenced = false;
-    let lines = body.lines().filter(move |line| {
+    let lines = body.lines().filter_map(move |line| {
         if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
             is_fenced = !is_fenced;
         }
-        !is_fenced && line.starts_with("/tftriage ")
+        if is_fenced {
+            None
+        } else if let Some(words) = line.strip_prefix("/tftriage ") {
+            Some((line, Origin::Command, words.split_whitespace().collect()))
+        } else {
+            Some((line, Origin::Comment, vec!["duplicate", DUPLICATE_OF.captures(line)?.get(1)?.as_str()]))
+        }
     });
     lines.take(MAX_COMMANDS_IN_A_COMMENT)
 }
@@ -77,14 +101,10 @@ impl Bot {
         let mut pending = Vec::new();
         for &comment in &discussion.comments {
             let Some(user) = &comment.user else { continue };
-            for line in command_lines(comment.body()) {
+            for (line, origin, words) in command_lines(comment.body()) {
                 let key = format!("{} {}", comment.id, self.service.keyed_hash(line.as_bytes()));
                 if !thread.state.commands_done.contains(&key) {
-                    pending.push(PendingCommand {
-                        key,
-                        user,
-                        words: line.split_whitespace().skip(1).collect(),
-                    });
+                    pending.push(PendingCommand { key, origin, user, words });
                 }
             }
         }
@@ -109,6 +129,23 @@ impl Bot {
         self.service.save_thread(thread).await
     }
 
+    /// Records what maintainers have said in their own words, and runs no command.
+    pub(super) async fn take_maintainers_words(
+        &self,
+        discussion: &Discussion<'_>,
+        thread: &mut Thread,
+        diagnosis: &Diagnosis,
+    ) -> anyhow::Result<()> {
+        for command in self.pending_commands(discussion, thread) {
+            if command.origin == Origin::Comment {
+                self.run_command(&command, discussion, thread, diagnosis).await?;
+                thread.state.commands_done.insert(command.key);
+                self.service.save_thread(thread).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Runs a command, and returns whether it was carried out.
     ///
     /// The reason for a refusal goes into the thread's state. Someone without write access gets no answer.
@@ -125,48 +162,83 @@ impl Bot {
             None => Err("The bot's token may not ask who has write access."),
         };
         let actor = format!("{} (on {})", pending.user.login.replace('\0', ""), thread.id);
+        let author = Author { name: &actor, origin: pending.origin };
         let outcome = match command {
-            Ok(command) => self.execute(command, discussion, thread, diagnosis, &actor).await,
+            Ok(command) => self.execute(command, discussion, thread, diagnosis, author).await,
             Err(reason) => Err(ServiceError::Invalid(reason)),
         };
-        thread.state.command_refusal = match outcome {
+        let refusal = match outcome {
             Ok(()) => None,
             Err(ServiceError::Internal(error)) => return Err(error),
             Err(refusal) => Some(refusal.to_string()),
         };
-        Ok(thread.state.command_refusal.is_none())
+        let was_carried_out = refusal.is_none();
+        // Words that were not addressed to the bot get no complaint from it.
+        if pending.origin == Origin::Command {
+            thread.state.command_refusal = refusal;
+        }
+        Ok(was_carried_out)
     }
 
+    /// Carries a command out. A decision is about the group of the main finding, or else about the issue alone.
     async fn execute(
         &self,
         command: Command,
         discussion: &Discussion<'_>,
         thread: &mut Thread,
         diagnosis: &Diagnosis,
-        actor: &str,
+        author: Author<'_>,
     ) -> Result<(), ServiceError> {
-        match command {
-            Command::Cause(cause) => {
-                self.decide(diagnosis, Change { corrected_cause: Some(cause), ..Change::default() }, actor)
-                    .await?;
+        let decide_on_issue = async |kind: Queue, suggestion: Option<Suggestion>| {
+            self.service
+                .decide_on_tracker(diagnosis.view.id, kind, suggestion.as_ref(), author.origin, author.name)
+                .await
+        };
+        match (command, diagnosis.main_finding()) {
+            (Command::Cause(cause), Some(finding)) => {
+                thread.state.cause = None;
+                let change = Change { corrected_cause: Some(cause), ..Change::default() };
+                self.service.decide_on_finding(&finding, change, author.name).await?;
             }
-            Command::Fixed(version) => {
+            (Command::Cause(cause), None) => thread.state.cause = cause,
+            (Command::Fixed(version), Some(finding)) => {
+                decide_on_issue(Queue::Shipped, None).await?;
                 let status =
                     Some(if version.is_some() { GroupStatus::Fixed } else { GroupStatus::Confirmed });
                 let fixed_in = Some(version.map(|version| version.as_str().to_owned()));
-                self.decide(diagnosis, Change { status, fixed_in, ..Change::default() }, actor).await?;
+                let fixed_product = Some(ProductName::to_fix(finding.finding).as_str().to_owned());
+                self.service
+                    .decide_on_finding(
+                        &finding,
+                        Change { status, fixed_in, fixed_product, ..Change::default() },
+                        author.name,
+                    )
+                    .await?;
             }
-            Command::Duplicate(Some(number)) => {
-                self.mark_duplicate(number.into(), discussion, thread, diagnosis, actor).await?;
+            (Command::Fixed(version), None) => {
+                let issue = self.service.inbox_issue(diagnosis.view.id).await?;
+                let product = issue.and_then(|issue| issue.triage?.product).or(thread
+                    .id
+                    .repository
+                    .provider()
+                    .map(ProductName::named));
+                let shipped = version
+                    .map(|version| Suggestion::Shipped { version: version.as_str().to_owned(), product });
+                decide_on_issue(Queue::Shipped, shipped).await?;
             }
-            Command::Duplicate(None) => {
-                thread.state.duplicate_of = None;
+            (Command::Duplicate(Some(number)), _) => {
+                self.merge_with_original(number.into(), discussion, thread, diagnosis, author.name).await?;
+                decide_on_issue(Queue::Duplicates, Some(Suggestion::Duplicate { number: number.into() }))
+                    .await?;
+            }
+            (Command::Duplicate(None), _) => {
+                decide_on_issue(Queue::Duplicates, None).await?;
                 if let Some(merged) = thread.state.merged.take() {
-                    self.service.edit_group(merged, Edit::Unmerge, actor).await?;
+                    self.service.edit_group(merged, Edit::Unmerge, author.name).await?;
                 }
             }
-            Command::Ignore(is_ignored) => thread.state.is_ignored = is_ignored,
-            Command::Rerun => {
+            (Command::Ignore(is_ignored), _) => thread.state.is_ignored = is_ignored,
+            (Command::Rerun, _) => {
                 thread.state.content_hash = None;
                 thread.state.comment_id = None;
                 thread.state.is_ignored = false;
@@ -175,16 +247,8 @@ impl Bot {
         Ok(())
     }
 
-    /// Applies a decision to the group of the thread's main finding.
-    async fn decide(&self, diagnosis: &Diagnosis, change: Change, actor: &str) -> Result<(), ServiceError> {
-        let finding = diagnosis
-            .main_finding()
-            .ok_or(ServiceError::Invalid("The issue holds no error that it could be about."))?;
-        self.service.decide_on_finding(&finding, change, actor).await
-    }
-
-    /// Marks the thread as a duplicate of another issue, and merges their groups if both findings are certain.
-    async fn mark_duplicate(
+    /// Reads the issue that a thread duplicates, and merges their groups if both findings are certain.
+    async fn merge_with_original(
         &self,
         number: i64,
         discussion: &Discussion<'_>,
@@ -207,7 +271,6 @@ impl Bot {
             self.service.edit_group(own, Edit::MergeInto(other), actor).await?;
             thread.state.merged = Some(own);
         }
-        thread.state.duplicate_of = Some(number);
         Ok(())
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use reqwest::StatusCode;
 
 use super::Bot;
-use crate::domain::threads::{Mode, Repository, Thread};
+use crate::domain::inbox::IssueState;
+use crate::domain::threads::{Mode, Repository, Thread, ThreadState};
 use crate::forge::{ForgeError, Issue, RepoClient};
 
 /// How long a 404 has to last before it may mean that the issue is deleted.
@@ -31,7 +32,7 @@ impl Bot {
             // Gitea answers so for a deleted issue, but any forge may do so for a moment.
             ForgeError::Status(StatusCode::NOT_FOUND) => {
                 self.service.mark_issue_missing(&thread.id, GRACE_PERIOD).await?
-                    && !listed_issues(client, number).await?.contains(&number)
+                    && listed_issues(client, number).await?.iter().all(|listed| listed.number != number)
             }
             _ => error.is_gone(),
         };
@@ -43,6 +44,8 @@ impl Bot {
     }
 
     /// Queues upkeep for each known issue that the repository no longer lists, since no delivery may have said so.
+    ///
+    /// The list also shows which issues are closed, in a repository that sends no deliveries too.
     pub(super) async fn enqueue_unlisted_issues(&self, repository: &Repository) -> anyhow::Result<()> {
         // A repository that was only imported has no mode, and is searched.
         if repository.mode == Some(Mode::Off) {
@@ -55,22 +58,24 @@ impl Bot {
             return Ok(());
         }
         let listed = listed_issues(&client, oldest).await?;
+        self.service.update_issue_states(&repository.name, &listed).await?;
+        let listed: BTreeSet<_> = listed.iter().map(|state| state.number).collect();
         numbers.retain(|number| !listed.contains(number));
         self.service.enqueue_upkeep(&repository.name, &numbers).await
     }
 }
 
-/// Returns the numbers of a repository's issues, from the newest back to at least `oldest`.
-async fn listed_issues(client: &RepoClient<'_>, oldest: i64) -> Result<BTreeSet<i64>, ForgeError> {
-    let mut numbers = BTreeSet::new();
+/// Returns the states of a repository's issues, from the newest back to at least `oldest`.
+async fn listed_issues(client: &RepoClient<'_>, oldest: i64) -> Result<Vec<IssueState>, ForgeError> {
+    let mut states = Vec::new();
     let mut next = Some(client.first_page(None));
     while let Some(path) = next {
         let page = client.issues(&path).await?;
-        numbers.extend(page.items.iter().map(|issue| issue.number));
+        states.extend(page.items.iter().map(|issue| issue.state(&ThreadState::default())));
         if !page.items.is_empty() && page.items.iter().all(|issue| issue.number < oldest) {
             break;
         }
         next = page.next;
     }
-    Ok(numbers)
+    Ok(states)
 }

@@ -7,7 +7,8 @@ use tftriage_engine::{Analysis, Cause, ErrorKind, Finding, MissingInfo, Verdict,
 use tftriage_source::Inspection;
 
 use crate::domain::groups::KnownBug;
-use crate::domain::reports::Authorship;
+use crate::domain::inbox::InboxIssue;
+use crate::domain::threads::{Repository, Thread};
 use crate::service::reports::view::ReportView;
 use crate::service::threads::mirror::FiledFinding;
 
@@ -15,6 +16,15 @@ use crate::service::threads::mirror::FiledFinding;
 pub(super) struct Diagnosis {
     pub view: ReportView,
     pub linked: Vec<ReportView>,
+}
+
+/// All that the bot's comment and labels are made from.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'s> {
+    pub diagnosis: &'s Diagnosis,
+    pub issue: &'s InboxIssue,
+    pub thread: &'s Thread,
+    pub repository: &'s Repository,
 }
 
 /// A thread's findings, without repeats.
@@ -43,21 +53,10 @@ impl Diagnosis {
         self.views().filter_map(|view| view.analysis.as_ref())
     }
 
-    /// Returns whether all the evidence for a finding is in parts that the issue's author did not write.
-    fn is_by_others(&self, finding: &Finding) -> bool {
-        let is_theirs = |index: usize| {
-            self.view
-                .parts
-                .iter()
-                .any(|part| part.number.index() == index && part.authorship == Authorship::SomeoneElse)
-        };
-        !finding.evidence.is_empty() && finding.evidence.iter().all(|evidence| is_theirs(evidence.part))
-    }
-
     /// Sorts the readable findings into those that the issue is about and those that are other bugs.
     pub fn findings(&self) -> ThreadFindings<'_> {
         let (mut others, mut main): (Vec<_>, Vec<_>) =
-            errors(&self.view).partition(|finding| self.is_by_others(finding));
+            errors(&self.view).partition(|finding| self.view.is_by_others(finding));
         main.extend(self.linked.iter().flat_map(errors));
         if main.iter().all(is_undetermined) && self.verdicts().is_empty() {
             main.append(&mut others);

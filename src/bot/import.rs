@@ -3,7 +3,7 @@
 use super::Bot;
 use super::diagnosis::Diagnosis;
 use super::reading::Discussion;
-use crate::domain::threads::{Repository, RepositoryName, ThreadId};
+use crate::domain::threads::{Repository, RepositoryName, ThreadId, ThreadState};
 use crate::forge::{Comment, Issue, RepoClient, with_retries};
 
 impl Bot {
@@ -23,6 +23,7 @@ impl Bot {
         self.service.record_repository(name, info.private).await?;
         let repository = self.service.confirm_repository(name, info.id, info.private).await?;
         let (mut seen, mut read) = (0, 0);
+        let mut oldest_read = None;
         let mut next = Some(client.first_page(None));
         while let Some(path) = next {
             // An installation's token does not outlast a long import.
@@ -31,11 +32,19 @@ impl Bot {
             for issue in &page.items {
                 if self.import_if_changed(&client, &repository, issue).await? {
                     read += 1;
+                    oldest_read = Some(issue.number);
                 }
                 seen += 1;
                 progress(seen, read);
             }
+            let states: Vec<_> =
+                page.items.iter().map(|issue| issue.state(&ThreadState::default())).collect();
+            self.service.update_issue_states(name, &states).await?;
             next = page.next;
+        }
+        // The newest come first, and may have been triaged before their originals were here.
+        if let Some(number) = oldest_read {
+            self.service.outdate_issues_after(name, number).await?;
         }
         Ok((seen, read))
     }
@@ -57,7 +66,23 @@ impl Bot {
             comments = with_retries(async || client.comments(issue.number).await).await?;
         }
         let _lock = self.service.lock_bot().await?;
-        Ok(self.import_issue(client, repository, issue, &comments).await?.is_some())
+        let mut thread = self.service.ensure_thread(&thread.id).await?;
+        if thread.is_report_deleted {
+            return Ok(false);
+        }
+        let discussion = Discussion {
+            client,
+            repository,
+            issue,
+            comments: comments.iter().collect(),
+            waits_for_files: false,
+        };
+        let diagnosis = self.read_thread(&discussion, &mut thread).await?;
+        // Only a token can ask who is a maintainer.
+        if client.has_token() {
+            self.take_maintainers_words(&discussion, &mut thread, &diagnosis).await?;
+        }
+        Ok(true)
     }
 
     /// Reads one issue, unless its report has been deleted. The caller must hold the bot's lock.

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use tftriage_engine::{Cause, Confidence, Owner};
 
 use super::Bot;
-use super::diagnosis::Diagnosis;
-use crate::domain::threads::{LabelState, MAX_LABEL_BYTES, Repository, Thread};
+use super::diagnosis::{Diagnosis, Subject};
+use crate::domain::threads::{Extra, LabelState, MAX_LABEL_BYTES, Repository, Thread};
+use crate::domain::triage::Suggestion;
 use crate::forge::{Issue, RepoClient};
 
 /// What labels are made from, which a readable finding and a verdict both have.
@@ -17,26 +18,57 @@ struct Judgement<'j> {
     owner: Owner,
 }
 
-/// Returns the labels for a thread's most important finding, under the repository's names for them.
-pub(super) fn wanted(diagnosis: &Diagnosis, repository: &Repository) -> BTreeSet<String> {
+/// Returns the labels that a thread should have, under the repository's names for them.
+pub(super) fn wanted(subject: Subject<'_>, asks_for_information: bool) -> BTreeSet<String> {
+    let Subject { diagnosis, thread, repository, .. } = subject;
     let best = best_judgement(diagnosis);
-    let mut names = Vec::new();
+    let mut names = extra_labels(subject);
     if let Some(provider) = best.as_ref().and_then(|best| best.provider).or(diagnosis.provider()) {
         names.push(format!("provider/{provider}"));
     }
-    if let Some(best) = best {
-        if best.cause != Cause::Undetermined && best.confidence != Confidence::Low {
-            names.push(format!("cause/{}", best.cause));
-            if best.owner != Owner::Unknown {
-                names.push(format!("owner/{}", best.owner));
-            }
+    if let Some(cause) = thread.state.cause {
+        names.push(format!("cause/{cause}"));
+    } else if let Some(best) =
+        best.filter(|best| best.cause != Cause::Undetermined && best.confidence != Confidence::Low)
+    {
+        names.push(format!("cause/{}", best.cause));
+        if best.owner != Owner::Unknown {
+            names.push(format!("owner/{}", best.owner));
         }
-        if !diagnosis.missing().is_empty() {
-            names.push("needs-information".to_owned());
-        }
+    }
+    if asks_for_information {
+        names.push("needs-information".to_owned());
     }
     let renamed = names.into_iter().map(|name| rename(name, repository));
     renamed.filter(|name| (1..=MAX_LABEL_BYTES).contains(&name.len())).collect()
+}
+
+/// Returns the labels that the repository has turned on.
+fn extra_labels(Subject { diagnosis, issue, repository, .. }: Subject<'_>) -> Vec<String> {
+    let Some(reading) = issue.triage.as_ref().map(|triage| &triage.reading) else { return Vec::new() };
+    // The triage may have taken a type's name from a source that this repository's readers may not see.
+    let may_name = |name: &&String| {
+        let is_written = |title: &String| title.contains(name.as_str());
+        diagnosis.view.source.is_some()
+            || issue.name.title.as_ref().is_some_and(is_written)
+            || diagnosis
+                .view
+                .analysis
+                .as_ref()
+                .is_some_and(|analysis| analysis.subject.resource_type.as_ref() == Some(name))
+    };
+    let label = |extra: &Extra| match extra {
+        Extra::RelatedIssues => None,
+        Extra::TypeLabels => reading.issue_type.map(|own| format!("type/{own}")),
+        Extra::ResourceLabels => {
+            reading.resource_type.as_ref().filter(may_name).map(|name| format!("resource/{name}"))
+        }
+        Extra::RegressionLabel => {
+            let is_dismissed = issue.has_dismissed(&Suggestion::Regression(reading.regression.clone()?));
+            (!is_dismissed).then(|| "regression".to_owned())
+        }
+    };
+    repository.extras.iter().filter_map(label).collect()
 }
 
 /// Returns the first finding or verdict whose confidence is not low, or else the first of all.

@@ -9,6 +9,7 @@ mod catch_up;
 mod commands;
 mod comment;
 mod deletion;
+mod demo;
 mod diagnosis;
 mod import;
 mod labels;
@@ -18,8 +19,10 @@ mod sources;
 mod visit;
 mod webhook;
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
+use crate::domain::threads::Mode;
 use crate::forge::Forge;
 use crate::forge::app::InstallationTokens;
 use crate::service::Service;
@@ -34,6 +37,8 @@ pub struct Bot {
     /// The webhook secret from the settings. An App brings its own.
     webhook_secret: Option<String>,
     base_url: String,
+    /// The mode that the operator has chosen for new repositories.
+    start_mode: Option<Mode>,
     tokens: InstallationTokens,
 }
 
@@ -44,11 +49,41 @@ impl Bot {
         webhook_secret: Option<String>,
         base_url: String,
     ) -> Self {
-        Self { service, forge, webhook_secret, base_url, tokens: InstallationTokens::default() }
+        Self {
+            service,
+            forge,
+            webhook_secret,
+            base_url,
+            start_mode: None,
+            tokens: InstallationTokens::default(),
+        }
+    }
+
+    pub fn with_start_mode(self, start_mode: Option<Mode>) -> Self {
+        Self { start_mode, ..self }
+    }
+
+    pub fn start_mode(&self) -> Option<Mode> {
+        self.start_mode
+    }
+
+    pub fn has_webhook_secret(&self) -> bool {
+        self.webhook_secret.as_ref().is_some_and(|secret| !secret.is_empty())
     }
 
     pub fn forge(&self) -> &Forge {
         &self.forge
+    }
+
+    /// Returns what links in comments start with, or `None` if nobody else could follow them.
+    pub fn public_url(&self) -> Option<&str> {
+        let url = reqwest::Url::parse(&self.base_url).ok()?;
+        let host = url.host_str()?.trim_matches(['[', ']']);
+        let is_local = match host.parse::<IpAddr>() {
+            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+            Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        };
+        (!is_local).then_some(&self.base_url)
     }
 
     /// Returns what links to this service start with.

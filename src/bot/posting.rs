@@ -2,7 +2,7 @@
 
 use super::Bot;
 use super::comment::MARKER;
-use crate::domain::threads::Thread;
+use crate::domain::threads::{Posting, Thread};
 use crate::forge::{Comment, RepoClient, User};
 
 /// The text in place of a comment whose grounds were edited away.
@@ -51,15 +51,27 @@ impl Bot {
                 client.edit_comment(own.id, &body).await?;
             }
             thread.state.comment_id = Some(own.id);
+            thread.state.posting = Some(Posting::Posted);
             return self.service.save_thread(thread).await;
         }
         // Whoever deleted the comment does not want it back.
         let was_deleted = thread.state.comment_id.is_some();
         if may_start && !was_deleted && thread.state.comment.is_some() {
             thread.state.comment_id = Some(client.post_comment(thread.id.number, &body).await?);
+            thread.state.posting = Some(Posting::Posted);
             self.service.save_thread(thread).await?;
         }
         Ok(())
+    }
+}
+
+/// Compares what the bot has to say with its comment on the forge.
+pub(super) fn compare(thread: &Thread, own: Option<&Comment>) -> Posting {
+    match own {
+        Some(own) if has_body(own, &wanted_body(thread)) => Posting::Posted,
+        Some(_) => Posting::Behind,
+        None if thread.state.comment_id.is_some() => Posting::Deleted,
+        None => Posting::NotPosted,
     }
 }
 

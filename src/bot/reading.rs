@@ -82,6 +82,7 @@ impl Bot {
         thread.state.url = Some(url);
         thread.state.read_as_of = Some(issue.updated_at);
         self.service.save_thread(thread).await?;
+        self.service.record_issue(id, &thread.id.repository, issue.state(&thread.state)).await?;
         Ok(diagnosis)
     }
 
@@ -123,7 +124,10 @@ impl Bot {
                         authorship,
                         content,
                     })),
-                    Err(FetchError::Forge(error)) if is_worth_waiting_for(&error) => return Err(error.into()),
+                    // As plain text, so that a limit on gists or files does not pause the visits to all other issues.
+                    Err(FetchError::Forge(error)) if is_worth_waiting_for(&error) => {
+                        anyhow::bail!("a linked file is out of reach: {error}")
+                    }
                     Err(error) => {
                         notices.push(format!("A file that is linked in the {name} was left out: {error}."))
                     }

@@ -2,10 +2,10 @@
 
 use super::Bot;
 use super::diagnosis::Diagnosis;
-use crate::domain::ProviderName;
 use crate::domain::jobs::Inspect;
 use crate::domain::sources::Location;
 use crate::domain::threads::RepositoryName;
+use crate::domain::{ProviderName, ReportId};
 use crate::service::sources::fetch::Remote;
 
 impl Bot {
@@ -41,6 +41,17 @@ impl Bot {
         self.service.inspect(question, self.forge.web_url()).await
     }
 
+    async fn try_to_inspect(&self, question: &Inspect) {
+        if let Err(error) = self.inspect(question).await {
+            tracing::warn!("an issue goes without the provider's source: {error:#}");
+        }
+    }
+
+    /// Brings the triage of the issue that a report follows up to date, with what its provider's source says.
+    pub async fn triage(&self, report: ReportId) -> anyhow::Result<()> {
+        self.service.triage_issue(report, async |question| self.try_to_inspect(question).await).await
+    }
+
     /// Adds the source's answer about a thread's main finding. It waits for that, so that the first comment has it.
     pub(super) async fn add_source_answer(
         &self,
@@ -51,9 +62,7 @@ impl Bot {
         let Some((_, question)) = self.service.source_question(view, Some(repository)).await? else {
             return Ok(());
         };
-        if let Err(error) = self.inspect(&question).await {
-            tracing::warn!("a comment goes without the provider's source: {error:#}");
-        }
+        self.try_to_inspect(&question).await;
         self.service.add_source_answer(view, Some(repository)).await
     }
 }

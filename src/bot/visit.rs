@@ -4,12 +4,15 @@
 
 use std::time::Duration;
 
+use anyhow::Context;
 use reqwest::StatusCode;
 
+use super::diagnosis::{Diagnosis, Subject};
 use super::reading::Discussion;
 use super::{Bot, comment, labels, posting};
+use crate::domain::inbox::Origin;
 use crate::domain::jobs::VisitScope;
-use crate::domain::threads::{LabelState, Repository, Thread, ThreadId};
+use crate::domain::threads::{LabelState, Mode, Posting, Repository, Thread, ThreadId};
 use crate::forge::{Comment, ForgeError, Issue, RepoClient};
 
 /// How a visit is to be made.
@@ -26,6 +29,10 @@ pub fn rate_limit(error: &anyhow::Error) -> Option<Duration> {
         Some(&ForgeError::RateLimited(wait)) => Some(wait),
         _ => None,
     }
+}
+
+fn may_start_comment(issue: &Issue, scope: VisitScope) -> bool {
+    scope == VisitScope::Full && issue.is_open() && !issue.locked
 }
 
 impl Bot {
@@ -57,7 +64,7 @@ impl Bot {
             "the bot has no token; set TFTRIAGE_GITHUB_TOKEN, or create the App on the settings page"
         );
         // This comes first, so that the issues of a repository that is out of reach are not taken for deleted.
-        let info = client.info().await?;
+        let info = self.check_access(&client, &known.name).await?;
         let repository = self.service.confirm_repository(&known.name, info.id, info.private).await?;
         let mut thread = self.service.ensure_thread(id).await?;
 
@@ -93,7 +100,11 @@ impl Bot {
             self.skip_commands_until_rerun(&discussion, thread).await?;
         }
         if !thread.is_report_deleted {
-            self.diagnose(&discussion, thread, scope).await?;
+            // A label that asks for information makes sense only beside a comment that says which.
+            let will_start = thread.state.comment_id.is_none() && may_start_comment(issue, scope);
+            let has_comment =
+                repository.effective_mode() != Mode::LabelsOnly && (own.is_some() || will_start);
+            self.diagnose(&discussion, thread, scope, has_comment).await?;
         }
         self.write_to_forge(&discussion, thread, own, scope).await?;
         if thread.is_comment_outdated {
@@ -111,12 +122,14 @@ impl Bot {
         discussion: &Discussion<'_>,
         thread: &mut Thread,
         scope: VisitScope,
+        has_comment: bool,
     ) -> anyhow::Result<()> {
         let mut diagnosis = self.read_thread(discussion, thread).await?;
         if scope == VisitScope::Full {
             let may_run = discussion.repository.effective_mode().may_run_commands();
             for command in self.pending_commands(discussion, thread) {
-                if may_run && self.run_command(&command, discussion, thread, &diagnosis).await? {
+                let counts = may_run || command.origin == Origin::Comment;
+                if counts && self.run_command(&command, discussion, thread, &diagnosis).await? {
                     diagnosis = self.read_thread(discussion, thread).await?;
                 }
                 // What is typed during a dry run counts as done too, or it would take effect long after.
@@ -124,9 +137,28 @@ impl Bot {
                 self.service.save_thread(thread).await?;
             }
         }
-        self.add_source_answer(&mut diagnosis, &thread.id.repository).await?;
-        thread.state.comment = comment::render(&diagnosis, thread, &self.base_url)?;
-        thread.state.wanted_labels = labels::wanted(&diagnosis, discussion.repository);
+        self.compose(diagnosis, discussion.repository, thread, has_comment).await
+    }
+
+    /// Stores the comment and the labels that a thread should have.
+    pub(super) async fn compose(
+        &self,
+        mut diagnosis: Diagnosis,
+        repository: &Repository,
+        thread: &mut Thread,
+        has_comment: bool,
+    ) -> anyhow::Result<()> {
+        self.triage(diagnosis.view.id).await?;
+        self.add_source_answer(&mut diagnosis, &repository.name).await?;
+        let issue =
+            self.service.inbox_issue(diagnosis.view.id).await?.context("the report was deleted meanwhile")?;
+        let subject = Subject { diagnosis: &diagnosis, issue: &issue, thread, repository };
+        let comment = comment::Comment::about(subject, self.public_url());
+        let asks = has_comment && comment.asks_for_information();
+        (thread.state.comment, thread.state.wanted_labels) = (comment.text()?, labels::wanted(subject, asks));
+        // Until the forge has been looked at, nothing may pass for posted.
+        thread.state.posting =
+            Some(if thread.state.comment_id.is_some() { Posting::Behind } else { Posting::NotPosted });
         self.service.save_thread(thread).await
     }
 
@@ -140,9 +172,10 @@ impl Bot {
     ) -> anyhow::Result<()> {
         let Discussion { client, issue, .. } = *discussion;
         let mode = discussion.repository.effective_mode();
+        thread.state.posting = Some(posting::compare(thread, own));
+        self.service.save_thread(thread).await?;
         if mode.may_comment() && !thread.state.is_ignored {
-            let may_start = scope == VisitScope::Full && issue.is_open() && !issue.locked;
-            self.set_comment(client, thread, own, may_start).await?;
+            self.set_comment(client, thread, own, may_start_comment(issue, scope)).await?;
         } else if thread.is_comment_outdated
             && let Some(own) = own
         {

@@ -9,7 +9,7 @@ use strum::IntoStaticStr;
 
 use super::Bot;
 use super::comment::MARKER;
-use crate::domain::threads::{Repository, RepositoryName, ThreadId};
+use crate::domain::threads::{Mode, Repository, RepositoryName, ThreadId};
 
 /// The actions on an issue or a comment that call for a visit.
 const ACTIONS: [&str; 11] = [
@@ -95,20 +95,27 @@ impl Payload {
 }
 
 impl Bot {
-    /// Returns a delivery's JSON, or `None` if its signature is not made with one of the webhook secrets.
+    /// Returns a delivery's JSON, if its signature is made with one of the webhook secrets. A refusal is logged.
     pub async fn verify_delivery(&self, signature: &str, body: &[u8]) -> anyhow::Result<Option<Vec<u8>>> {
-        let Some(signature) = signature.strip_prefix("sha256=").and_then(|hex| hex::decode(hex).ok()) else {
-            return Ok(None);
-        };
         let json = json_in(body);
         let app = self.app().await?;
         let secrets = [self.webhook_secret.as_deref(), app.as_ref().map(|app| app.webhook_secret())];
-        let is_signed = secrets.into_iter().flatten().filter(|secret| !secret.is_empty()).any(|secret| {
+        let secrets: Vec<_> = secrets.into_iter().flatten().filter(|secret| !secret.is_empty()).collect();
+        let is_signed_with = |secret: &str, signature: &[u8]| {
             let key = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
             // Of a form, GitHub signs the encoded body and Gitea the decoded payload.
-            [body, &json].iter().any(|signed| hmac::verify(&key, signed, &signature).is_ok())
-        });
-        Ok(is_signed.then_some(json))
+            [body, &json].iter().any(|signed| hmac::verify(&key, signed, signature).is_ok())
+        };
+        let refusal = match signature.strip_prefix("sha256=").and_then(|hex| hex::decode(hex).ok()) {
+            _ if secrets.is_empty() => "this service has no webhook secret; set TFTRIAGE_WEBHOOK_SECRET",
+            Some(signature) if secrets.iter().any(|secret| is_signed_with(secret, &signature)) => {
+                return Ok(Some(json));
+            }
+            Some(_) => "it was signed with another secret than this service's",
+            None => "it had no signature; give the webhook its secret",
+        };
+        self.service.record_refused_delivery(refusal).await?;
+        Ok(None)
     }
 
     /// Acts on a verified delivery and logs it. Once this returns, what the delivery asks for is stored.
@@ -184,7 +191,11 @@ impl Bot {
             Some(installation) if self.app().await?.is_some() => Some(installation.id),
             _ => None,
         };
-        self.service.connect_repository(&named.full_name, named.private != Some(false), installation).await
+        // With a token and no App, sending deliveries here is the repository's own choice.
+        let mode = self.start_mode.unwrap_or(if installation.is_some() { Mode::DryRun } else { Mode::Full });
+        self.service
+            .connect_repository(&named.full_name, named.private != Some(false), installation, mode)
+            .await
     }
 }
 

@@ -35,7 +35,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the site, the API and the workers
-    Serve(serve::Arguments),
+    Serve(Box<serve::Arguments>),
     /// Diagnose errors, plans and traces, offline
     Analyze(analyze::Arguments),
     /// Print an acceptance test, in the provider's style, that fails while a report's bug is there
@@ -65,7 +65,7 @@ enum Command {
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Serve(arguments) => serve::run(arguments),
+        Command::Serve(arguments) => serve::run(*arguments),
         Command::Submit(arguments) => submit::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Keys(arguments) => keys::run(arguments),

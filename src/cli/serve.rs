@@ -15,11 +15,12 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
 use super::first_link;
-use super::settings::{DEFAULT_ADDRESS, ForgeSettings, SignIn, StorageArgs};
+use super::settings::{AlertSettings, DEFAULT_ADDRESS, ForgeSettings, SignIn, StorageArgs};
 use crate::bot::Bot;
+use crate::domain::threads::Mode;
 use crate::forge::Forge;
 use crate::forge::oauth::OAuth;
-use crate::jobs::{self, ChildTask};
+use crate::jobs::{self, AlertWebhook, ChildTask};
 use crate::store::embedded::IfRunning;
 use crate::web;
 
@@ -41,10 +42,15 @@ pub struct Arguments {
     /// The secret that the forge signs its deliveries with
     #[arg(long, value_name = "SECRET", env = "TFTRIAGE_WEBHOOK_SECRET", hide_env_values = true)]
     webhook_secret: Option<String>,
+    /// The mode in which a new repository starts: off, dry_run, labels_only or full [default: dry_run for an App, full for a token]
+    #[arg(long, value_name = "MODE", env = "TFTRIAGE_START_MODE", value_parser = parse_mode)]
+    start_mode: Option<Mode>,
     #[command(flatten)]
     forge: ForgeSettings,
     #[command(flatten)]
     sign_in: SignIn,
+    #[command(flatten)]
+    alerts: AlertSettings,
     /// Serve the bundled examples, from a data folder of their own beside the real one
     #[arg(long, env = "TFTRIAGE_DEMO")]
     demo: bool,
@@ -73,6 +79,10 @@ enum ProcessRole {
     Web,
     Worker,
     Both,
+}
+
+fn parse_mode(text: &str) -> Result<Mode, &'static str> {
+    text.replace('-', "_").parse().map_err(|_| "give off, dry_run, labels_only or full")
 }
 
 fn parse_network(text: &str) -> Result<IpNet, &'static str> {
@@ -113,14 +123,17 @@ fn start_logging(level: tracing::Level) {
 async fn serve(mut arguments: Arguments) -> anyhow::Result<()> {
     // Bad settings stop the start before anything is made.
     arguments.storage.check()?;
-    let forge = arguments.forge.client()?;
+    let forge =
+        if arguments.demo { arguments.forge.client_without_token()? } else { arguments.forge.client()? };
     let oauth = arguments.sign_in.oauth()?;
+    // The demo's made-up issues must reach no real tracker or chat.
+    let alert_webhook = arguments.alerts.webhook()?.filter(|_| !arguments.demo);
     if arguments.demo {
         use_demo_folder(&mut arguments.storage)?;
     }
     let Arguments { listen, storage, demo, role, .. } = &arguments;
     if arguments.is_child {
-        return run_child_task(ChildTask::receive()?, storage, forge).await;
+        return run_child_task(ChildTask::receive()?, storage, forge, alert_webhook).await;
     }
     let metrics = start_metrics()?;
     let is_first_start = storage.data_dir.require().is_err();
@@ -130,28 +143,25 @@ async fn serve(mut arguments: Arguments) -> anyhow::Result<()> {
     storage.data_dir.create()?;
     let (database, _embedded) = storage.database(IfRunning::Refuse).await?;
     let service = storage.service(database).await?;
-    if *demo && is_first_start {
-        service.submit_examples().await?;
-        if let Err(error) = service.connect_example_source(&storage.data_dir.path.join("example")).await {
-            eprintln!("tftriage: the demo has no provider's source, since {error}");
-        }
-    }
-
     let stop = stop_on_signal()?;
     let address = format!("http://{}", listener.local_addr()?);
     let base_url = storage.public_url.clone().unwrap_or_else(|| address.clone());
+    let bot = Bot::new(Arc::clone(&service), forge, arguments.webhook_secret.clone(), base_url);
+    let bot = Arc::new(bot.with_start_mode(arguments.start_mode));
+    if *demo && is_first_start {
+        bot.fill_demo(&storage.data_dir.path.join("example")).await?;
+    }
     let way_in =
-        first_link::offer(&service, &storage.data_dir.path, &base_url, is_first_start || *demo).await?;
+        first_link::offer(&service, &storage.data_dir.path, bot.base_url(), is_first_start || *demo).await?;
     println!("tftriage is listening on {address}\n{way_in}");
 
-    let bot = Arc::new(Bot::new(Arc::clone(&service), forge, arguments.webhook_secret.clone(), base_url));
-    let settings = web_settings(&arguments, oauth, metrics);
+    let settings = web_settings(&arguments, oauth, metrics, alert_webhook.is_some());
     let pause = settings.timeouts.pause;
     let router = web::router(Arc::clone(&service), Arc::clone(&bot), settings);
     let serving = web::serve(listener, router, pause, stop.clone());
     let working = async {
         if *role != ProcessRole::Web {
-            jobs::run(&jobs::Context { service, bot }, &stop).await;
+            jobs::run(&jobs::Context { service, bot, alert_webhook }, &stop).await;
         }
     };
     let overdue = async {
@@ -189,7 +199,12 @@ fn start_metrics() -> anyhow::Result<PrometheusHandle> {
     Ok(metrics)
 }
 
-fn web_settings(arguments: &Arguments, oauth: Option<OAuth>, metrics: PrometheusHandle) -> web::Settings {
+fn web_settings(
+    arguments: &Arguments,
+    oauth: Option<OAuth>,
+    metrics: PrometheusHandle,
+    has_alert_webhook: bool,
+) -> web::Settings {
     web::Settings {
         public_url: arguments.storage.public_url.clone(),
         admin_token: arguments.admin_token.clone().filter(|token| !token.is_empty()),
@@ -198,6 +213,7 @@ fn web_settings(arguments: &Arguments, oauth: Option<OAuth>, metrics: Prometheus
         trusted_proxies: arguments.trusted_proxies.clone(),
         metrics,
         is_worker_only: arguments.role == ProcessRole::Worker,
+        has_alert_webhook,
         timeouts: web::Timeouts {
             pause: Duration::from_secs(arguments.client_timeout.into()),
             body: Duration::from_secs(arguments.body_timeout.into()),
@@ -206,11 +222,16 @@ fn web_settings(arguments: &Arguments, oauth: Option<OAuth>, metrics: Prometheus
 }
 
 /// Does the work of a process that the service has started for one job.
-async fn run_child_task(task: ChildTask, storage: &StorageArgs, forge: Forge) -> anyhow::Result<()> {
+async fn run_child_task(
+    task: ChildTask,
+    storage: &StorageArgs,
+    forge: Forge,
+    alert_webhook: Option<AlertWebhook>,
+) -> anyhow::Result<()> {
     let (database, _embedded) = storage.connect(IfRunning::Expect).await?;
     let service = storage.service(database).await?;
     let bot = Arc::new(Bot::new(Arc::clone(&service), forge, None, task.base_url));
-    let context = jobs::Context { service, bot };
+    let context = jobs::Context { service, bot, alert_webhook };
     jobs::run_in_child(&context, &task.claimed).await?;
     context.service.close().await;
     Ok(())

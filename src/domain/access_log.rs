@@ -31,10 +31,14 @@ pub enum Action {
     RevokedPerson,
     ReadmittedPerson,
     ImportedChangelog,
+    RemovedChangelog,
     ConnectedSource,
     DisconnectedSource,
     ConfiguredBot,
     MarkedRotated,
+    Triaged,
+    UndidTriage,
+    RenewedFeed,
 }
 
 /// What an entry is about.

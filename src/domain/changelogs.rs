@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 /// A changelog entry that may be about a finding.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Fix {
+    pub provider: String,
     pub version: String,
     pub text: String,
     pub url: Option<String>,

@@ -7,6 +7,7 @@ use tftriage_engine::{Cause, ErrorKind, FingerprintParts, Owner, PartName};
 use utoipa::ToSchema;
 
 use super::changelogs::Fix;
+use super::release::{ProductName, release_name};
 use super::{GroupId, ReportId};
 
 /// How far maintainers have got with a bug.
@@ -44,7 +45,7 @@ pub struct Group {
     pub resource_types: Vec<String>,
     #[serde(flatten)]
     pub decisions: Decisions,
-    /// Whether it has been reported from the fixed version or a later one since it was marked as fixed.
+    /// Whether it has been reported from the fixed version or a later one, and nobody has cleared that.
     pub is_regressed: bool,
     /// Whether it had at least three reports in seven days, and twice as many as in the seven before.
     pub is_growing: bool,
@@ -59,6 +60,14 @@ pub struct Group {
 }
 
 impl Group {
+    /// Returns the product whose release would fix it, unless that could be any of several providers.
+    pub fn product_to_fix(&self) -> Option<ProductName> {
+        if self.owner == Some(Owner::Core) || self.providers.is_empty() {
+            return Some(ProductName::core());
+        }
+        self.provider.as_deref().map(ProductName::named)
+    }
+
     /// Returns the bug in a few words, none of which is a reporter's name for anything.
     pub fn title(&self) -> String {
         let upstream_type = self.fingerprint_parts.get(PartName::UpstreamType);
@@ -78,9 +87,43 @@ pub struct Decisions {
     pub status: GroupStatus,
     /// The version with the fix. Reporters see this, and the workaround.
     pub fixed_in: Option<String>,
+    /// Whose version that is.
+    pub fixed_product: Option<ProductName>,
     pub workaround: Option<String>,
     pub corrected_cause: Option<Cause>,
     pub corrected_owner: Option<Owner>,
+}
+
+impl Decisions {
+    /// Returns the release with the fix, with its product's name.
+    pub fn fixed_release(&self) -> Option<String> {
+        Some(release_name(self.fixed_product.as_ref(), self.fixed_in.as_ref()?))
+    }
+
+    /// Returns each decision's name, with its value in words.
+    pub fn in_words(&self) -> [(&'static str, Option<String>); 5] {
+        [
+            ("status", Some(self.status.to_string())),
+            ("fixed version", self.fixed_release()),
+            ("workaround", self.workaround.clone()),
+            ("corrected cause", self.corrected_cause.map(|cause| cause.to_string())),
+            ("corrected owner", self.corrected_owner.map(|owner| owner.to_string())),
+        ]
+    }
+}
+
+/// A decision that someone else has changed since a form was loaded.
+#[derive(Debug)]
+pub struct Conflict {
+    pub name: &'static str,
+    pub theirs: Option<String>,
+    pub yours: Option<String>,
+}
+
+/// The reports that were split off from a group, and are now in another.
+pub struct SplitOff {
+    pub group: GroupId,
+    pub report_count: i64,
 }
 
 /// A value, and how often it occurs.
@@ -127,9 +170,11 @@ pub enum Edit {
 #[serde(default, deny_unknown_fields)]
 pub struct Change {
     pub status: Option<GroupStatus>,
-    /// The version with the fix, which needs the status `fixed`. Reporters see it.
+    /// The version with the fix, which also sets the status `fixed`. Reporters see it.
     #[serde(deserialize_with = "present")]
     pub fixed_in: Option<Option<String>>,
+    /// Whose version that is: a provider's short name, or `terraform`. Without it, the one that has the bug.
+    pub fixed_product: Option<String>,
     /// What reporters are told to do until then.
     #[serde(deserialize_with = "present")]
     pub workaround: Option<Option<String>>,
@@ -137,6 +182,9 @@ pub struct Change {
     pub corrected_cause: Option<Option<Cause>>,
     #[serde(deserialize_with = "present")]
     pub corrected_owner: Option<Option<Owner>>,
+    /// The decisions that the author of the change saw. It is refused if it would overwrite others.
+    #[serde(skip)]
+    pub seen: Option<Decisions>,
 }
 
 /// Tells a field that is null from one that is left out.
@@ -153,7 +201,9 @@ pub struct KnownBug {
     /// Whether a maintainer has set their cause or owner.
     pub is_corrected: bool,
     pub fixed_in: Option<String>,
-    /// Whether the report's version is before the fix. Null if either is not known.
+    /// Whose version that is.
+    pub fixed_product: Option<ProductName>,
+    /// Whether the report's version of it is before the fix. Null if either is not known.
     pub should_upgrade: Option<bool>,
     pub workaround: Option<String>,
     pub issues: Vec<String>,
@@ -162,6 +212,11 @@ pub struct KnownBug {
 }
 
 impl KnownBug {
+    /// Returns the release with the fix, with its product's name.
+    pub fn fixed_release(&self) -> Option<String> {
+        Some(release_name(self.fixed_product.as_ref(), self.fixed_in.as_ref()?))
+    }
+
     /// Returns the best of the changelog entries, if that is a bug fix.
     pub fn likely_fix(&self) -> Option<&Fix> {
         self.may_be_fixed_in.first().filter(|fix| fix.is_bug_fix)

@@ -34,6 +34,16 @@ id! {
     GroupId(i64)
 }
 id! {
+    /// The number of a decision in the inbox.
+    DecisionId(i64)
+}
+
+id! {
+    /// The number of an alert.
+    AlertId(i64)
+}
+
+id! {
     /// The number of a part within its report.
     ///
     /// Parts in clear count from 0, and those of each ciphertext from the next thousand, so that
@@ -77,6 +87,12 @@ impl PartNumber {
 }
 
 impl From<i64> for GroupId {
+    fn from(id: i64) -> Self {
+        Self(id)
+    }
+}
+
+impl From<i64> for DecisionId {
     fn from(id: i64) -> Self {
         Self(id)
     }

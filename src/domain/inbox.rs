@@ -1,142 +1,202 @@
-//! What is worked out about an issue, and what follows from that.
+//! The issues that the service has stored, the queues that they wait in, and maintainers' decisions about them.
 
-use serde::Serialize;
-use tftriage_engine::issues::Reading;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter};
+use tftriage_engine::IssueType;
 use tftriage_engine::issues::similar::Similar;
-use tftriage_engine::model::analysis::Regression;
-use tftriage_engine::{Confidence, Finding, MissingInfo};
-use tftriage_source::inspection::{Change, Suspect};
+use utoipa::ToSchema;
 
-/// The likeness from which an issue of the same type and resource is suggested as the original.
-const LIKELY_DUPLICATE: f32 = 0.4;
-/// How many of the most similar issues may be the original.
-const CANDIDATES: usize = 3;
+use super::threads::{RepositoryName, ThreadId};
+use super::triage::{Suggestion, Triage};
+use super::{DecisionId, ReportId};
 
-/// All that is worked out about an issue.
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Triage {
-    #[serde(flatten)]
-    pub reading: Reading,
-    /// The summary of its first error, if that is certain.
-    pub diagnosis: Option<String>,
-    pub similar: Vec<Similar>,
-    /// The similar issue that it most likely duplicates.
-    pub likely_original: Option<i64>,
-    pub fixes: Vec<Change>,
-    /// Where the fix of its error may belong.
-    pub suspects: Vec<Suspect>,
+/// A list of the inbox.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, EnumIter, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Queue {
+    Duplicates,
+    Shipped,
+    Regressions,
+    MissingInformation,
+    Rest,
 }
 
-/// What a maintainer is advised to do with an issue.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Suggestion {
-    Duplicate {
-        number: i64,
-    },
-    Shipped {
-        version: String,
-    },
-    Regression(Regression),
-    MissingInformation {
-        items: Vec<MissingInfo>,
-    },
-    /// There is nothing to suggest, but that a person reads it.
-    Read,
-}
-
-impl Triage {
-    /// Puts the findings about an issue together. `triage_of` gives those about an earlier issue.
-    pub fn new<'t>(
-        reading: Reading,
-        first_error: Option<&Finding>,
-        similar: Vec<Similar>,
-        triage_of: impl Fn(i64) -> Option<&'t Self>,
-    ) -> Self {
-        let diagnosis =
-            first_error.filter(|finding| finding.is_certain()).map(|finding| finding.summary.clone());
-        let is_alike = |theirs: &Self| {
-            // Two errors that are both understood share their wording, so only their fingerprints can join them.
-            let are_both_diagnosed = diagnosis.is_some() && theirs.diagnosis.is_some();
-            !are_both_diagnosed && can_be_one_issue(&reading, &theirs.reading)
-        };
-        let is_likely = |other: &&Similar| {
-            other.has_same_error
-                || other.likeness >= LIKELY_DUPLICATE && triage_of(other.number).is_some_and(is_alike)
-        };
-        let likely_original = similar.iter().take(CANDIDATES).find(is_likely).map(|other| other.number);
-        Self { reading, diagnosis, similar, likely_original, ..Self::default() }
-    }
-
-    pub fn original(&self) -> Option<&Similar> {
-        self.similar.iter().find(|other| Some(other.number) == self.likely_original)
-    }
-
-    /// Returns the best fix, if it is released and more than a guess.
-    pub fn shipped(&self) -> Option<&Change> {
-        self.fixes.first().filter(|fix| fix.version.is_some() && fix.confidence != Confidence::Low)
-    }
-
-    /// Lists the suggestions, the surest way to settle the issue first.
-    pub fn suggestions(&self) -> Vec<Suggestion> {
-        let shipped = |confidence: Confidence| {
-            let fix = self.shipped().filter(|fix| fix.confidence == confidence)?;
-            Some(Suggestion::Shipped { version: fix.version.clone()? })
-        };
-        let items = self.reading.missing.clone();
-        let all = [
-            shipped(Confidence::High),
-            self.likely_original.map(|number| Suggestion::Duplicate { number }),
-            self.reading.regression.clone().map(Suggestion::Regression),
-            shipped(Confidence::Medium),
-            (!items.is_empty()).then_some(Suggestion::MissingInformation { items }),
-            Some(Suggestion::Read),
-        ];
-        all.into_iter().flatten().collect()
-    }
-
-    /// Returns whether the evidence for a suggestion allows one reading.
-    pub fn is_sure_of(&self, suggestion: &Suggestion) -> bool {
+impl Queue {
+    pub fn of(suggestion: &Suggestion) -> Self {
         match suggestion {
-            Suggestion::Duplicate { .. } => self.original().is_some_and(|other| other.has_same_error),
-            Suggestion::Shipped { .. } => {
-                self.shipped().is_some_and(|fix| fix.confidence == Confidence::High)
-            }
-            Suggestion::Regression(_) | Suggestion::MissingInformation { .. } | Suggestion::Read => true,
+            Suggestion::Duplicate { .. } => Self::Duplicates,
+            Suggestion::Shipped { .. } => Self::Shipped,
+            Suggestion::Regression(_) => Self::Regressions,
+            Suggestion::MissingInformation { .. } => Self::MissingInformation,
+            Suggestion::Read => Self::Rest,
         }
     }
-}
 
-fn can_be_one_issue(one: &Reading, other: &Reading) -> bool {
-    let differ = |one: Option<&String>, other: Option<&String>| {
-        one.zip(other).is_some_and(|(one, other)| one != other)
-    };
-    let types_differ = one.issue_type.zip(other.issue_type).is_some_and(|(one, other)| one != other);
-    !types_differ
-        && one.is_crash == other.is_crash
-        && !differ(one.resource_type.as_ref(), other.resource_type.as_ref())
-}
-
-impl Suggestion {
-    /// Returns it in a few words, which are hedged unless it is sure.
-    pub fn headline(&self, is_sure: bool) -> String {
+    pub fn label(self) -> &'static str {
         match self {
-            Self::Duplicate { number } if is_sure => format!("Duplicate of #{number}"),
-            Self::Duplicate { number } => format!("May be a duplicate of #{number}"),
-            Self::Shipped { version } if is_sure => format!("Shipped in {version}"),
-            Self::Shipped { version } => format!("May have shipped in {version}"),
-            Self::Regression(versions) => format!("Regression: {}", regression_in_words(versions)),
-            Self::MissingInformation { items } => {
-                let names: Vec<_> = items.iter().map(|item| item.to_string().replace('_', " ")).collect();
-                format!("Ask for the {}", names.join(", the "))
-            }
-            Self::Read => "Read it".to_owned(),
+            Self::Duplicates => "Likely duplicates",
+            Self::Shipped => "Shipped",
+            Self::Regressions => "Regressions",
+            Self::MissingInformation => "Missing information",
+            Self::Rest => "The rest",
         }
     }
 }
 
-/// Returns, for example, "worked in 2.22.0, fails in 2.23.0".
-fn regression_in_words(Regression { last_good, first_bad }: &Regression) -> String {
-    let good = last_good.iter().map(|version| format!("worked in {version}"));
-    good.chain(first_bad.iter().map(|version| format!("fails in {version}"))).collect::<Vec<_>>().join(", ")
+/// The number of issues in a queue.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct QueueCount {
+    pub queue: Queue,
+    /// Counting stops at 1,000.
+    pub count: i64,
+}
+
+impl QueueCount {
+    pub const MAX: i64 = 1000;
+}
+
+/// Where a decision was made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Origin {
+    Inbox,
+    /// A command to the bot.
+    Command,
+    /// A maintainer's own words on the tracker, which the bot need not repeat.
+    Comment,
+}
+
+/// A maintainer's answer to a suggestion.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Decision {
+    pub id: DecisionId,
+    pub suggestion: Suggestion,
+    pub is_accepted: bool,
+    pub origin: Origin,
+    pub actor: String,
+    pub at: DateTime<Utc>,
+}
+
+impl Decision {
+    /// Returns what was decided, in a few words.
+    pub fn in_words(&self) -> String {
+        match (&self.suggestion, self.is_accepted) {
+            (Suggestion::Read, _) => "Read".to_owned(),
+            (suggestion, true) => suggestion.headline(true),
+            (suggestion, false) => format!("Dismissed: {}", suggestion.headline(false)),
+        }
+    }
+}
+
+/// A suggestion that a maintainer answers.
+#[derive(Deserialize, ToSchema)]
+pub struct Choice {
+    pub report_id: ReportId,
+    /// The suggestion's `key`, or `duplicate-N` for any of the similar issues.
+    pub key: String,
+}
+
+/// An issue as lists name it.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct IssueName {
+    #[schema(value_type = String)]
+    pub repository: RepositoryName,
+    pub number: i64,
+    pub title: Option<String>,
+    pub url: Option<String>,
+    pub is_open: bool,
+}
+
+impl IssueName {
+    pub fn thread_id(&self) -> ThreadId {
+        ThreadId::new(&self.repository, self.number)
+    }
+}
+
+/// An issue that resembles a report.
+#[derive(Serialize, ToSchema)]
+pub struct SimilarIssue {
+    #[serde(flatten)]
+    pub name: IssueName,
+    pub score: f32,
+    pub reason: String,
+}
+
+/// What the tracker says of an issue, besides its text.
+#[derive(Serialize)]
+pub struct IssueState {
+    pub number: i64,
+    pub is_open: bool,
+    pub labelled_type: Option<IssueType>,
+    /// The issue's own `updated_at`.
+    pub state_as_of: DateTime<Utc>,
+}
+
+/// An issue that the service has stored.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct InboxIssue {
+    pub report_id: ReportId,
+    #[serde(flatten)]
+    pub name: IssueName,
+    pub opened_at: DateTime<Utc>,
+    /// Null until it has been worked out.
+    pub triage: Option<Triage>,
+    /// The oldest first.
+    pub decisions: Vec<Decision>,
+    /// Those of its similar issues that still exist.
+    pub similar_issues: Vec<IssueName>,
+}
+
+/// An issue whose triage is about to be worked out.
+#[derive(Deserialize)]
+pub struct IssueToTriage {
+    #[serde(flatten)]
+    pub thread: ThreadId,
+    pub is_open: bool,
+    pub labelled_type: Option<IssueType>,
+    /// Whether its thread links to a report, which may hold what the issue lacks.
+    pub has_linked_report: bool,
+    pub revision: i64,
+    pub is_outdated: bool,
+}
+
+impl InboxIssue {
+    /// Returns what maintainers have confirmed. A request for information lapses once that has come.
+    pub fn accepted(&self) -> impl Iterator<Item = &Decision> {
+        let still_lacks = self.triage.as_ref().is_some_and(|triage| !triage.reading.missing.is_empty());
+        self.decisions.iter().filter(move |decision| {
+            decision.is_accepted
+                && (still_lacks || Queue::of(&decision.suggestion) != Queue::MissingInformation)
+        })
+    }
+
+    pub fn has_dismissed(&self, suggestion: &Suggestion) -> bool {
+        self.decisions
+            .iter()
+            .any(|decision| !decision.is_accepted && decision.suggestion.key() == suggestion.key())
+    }
+
+    /// Returns the suggestion that waits for a person, if the issue needs one.
+    pub fn open_suggestion(&self) -> Option<Suggestion> {
+        if !self.name.is_open || self.accepted().next().is_some() {
+            return None;
+        }
+        self.triage.as_ref()?.suggestions().into_iter().find(|suggestion| !self.has_dismissed(suggestion))
+    }
+
+    /// Returns the suggestion with a key, if a maintainer can answer it now.
+    pub fn offered(&self, key: &str) -> Option<Suggestion> {
+        let open = self.open_suggestion()?;
+        let duplicates =
+            self.similar_issues.iter().map(|other| Suggestion::Duplicate { number: other.number });
+        std::iter::once(open).chain(duplicates).find(|suggestion| suggestion.key() == key)
+    }
+
+    /// Returns the name of one of its similar issues.
+    pub fn name_of(&self, other: &Similar) -> Option<&IssueName> {
+        self.similar_issues.iter().find(|name| name.number == other.number)
+    }
 }

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::reports::Audience;
 use super::threads::ThreadId;
-use super::{ProviderName, ReportId};
+use super::{AlertId, ProviderName, ReportId};
 
 /// How long a claim lasts unless it is renewed. A dead worker's job is taken up again after this long.
 pub const CLAIM_LIFETIME: Duration = Duration::from_secs(20);
@@ -23,6 +23,8 @@ pub enum Job {
     VisitThread(VisitThread),
     FetchSource(FetchSource),
     Inspect(Inspect),
+    TriageIssue(TriageIssue),
+    SendAlert(SendAlert),
 }
 
 impl Job {
@@ -33,6 +35,8 @@ impl Job {
             Self::Reanalyse(job) => Some(format!("reanalyse:{}", job.report)),
             // The SQL function `thread_job_key` makes the same key.
             Self::VisitThread(job) => Some(format!("thread:{}", job.thread)),
+            Self::TriageIssue(job) => Some(format!("triage:{}", job.report)),
+            Self::SendAlert(job) => Some(format!("alert:{}", job.alert)),
             Self::FetchSource(job) => Some(format!("source:{}", job.provider)),
             Self::Inspect(job) => Some(format!("inspect:{}:{}:{}", job.report, job.audience, job.provider)),
         }
@@ -45,7 +49,8 @@ impl Job {
                 Some(*report)
             }
             Self::Inspect(job) => Some(job.report),
-            Self::VisitThread(_) | Self::FetchSource(_) => None,
+            Self::TriageIssue(job) => Some(job.report),
+            Self::VisitThread(_) | Self::FetchSource(_) | Self::SendAlert(_) => None,
         }
     }
 }
@@ -85,6 +90,18 @@ pub struct Inspect {
     pub provider: ProviderName,
 }
 
+/// A job that works out what to suggest about an issue.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TriageIssue {
+    pub report: ReportId,
+}
+
+/// A job that posts an alert to the operator's webhook.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SendAlert {
+    pub alert: AlertId,
+}
+
 /// How much the bot does on a visit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -114,15 +131,15 @@ pub enum Lane {
     Fetches,
     /// Look-ups in providers' sources, which someone is waiting for.
     Inspections,
+    /// Issues whose triage is outdated.
+    Inbox,
+    Alerts,
 }
 
 impl Lane {
     /// Returns whether the lane's jobs run under the bot's lock, and so one at a time across all processes.
     pub fn needs_bot_lock(self) -> bool {
-        match self {
-            Self::Bot | Self::Upkeep => true,
-            Self::Small | Self::Large | Self::Reanalysis | Self::Fetches | Self::Inspections => false,
-        }
+        matches!(self, Self::Bot | Self::Upkeep)
     }
 }
 

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter};
+use strum::{Display, EnumIter, EnumString};
+use tftriage_engine::Cause;
 
 use super::{GroupId, ReportId};
 
@@ -60,7 +61,7 @@ impl fmt::Display for RepositoryName {
 }
 
 /// What the bot may do in a repository.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Display, EnumIter)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Display, EnumIter, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Mode {
@@ -72,6 +73,16 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// Says what the bot does in this mode.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Off => "The bot reads no new issue, and writes nothing.",
+            Self::DryRun => "The bot reads issues, and writes nothing.",
+            Self::LabelsOnly => "The bot sets labels, and posts no comment.",
+            Self::Full => "The bot sets labels and comments.",
+        }
+    }
+
     /// Returns whether the bot reads issues.
     pub fn may_read(self) -> bool {
         matches!(self, Self::DryRun | Self::LabelsOnly | Self::Full)
@@ -93,6 +104,28 @@ impl Mode {
     }
 }
 
+/// What the bot adds in a repository only when it is asked to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Display, EnumIter, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Extra {
+    RelatedIssues,
+    TypeLabels,
+    ResourceLabels,
+    RegressionLabel,
+}
+
+impl Extra {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::RelatedIssues => "Name related issues in the comment",
+            Self::TypeLabels => "Label the type: `type/bug`",
+            Self::ResourceLabels => "Label the resource: `resource/NAME`",
+            Self::RegressionLabel => "Label regressions: `regression`",
+        }
+    }
+}
+
 /// A repository that has sent a delivery or been imported, with the bot's settings for it.
 #[derive(Debug, Clone, Deserialize)]
 pub struct Repository {
@@ -103,6 +136,9 @@ pub struct Repository {
     pub installation_id: Option<i64>,
     /// The repository's own name for each of the bot's labels. An empty name turns a label off.
     pub label_names: BTreeMap<String, String>,
+    pub extras: Vec<Extra>,
+    /// Why the forge refuses the bot here, if it does.
+    pub access_error: Option<String>,
     /// The time up to which the bot has looked for issues that changed without a delivery.
     pub caught_up_to: DateTime<Utc>,
 }
@@ -120,6 +156,12 @@ pub struct Delivery {
     pub event: String,
     pub subject: String,
     pub outcome: String,
+}
+
+impl Delivery {
+    pub fn was_refused(&self) -> bool {
+        self.outcome.starts_with("refused")
+    }
 }
 
 /// An issue's repository and number, which are shown as `owner/repo#12`.
@@ -178,6 +220,8 @@ pub struct ThreadState {
     pub comment_id: Option<i64>,
     /// What the bot has to say, whether or not it may post it.
     pub comment: Option<String>,
+    /// How that compared with the forge at the last visit.
+    pub posting: Option<Posting>,
     /// The labels that the bot wants, whether or not it may set them.
     pub wanted_labels: BTreeSet<String>,
     /// Who added or removed each label, by its name in lower case.
@@ -187,12 +231,37 @@ pub struct ThreadState {
     /// Why the last command was not carried out.
     pub command_refusal: Option<String>,
     pub is_ignored: bool,
-    pub duplicate_of: Option<i64>,
+    /// The cause that a maintainer gave to an issue without an error.
+    pub cause: Option<Cause>,
     /// The group that the command `duplicate` merged into another.
     pub merged: Option<GroupId>,
 }
 
 impl ThreadState {
+    /// Returns the heading under which the pages show what the bot has to say.
+    pub fn comment_heading(&self) -> &'static str {
+        let assumed = if self.comment_id.is_some() { Posting::Posted } else { Posting::NotPosted };
+        match self.posting.unwrap_or(assumed) {
+            Posting::Posted => "What the bot has posted",
+            Posting::Behind => "What the bot would say now; its posted comment is older",
+            Posting::NotPosted => "What the bot would say; nothing is posted",
+            Posting::Deleted => "What the bot would say; someone deleted its comment",
+        }
+    }
+
+    /// Returns the wanted labels that are on the issue, or else those that are not.
+    pub fn wanted_labels_where(&self, is_set: bool) -> Vec<&String> {
+        let state = |label: &String| self.labels.get(&label.to_lowercase());
+        let is_on_issue =
+            |label: &String| matches!(state(label), Some(LabelState::Added | LabelState::Theirs));
+        self.wanted_labels.iter().filter(|label| is_on_issue(label) == is_set).collect()
+    }
+
+    /// Returns whether it was the bot that added a label.
+    pub fn has_added(&self, label: &str) -> bool {
+        matches!(self.labels.get(&label.to_lowercase()), Some(LabelState::Adding | LabelState::Added))
+    }
+
     /// Drops all that came from the issue's text. What the bot has done stays, so that it is not done twice.
     pub fn forget_text(&mut self) {
         self.comment = None;
@@ -201,6 +270,18 @@ impl ThreadState {
         self.command_refusal = None;
         self.wanted_labels.clear();
     }
+}
+
+/// Whether what the bot has to say stands on the forge.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Posting {
+    Posted,
+    /// The bot's comment there has an earlier text.
+    Behind,
+    NotPosted,
+    /// A person has deleted the bot's comment.
+    Deleted,
 }
 
 /// How a label came to be on an issue, or off it.

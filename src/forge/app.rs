@@ -36,15 +36,21 @@ struct InstallationToken {
 pub struct InstallationTokens(Mutex<HashMap<i64, InstallationToken>>);
 
 /// Returns the manifest from which GitHub creates an App for the service at this address.
-pub fn manifest(base_url: &str) -> serde_json::Value {
+///
+/// Only an App that `reads_code` can fetch a private repository as a provider's source.
+pub fn manifest(base_url: &str, name: &str, reads_code: bool) -> serde_json::Value {
+    let mut permissions = json!({ "issues": "write", "metadata": "read" });
+    if reads_code {
+        permissions["contents"] = json!("read");
+    }
     json!({
-        "name": "tftriage",
+        "name": name,
         "url": base_url,
         "hook_attributes": { "url": format!("{base_url}/webhooks/github") },
         "redirect_url": format!("{base_url}/settings/bot/created"),
         "public": false,
         "default_events": ["issues", "issue_comment"],
-        "default_permissions": { "issues": "write", "metadata": "read" },
+        "default_permissions": permissions,
     })
 }
 

@@ -3,6 +3,10 @@
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use serde_json::Value;
+use tftriage_engine::issues::type_from_labels;
+
+use crate::domain::inbox::IssueState;
+use crate::domain::threads::ThreadState;
 
 /// An issue, or a pull request.
 #[derive(Deserialize)]
@@ -62,6 +66,17 @@ struct Asset {
 impl Issue {
     pub fn is_open(&self) -> bool {
         self.state == "open"
+    }
+
+    /// Returns what the tracker says of it, besides its text. The bot's own labels say nothing about its type.
+    pub fn state(&self, thread: &ThreadState) -> IssueState {
+        let names = self.labels().iter().map(|label| label.name.as_str());
+        IssueState {
+            number: self.number,
+            is_open: self.is_open(),
+            labelled_type: type_from_labels(names.filter(|name| !thread.has_added(name))),
+            state_as_of: self.updated_at,
+        }
     }
 
     pub fn is_pull_request(&self) -> bool {

@@ -17,7 +17,7 @@ use tokio::time::Instant;
 
 pub use error::{ForgeError, with_retries};
 pub use issues::{Comment, Issue, User};
-pub use repo::RepoClient;
+pub use repo::{RepoClient, RepoInfo};
 
 /// The time that GitHub asks for between two writes.
 const WRITE_PAUSE: Duration = Duration::from_secs(1);

@@ -32,6 +32,8 @@ pub(super) async fn run(context: &Context, claimed: &ClaimedJob, process: Proces
         Job::VisitThread(handler) => attempt.run(handler).await,
         Job::FetchSource(handler) => attempt.run(handler).await,
         Job::Inspect(handler) => attempt.run(handler).await,
+        Job::TriageIssue(handler) => attempt.run(handler).await,
+        Job::SendAlert(handler) => attempt.run(handler).await,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::AlertWebhook;
 use crate::bot::Bot;
 use crate::domain::jobs::Claim;
 use crate::service::Service;
@@ -11,6 +12,7 @@ use crate::service::Service;
 pub struct Context {
     pub service: Arc<Service>,
     pub bot: Arc<Bot>,
+    pub alert_webhook: Option<AlertWebhook>,
 }
 
 /// The work of one kind of job. It is implemented for the kind's payload.

@@ -8,10 +8,11 @@ use super::handler::Context;
 use crate::bot::DeletionSearches;
 
 /// Runs the tasks for ever.
-pub(super) async fn run(Context { service, bot }: &Context) {
+pub(super) async fn run(Context { service, bot, alert_webhook }: &Context) {
     let mut searches = DeletionSearches::default();
     tokio::join!(
         every(Duration::from_secs(2), async || service.refresh_indexes().await),
+        every(Duration::from_secs(5), async || service.raise_alerts(alert_webhook.is_some()).await),
         every(Duration::from_mins(1), async || service.remove_expired().await),
         every(Duration::from_mins(1), async || service.tend_mirrors().await),
         every(Duration::from_mins(15), async || bot.catch_up(&mut searches).await),

@@ -59,11 +59,12 @@ impl Worker<'_> {
         if self.run_next_job().await? {
             return Ok(true);
         }
-        // Outdated reports are queued a batch at a time, whenever their lane runs empty.
-        if self.lane == Lane::Reanalysis {
-            return self.context.service.enqueue_reanalyses().await;
+        // Outdated reports and issues are queued a batch at a time, whenever their lane runs empty.
+        match self.lane {
+            Lane::Reanalysis => self.context.service.enqueue_reanalyses().await,
+            Lane::Inbox => self.context.service.enqueue_triages().await,
+            _ => Ok(false),
         }
-        Ok(false)
     }
 
     async fn run_next_job_under_lock(&self) -> anyhow::Result<bool> {

@@ -2,6 +2,8 @@
 
 use tftriage_intake::IntakeError;
 
+use crate::domain::groups::Conflict;
+
 /// The reason for a refusal or a failure. Only `Internal` is the service's own fault.
 #[derive(Debug, thiserror::Error)]
 pub enum ServiceError {
@@ -11,6 +13,9 @@ pub enum ServiceError {
     /// The request makes no sense as it is. The text says what to change.
     #[error("{0}")]
     Invalid(&'static str),
+    /// Someone else has decided otherwise since the form was loaded.
+    #[error("Someone else has changed this since you loaded the page.")]
+    Conflict(Vec<Conflict>),
     /// A queue, the disk or the quota is full for now.
     #[error("{0}")]
     Full(&'static str),

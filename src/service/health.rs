@@ -4,11 +4,13 @@ use super::{Service, ServiceError};
 use crate::domain::jobs::{Lane, QueueSize};
 
 /// The queues that the metrics show, each with its label and its lanes.
-const QUEUES: [(&str, &[Lane]); 4] = [
+const QUEUES: [(&str, &[Lane]); 6] = [
     ("small", &[Lane::Small]),
     ("large", &[Lane::Large]),
     ("bot", &[Lane::Bot, Lane::Upkeep]),
     ("source", &[Lane::Fetches, Lane::Inspections]),
+    ("inbox", &[Lane::Inbox]),
+    ("alerts", &[Lane::Alerts]),
 ];
 
 /// The work that waits.

@@ -2,12 +2,14 @@
 //! through these.
 
 pub mod access;
+pub mod alerts;
 pub mod backup;
 mod capacity;
 pub mod changelogs;
 mod error;
 pub mod groups;
 pub mod health;
+pub mod inbox;
 mod jobs;
 pub mod keys;
 pub mod lists;

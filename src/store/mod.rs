@@ -1,11 +1,13 @@
 //! All SQL, the blob store, the mirrors of repositories and the embedded Postgres.
 
 pub mod access;
+pub mod alerts;
 mod blobs;
 mod dump;
 pub mod embedded;
 pub mod groups;
 
+pub mod inbox;
 pub mod jobs;
 pub mod mirrors;
 mod outage;

@@ -3,6 +3,7 @@
 use sqlx::types::Json;
 use tftriage_source::Summary;
 
+use super::inbox::triage;
 use super::{Database, Transaction};
 use crate::domain::jobs::Inspect;
 use crate::domain::sources::{ConnectedSource, Location};
@@ -47,6 +48,7 @@ pub async fn connect(
 
 /// Removes a source with its answers, and returns whether there was one.
 pub async fn disconnect(transaction: &mut Transaction, provider: &ProviderName) -> sqlx::Result<bool> {
+    triage::outdate_source(transaction, provider).await?;
     let deleted = sqlx::query!("DELETE FROM sources WHERE provider = $1", provider.as_str());
     Ok(deleted.execute(&mut **transaction).await?.rows_affected() == 1)
 }
@@ -73,20 +75,34 @@ impl Database {
     /// Records a fetch that worked, unless the provider has been connected to another repository meanwhile.
     pub async fn record_fetch(&self, source: &ConnectedSource, fetched: &Fetched) -> sqlx::Result<()> {
         let summary = fetched.summary.as_ref();
+        let mut transaction = self.begin().await?;
         sqlx::query!(
-            "UPDATE sources SET state = $3, is_open_to_all = $4,
-                 newest_version = CASE WHEN $5 THEN newest_version ELSE $6 END, checked_at = now(), error = NULL
+            "UPDATE sources SET state = $3, is_open_to_all = $4, checked_at = now(), error = NULL,
+                 newest_version = CASE WHEN $5::text[] IS NULL THEN newest_version ELSE $6 END,
+                 type_names = coalesce($5, type_names)
              WHERE provider = $1 AND location = $2",
             source.provider.as_str(),
             source.location.to_string(),
             fetched.state,
             fetched.is_open_to_all,
-            summary.is_none(),
+            summary.map(|summary| summary.type_names.as_slice()),
             summary.and_then(|summary| summary.newest_version.as_deref()),
         )
-        .execute(&self.pool)
+        .execute(&mut *transaction)
         .await?;
-        Ok(())
+        if source.state.as_deref().is_none_or(str::is_empty) {
+            triage::outdate_source(&mut transaction, &source.provider).await?;
+        } else if summary.is_some_and(|summary| summary.newest_version != source.newest_version) {
+            triage::outdate_provider(&mut transaction, &source.provider).await?;
+        }
+        transaction.commit().await
+    }
+
+    /// Lists the resources and data sources of a connected provider.
+    pub async fn type_names(&self, provider: &ProviderName) -> sqlx::Result<Vec<String>> {
+        let names =
+            sqlx::query_scalar!("SELECT type_names FROM sources WHERE provider = $1", provider.as_str());
+        Ok(names.fetch_optional(&self.pool).await?.unwrap_or_default())
     }
 
     /// Records a fetch that failed. The repository may have become private, so it counts as private for now.

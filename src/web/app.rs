@@ -25,6 +25,7 @@ pub struct Settings {
     pub trusted_proxies: Vec<ipnet::IpNet>,
     pub metrics: metrics_exporter_prometheus::PrometheusHandle,
     pub is_worker_only: bool,
+    pub has_alert_webhook: bool,
     pub timeouts: Timeouts,
 }
 

@@ -22,6 +22,8 @@ pub struct Visitor {
     /// Whether a change came with a session's cookie but without its token, so that the cookie does not
     /// count.
     pub lacks_csrf_token: bool,
+    /// The path that they asked for, which the site's navigation marks.
+    pub path: String,
 }
 
 /// Compares two secrets in constant time.
@@ -32,7 +34,8 @@ pub fn is_same_secret(one: &str, other: &str) -> bool {
 impl Visitor {
     /// Identifies the caller by a bearer token, or else by a session's cookie.
     pub async fn identify(request: &Parts, app: &App) -> Result<Self, Problem> {
-        let without_session = |caller| Self { caller, csrf: String::new(), lacks_csrf_token: false };
+        let without_session =
+            |caller| Self { caller, path: request.uri.path().to_owned(), ..Self::stranger() };
         let authorization =
             request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         if let Some((_, token)) = authorization.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
@@ -52,7 +55,7 @@ impl Visitor {
             return Ok(Self { lacks_csrf_token: true, ..without_session(Caller::Stranger) });
         }
         let caller = app.service.identify_session(session.value()).await?;
-        Ok(Self { caller, csrf, lacks_csrf_token: false })
+        Ok(Self { csrf, ..without_session(caller) })
     }
 
     pub fn maintainer(&self) -> Option<&Maintainer> {
@@ -65,12 +68,18 @@ impl Visitor {
         hex::encode(&Sha256::digest(&self.csrf)[..16])
     }
 
+    /// Returns whether they are on the page that a link leads to, or on one below it.
+    pub fn is_at(&self, link: &str) -> bool {
+        let section = link.split('?').next().unwrap_or(link);
+        self.path.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
     pub fn is_admin(&self) -> bool {
         self.maintainer().is_some_and(|maintainer| maintainer.role == Role::Admin)
     }
 
     pub fn stranger() -> Self {
-        Self { caller: Caller::Stranger, csrf: String::new(), lacks_csrf_token: false }
+        Self { caller: Caller::Stranger, csrf: String::new(), lacks_csrf_token: false, path: String::new() }
     }
 }
 

@@ -74,7 +74,7 @@ pub fn router(service: Arc<Service>, bot: Arc<Bot>, settings: Settings) -> Route
             Problem::from_status(StatusCode::INTERNAL_SERVER_ERROR).into_response()
         }))
         .layer(middleware::from_fn_with_state(app.settings.timeouts, deadline::enforce))
-        .layer(middleware::from_fn(error_response::render))
+        .layer(middleware::from_fn_with_state(app.clone(), error_response::render))
         .layer(middleware::map_response(headers::add))
         .layer(middleware::from_fn(observe::request))
         .with_state(app)

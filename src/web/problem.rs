@@ -130,6 +130,9 @@ impl From<ServiceError> for Problem {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, message)
             }
             ServiceError::Invalid(detail) => Self::invalid(detail),
+            ServiceError::Conflict(_) => {
+                Self::new(StatusCode::CONFLICT, ErrorCode::InvalidRequest, error.to_string())
+            }
             ServiceError::Full(reason) => Self::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 ErrorCode::Unavailable,

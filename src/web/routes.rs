@@ -23,7 +23,7 @@ use crate::service::ServiceError;
 #[strum(serialize_all = "snake_case")]
 pub enum Access {
     Anyone,
-    /// Whoever has the report's id, who sees as much of it as they may.
+    /// Whoever has an address that cannot be guessed: a report's, of which they see what they may, or the feed's.
     Link,
     /// Whoever has the report's receipt. The handler checks it against the report.
     Receipt,

@@ -22,7 +22,8 @@ const STATED: [(&str, &str); 6] = [
          GET /sign-in; GET /sign-in/github; GET /sign-in/github/callback; GET /sign-in/{token}; GET /keys/age; GET /keys/pgp;
          POST /sign-in/{token}; GET /static/{*path}; GET /healthz; GET /readyz",
     ),
-    ("link", "GET /reports/{id}; GET /reports/{id}/parts/{part}; GET /api/v1/reports/{id}; GET /api/v1/reports/{id}/text"),
+    ("link", "GET /reports/{id}; GET /reports/{id}/parts/{part}; GET /api/v1/reports/{id}; GET /api/v1/reports/{id}/text;
+         GET /api/v1/reports/{id}/similar; GET /alerts/feed/{key}"),
     (
         "receipt",
         "GET /reports/{id}/receipt/{key}; POST /reports/{id}/receipt/{key}; GET /reports/{id}/receipt/{key}/parts/{part};
@@ -36,7 +37,9 @@ const STATED: [(&str, &str); 6] = [
          POST /api/v1/groups/{id}/merge; DELETE /api/v1/groups/{id}/merge; POST /api/v1/groups/{id}/split;
          POST /api/v1/groups/{id}/issues; DELETE /api/v1/groups/{id}/issues; GET /api/v1/facets/{list}; GET /api/v1/days;
          GET /api/v1/export/{list}/{format}; GET /api/v1/changelogs; GET /metrics; POST /reports/{id}/retry;
-         GET /bot; POST /bot/retry; GET /api/v1/sources",
+         GET /bot; POST /bot/retry; GET /api/v1/sources; GET /groups/{id}/move; GET /inbox; POST /inbox; GET /alerts; GET /api/v1/alerts;
+         GET /api/v1/inbox; GET /api/v1/inbox/{queue}; GET /api/v1/decisions; POST /api/v1/decisions;
+         DELETE /api/v1/decisions/{id}; GET /api/v1/reports/{id}/issue",
     ),
     (
         "admin",
@@ -47,7 +50,8 @@ const STATED: [(&str, &str); 6] = [
          POST /settings/sessions/{id}/revoke; POST /settings/sign-in-links/{id}/revoke; GET /api/v1/people;
          DELETE /api/v1/people/{name}; POST /api/v1/people/{name}/readmit; GET /api/v1/sessions; DELETE /api/v1/sessions/{id};
          GET /api/v1/sign-in-links; DELETE /api/v1/sign-in-links/{id}; PUT /api/v1/sources/{provider};
-         DELETE /api/v1/sources/{provider}; POST /settings/sources; POST /settings/sources/{provider}/disconnect",
+         DELETE /api/v1/sources/{provider}; POST /settings/sources; POST /settings/sources/{provider}/disconnect;
+         POST /alerts/feed; POST /settings/changelogs/{provider}/remove; DELETE /api/v1/changelogs/{provider}",
     ),
 ];
 

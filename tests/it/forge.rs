@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::support::fakes::{null_became_empty, with_version};
 use crate::support::github::{GitHub, REPOSITORY, SECRET, deliver, settle};
 use crate::support::stub::{self, reply};
-use crate::support::{ADMIN, Answer, Server, eventually, items, output, packing, string, text};
+use crate::support::{ADMIN, Answer, Server, eventually, items, output, packing, string, text, tftriage};
 
 fn error(attribute: &str) -> String {
     with_version(&null_became_empty("acme_team.ops", attribute), "1.0.0")
@@ -315,4 +315,25 @@ fn a_token_that_may_not_ask_who_it_is_still_knows_its_comment() {
     });
     github.notify(&server, github.open(&error("a")));
     assert_eq!(github.bots_comments(1).len(), 1);
+}
+
+#[test]
+fn an_audit_follows_a_renamed_repository_and_says_which_issue_it_could_not_read() {
+    let github = GitHub::start();
+    github.open_titled("Doors jam", &(0..31).cycle().take(4000).map(char::from).collect::<String>());
+    github.hook(|call, data| match call.uri.path().trim_start_matches("/api/v3") {
+        "/repos/acme/former" => {
+            let location = [("location", format!("{}/api/v3/repositories/1", data.url))];
+            Some((StatusCode::MOVED_PERMANENTLY, location).into_response())
+        }
+        "/repositories/1" => Some(reply(200, json!({ "full_name": REPOSITORY }))),
+        _ => None,
+    });
+    let mut command = tftriage();
+    command
+        .env("TFTRIAGE_GITHUB_API_URL", github.api_url())
+        .env("TFTRIAGE_GITHUB_TOKEN", &github.data().valid_tokens[0]);
+    let audit = text(&output(command.args(["audit", "acme/former"]), b""));
+    assert!(audit.starts_with(&format!("# Triage of {REPOSITORY}")), "{audit}");
+    assert!(audit.contains("`Doors jam`") && audit.contains("Only its title was read."), "{audit}");
 }

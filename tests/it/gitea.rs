@@ -8,8 +8,8 @@ use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::fakes::{Fakes, null_became_empty};
-use crate::support::github::settle;
+use crate::support::fakes::{Fakes, TWINS, null_became_empty};
+use crate::support::github::{inbox, settle};
 use crate::support::packing::{self, file};
 use crate::support::{
     ADMIN, Answer, Server, eventually, fixtures, free_port, items, output, peer, string, text,
@@ -201,4 +201,39 @@ fn the_bot_on_gitea() {
     assert!(audit.contains("| Read | 5 |") && audit.contains("/issues/2), [#5]"), "{audit}");
     output(fresh.command().args(["import", "issues", name]), b"");
     assert_eq!(items(&fresh.get_as(ADMIN, "/api/v1/reports").json()["items"]).len(), 5);
+
+    // A decision on the dashboard reaches the comment.
+    let group = &server.get_as(ADMIN, "/api/v1/groups?q=motto").json()["items"][0]["id"];
+    let workaround = json!({ "workaround": "Leave the motto out." });
+    server.call(Method::PATCH, &format!("/api/v1/groups/{group}"), workaround).expect(200);
+    comment_with(2, "Leave the motto out.");
+
+    // A prose issue comes in, its twin is suggested, a maintainer confirms and closes it, and the inbox follows.
+    for (title, body) in TWINS {
+        let issue = gitea.call(
+            &reporter,
+            Method::POST,
+            &format!("{REPO}/issues"),
+            json!({ "title": title, "body": body }),
+        );
+        let number = format!("#{} ", issue["number"]);
+        eventually("the issue", || inbox(&server).to_string().contains(&number).then_some(()));
+    }
+    let is_waiting = || inbox(&server)["duplicates"].to_string().contains("#7 duplicate-6");
+    assert!(is_waiting() && list(7, "comments").is_empty());
+    gitea.call(
+        &owner,
+        Method::POST,
+        &format!("{REPO}/issues/7/comments"),
+        json!({ "body": "Duplicate of #6" }),
+    );
+    eventually("the maintainer's word", || (!is_waiting()).then_some(()));
+    gitea.call(&owner, Method::PATCH, &format!("{REPO}/issues/7"), json!({ "state": "closed" }));
+    let decided = eventually("the closing", || {
+        Some(server.get_as(ADMIN, "/api/v1/decisions").json()["items"][0].clone())
+            .filter(|issue| issue["is_open"] == false)
+    });
+    assert_eq!(decided["decisions"][0]["suggestion"], json!({ "kind": "duplicate", "number": 6 }));
+    gitea.call(&owner, Method::PATCH, &format!("{REPO}/issues/7"), json!({ "state": "open" }));
+    eventually("the reopening", || is_waiting().then_some(()));
 }

@@ -3,6 +3,7 @@
 #![expect(deprecated, reason = "X25519 is the age key that the age of today's distributions can use")]
 
 mod access;
+mod alerts;
 mod answers;
 mod api;
 mod archives;
@@ -19,6 +20,7 @@ mod forge;
 mod formats;
 mod gitea;
 mod groups;
+mod inbox;
 mod jobs;
 mod large_texts;
 mod layout;

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 use crate::lifecycle::assert_holds;
-use crate::support::github::{GitHub, settle};
+use crate::support::github::{GitHub, inbox, settle};
 use crate::support::{ADMIN, Answer, Server, fixtures, items, output, string, tftriage};
 
 /// The names of the folders in `tests/fixtures/releases`.
@@ -78,6 +78,7 @@ fn assert_opens_whole(release: &str, data: &Path) {
     assert_eq!(decisions_by_report(&server, &shown), decisions);
     assert_words_stay_hidden(&server, &shown);
     assert_ciphertexts_open_for_their_readers(&server, &shown);
+    assert_eq!(inbox(&server)["rest"].as_array().and_then(|issues| issues.last()), Some(&json!("#1 read")));
     assert_bot_goes_on(&server, &github);
     assert!(!server.log().contains("ERROR"), "{}", server.log());
 }

@@ -38,7 +38,8 @@ pub struct Report<'r> {
 /// What a tracker knows about a report besides its text.
 #[derive(Clone, Copy)]
 pub struct Issue<'r> {
-    pub number: u64,
+    /// Its number, if commit messages know it by that.
+    pub number: Option<u64>,
     pub title: &'r str,
     pub reading: &'r Reading,
     /// When it was opened, in seconds since 1970.
@@ -91,11 +92,7 @@ impl<'r> Report<'r> {
 
     /// Returns the provider whose code a finding's fix belongs in.
     pub fn provider_of(finding: &Finding) -> Option<&str> {
-        let culprit = finding
-            .culprit_resource_type
-            .as_deref()
-            .and_then(|name| name.rsplit('.').next()?.split('_').next());
-        culprit.or(finding.provider.as_deref())
+        finding.culprit_provider().or(finding.provider.as_deref())
     }
 
     /// Returns the most important finding that is about a provider, or else about none.

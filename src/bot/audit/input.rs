@@ -54,13 +54,17 @@ impl RawIssue {
         issues::type_from_labels(self.labels.iter().flatten().map(|label| label.name.as_str()))
     }
 
+    pub(super) fn title_line(&self) -> String {
+        let title = self.title.replace(char::is_control, " ");
+        if title.trim().is_empty() { "Untitled".to_owned() } else { title }
+    }
+
     /// Returns the title as a first line, the body, and the author's comments.
     pub(super) fn text(&self) -> String {
-        let title = self.title.replace(char::is_control, " ");
-        let title = if title.trim().is_empty() { "Untitled" } else { &title };
+        let title = self.title_line();
         let comments = self.comments.iter().flatten().filter(|comment| comment.author == self.author);
         let posts = self.body.iter().chain(comments.map(|comment| &comment.body));
-        std::iter::once(title).chain(posts.map(String::as_str)).collect::<Vec<_>>().join("\n\n")
+        std::iter::once(title.as_str()).chain(posts.map(String::as_str)).collect::<Vec<_>>().join("\n\n")
     }
 }
 

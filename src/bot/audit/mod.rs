@@ -12,7 +12,8 @@ use tftriage_engine::{Analysis, Excerpt, Finding};
 use tftriage_intake::offline::Offline;
 use tftriage_source::{Inspection, Issue, Report, Source, fixes_in_changelog};
 
-use crate::domain::inbox::Triage;
+use crate::domain::release::ProductName;
+use crate::domain::triage::Triage;
 use input::RawIssue;
 pub use output::Audit;
 
@@ -36,6 +37,8 @@ pub struct Audited {
     /// It is `None` for an issue whose text could not be read.
     analysis: Option<Analysis>,
     triage: Triage,
+    /// Why only its title was read, or nothing.
+    unread: Option<String>,
     /// Why the source could not be searched for it.
     pub source_error: Option<String>,
 }
@@ -69,6 +72,7 @@ impl Auditor {
                 audited.triage = Triage {
                     fixes,
                     suspects,
+                    product: self.provider.name().map(ProductName::named),
                     ..Triage::new(reading, audited.first_error(), similar, triage_of)
                 };
                 all.push(audited);
@@ -86,15 +90,23 @@ impl Auditor {
             is_open: issue.is_open(),
             analysis: None,
             triage: Triage::default(),
+            unread: None,
             source_error: None,
         };
-        let Ok(mut analysed) = self.offline.analyze(&issue.text().as_bytes()) else {
+        let analysed = self.offline.analyze(&issue.text().as_bytes()).or_else(|error| {
+            audited.unread = Some(error.to_string());
+            self.offline.analyze(&issue.title_line().as_bytes())
+        });
+        let Ok(mut analysed) = analysed else {
             return (audited, Terms::default());
         };
         audited.title = analysed.excerpt.take_first_line();
         let (body, analysis) = (&analysed.excerpt, &analysed.analysis);
         let text = IssueText { title: &audited.title, body, analysis, labelled_type: issue.labelled_type() };
-        let (reading, terms) = text.read(&self.provider);
+        let (mut reading, terms) = text.read(&self.provider);
+        if audited.unread.is_some() {
+            reading.missing.clear();
+        }
         if audited.is_open {
             match self.inspect(issue, &audited.title, body, analysis, &reading) {
                 Ok(found) => (audited.triage.fixes, audited.triage.suspects) = (found.fixes, found.suspects),
@@ -117,8 +129,12 @@ impl Auditor {
     ) -> Result<Inspection, tftriage_source::SourceError> {
         let mut found = Inspection::default();
         if let Some(source) = &self.source {
-            let issue =
-                Issue { number: issue.number.unsigned_abs(), title, reading, created_at: issue.opened_at() };
+            let issue = Issue {
+                number: Some(issue.number.unsigned_abs()),
+                title,
+                reading,
+                created_at: issue.opened_at(),
+            };
             found = source.inspect(Report { analysis, excerpt, issue: Some(issue) })?;
         }
         let error = analysis.errors().next();

@@ -10,8 +10,8 @@ use strum::IntoEnumIterator;
 use tftriage_engine::{Analysis, Finding, IssueType, Owner};
 
 use super::Audited;
-use crate::domain::inbox::{Suggestion, Triage};
 use crate::domain::threads::RepositoryName;
+use crate::domain::triage::{Suggestion, Triage};
 use crate::markdown::{self, code};
 
 /// The report, which displays as Markdown.
@@ -33,6 +33,8 @@ struct JsonLine<'l> {
     triage: &'l Triage,
     suggestion: Option<Suggestion>,
     analysis: Option<&'l Analysis>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unread: Option<&'l str>,
 }
 
 impl Audited {
@@ -70,7 +72,14 @@ impl Audit {
         for issue in &self.issues {
             let Audited { number, title, triage, analysis, .. } = issue;
             let suggestion = issue.is_open.then(|| issue.first_suggestion());
-            let line = JsonLine { number: *number, title, triage, suggestion, analysis: analysis.as_ref() };
+            let line = JsonLine {
+                number: *number,
+                title,
+                triage,
+                suggestion,
+                analysis: analysis.as_ref(),
+                unread: issue.unread.as_deref(),
+            };
             writeln!(out, "{}", serde_json::to_string(&line)?)?;
         }
         Ok(())
@@ -124,11 +133,32 @@ impl Audit {
             };
             Some(format!("**{}.**{evidence}", suggestion.headline(triage.is_sure_of(suggestion))))
         };
-        let diagnosis =
-            issue.certain_error().map(|error| format!("{} {}", error.summary, error.owner.sentence()));
+        // A request may quote the error that it gets today, whose diagnosis is beside the point.
+        let error = issue.certain_error().filter(|_| triage.reading.issue_type != Some(IssueType::Feature));
+        let diagnosis = error.map(|error| match error.owner {
+            // People report a refused login when they believe that their credentials are right.
+            Owner::Environment => format!("What the error says: {}", error.summary),
+            _ => format!("{} {}", error.summary, error.owner.sentence()),
+        });
         let suspect =
             triage.suspects.first().map(|suspect| format!("Suspect: {}", markdown::suspect(suspect)));
-        triage.suggestions().iter().filter_map(line).chain(diagnosis).chain(suspect).collect()
+        let related = triage
+            .related()
+            .take(1)
+            .filter(|_| triage.shipped().is_none() && triage.likely_original.is_none());
+        let related = related.filter_map(|other| {
+            Some(format!("Similar: {}. {}", self.numbered(other.number)?.named(), other.reason))
+        });
+        let unread = issue.unread.as_ref().map(|reason| format!("Only its title was read. {reason}"));
+        triage
+            .suggestions()
+            .iter()
+            .filter_map(line)
+            .chain(diagnosis)
+            .chain(suspect)
+            .chain(related)
+            .chain(unread)
+            .collect()
     }
 
     /// Counts the open issues of each type.
@@ -162,7 +192,10 @@ impl Audit {
         let misplaced = self.open().filter_map(|audited| {
             let finding = audited.certain_error()?;
             let Some(tracker) = finding.tracker(audited.analysis.as_ref()?.terraform.as_ref()) else {
-                return (!finding.may_be_a_bug()).then_some((audited, None));
+                let is_request = audited.triage.reading.issue_type == Some(IssueType::Feature);
+                let is_own_mistake =
+                    finding.owner == Owner::Configuration && !is_request && audited.triage.fixes.is_empty();
+                return is_own_mistake.then_some((audited, None));
             };
             let is_elsewhere = match finding.owner {
                 Owner::Unknown => false,

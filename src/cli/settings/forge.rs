@@ -23,6 +23,10 @@ impl ForgeSettings {
     pub fn client(&self) -> anyhow::Result<Forge> {
         Forge::new(&self.github_api_url, self.github_token.clone())
     }
+
+    pub fn client_without_token(&self) -> anyhow::Result<Forge> {
+        Forge::new(&self.github_api_url, None)
+    }
 }
 
 #[derive(clap::Args)]

@@ -1,9 +1,11 @@
 //! The flags and variables that several commands share.
 
+mod alerts;
 mod data_dir;
 mod forge;
 mod storage;
 
+pub use alerts::AlertSettings;
 pub use data_dir::DataDir;
 pub use forge::{ForgeSettings, SignIn};
 pub use storage::StorageArgs;

@@ -21,6 +21,9 @@ pub struct StorageArgs {
     /// The Postgres to use [default: an embedded one in the data folder]
     #[arg(long, value_name = "URL", env = "DATABASE_URL", hide_env_values = true, global = true)]
     pub database_url: Option<String>,
+    /// A .tar.gz with the embedded Postgres, beside its .sha256 [default: an installed one, or else a download]
+    #[arg(long, value_name = "URL", env = "TFTRIAGE_POSTGRES_ARCHIVE")]
+    postgres_archive: Option<String>,
     /// The address at which users reach the service, if it is behind a proxy
     #[arg(long, value_name = "URL", env = "TFTRIAGE_PUBLIC_URL", value_parser = parse_base_url)]
     pub public_url: Option<String>,
@@ -91,7 +94,8 @@ impl StorageArgs {
         if if_running == IfRunning::Join {
             self.data_dir.require()?;
         }
-        let embedded = Embedded::start(&self.data_dir.path, if_running).await?;
+        let embedded =
+            Embedded::start(&self.data_dir.path, if_running, self.postgres_archive.as_deref()).await?;
         Ok((Database::connect(embedded.options()).await?, Some(embedded)))
     }
 }

@@ -1,5 +1,6 @@
 //! What a list of groups or reports is asked for, and what it gives.
 
+pub mod hints;
 pub mod query;
 
 use std::fmt;
@@ -93,6 +94,11 @@ pub struct ListedReport {
 }
 
 impl ListedReport {
+    /// Returns its title or, without one, the kind of its matching finding.
+    pub fn shown_title(&self) -> &str {
+        self.title.as_deref().or(self.matched().map(|finding| finding.kind.label())).unwrap_or("Untitled")
+    }
+
     /// Returns the first finding that the search matched.
     pub fn matched(&self) -> Option<&Finding> {
         self.analysis.as_ref()?.findings.get(self.rank)

@@ -47,7 +47,7 @@ pub enum Test {
 }
 
 /// A word that follows `is:`.
-#[derive(Debug, Clone, Copy, EnumString)]
+#[derive(Debug, Clone, Copy, EnumString, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
 pub enum Flag {
     Open,
@@ -90,10 +90,11 @@ fn parse_term(word: &str) -> Result<Term, &'static str> {
     let (is_negated, word) = word.strip_prefix('-').map_or((false, word), |rest| (true, rest));
     let keyed: Option<Vec<_>> = word
         .split_once(':')
+        .filter(|(_, values)| !values.is_empty())
         .and_then(|(key, values)| values.split(',').map(|value| parse_keyed(key, value)).collect());
     let tests = match keyed {
         Some(tests) => tests.into_iter().collect::<Result<_, _>>()?,
-        None => parse_words(word).into_iter().collect(),
+        None => word.split(',').filter_map(parse_words).collect(),
     };
     Ok(Term { is_negated, tests })
 }
@@ -105,7 +106,7 @@ fn parse_keyed(key: &str, value: &str) -> Option<Result<Test, &'static str>> {
         "provider" | "type" | "resource_type" if value.contains('*') => {
             Err("Give the whole name, or search for the word alone, as in aws_iam*.")
         }
-        "provider" => Ok(Test::Provider(value.to_owned())),
+        "provider" => Ok(Test::Provider(short_name(value).to_owned())),
         "type" | "resource_type" => Ok(Test::ResourceType(value.to_owned())),
         "cause" => value.parse().map(Test::Cause).map_err(|_| "That cause is not one of those at /causes."),
         "kind" => value
@@ -135,6 +136,11 @@ fn parse_keyed(key: &str, value: &str) -> Option<Result<Test, &'static str>> {
         "terraform" => version_keys(value).map(Test::TerraformVersion).ok_or(VERSION),
         _ => return None,
     })
+}
+
+/// Returns a provider's short name, given that, its source address or its repository.
+pub(super) fn short_name(provider: &str) -> &str {
+    provider.rsplit('/').next().unwrap_or(provider).trim_start_matches("terraform-provider-")
 }
 
 /// Returns the sort keys of the versions that a value such as `>=5.0` stands for.

@@ -1,11 +1,8 @@
 //! Maintainers' decisions about a group. Each is logged with what it replaced, and can be reversed.
 
-use std::fmt::Display;
-
-use tftriage_engine::Version;
-
+use super::change::change_decisions;
 use crate::domain::access_log::{Action, Actor};
-use crate::domain::groups::{Change, Decisions, Edit, GroupStatus, Issue};
+use crate::domain::groups::{Edit, Issue};
 use crate::domain::{GroupId, ReportId};
 use crate::service::{Service, ServiceError};
 use crate::store::groups::decisions::GroupEditor;
@@ -26,6 +23,7 @@ impl Service {
     pub async fn edit_group(&self, id: GroupId, edit: Edit, actor: &str) -> Result<GroupId, ServiceError> {
         let Edited { next, affected } = self.store_edit(id, edit, Actor::Person(actor)).await?;
         if !affected.is_empty() {
+            self.database.outdate_issues_of_groups(&affected).await?;
             self.database.enqueue_threads_of_groups(&affected).await?;
         }
         Ok(next)
@@ -38,6 +36,9 @@ impl Service {
         edit: Edit,
         actor: Actor<'_>,
     ) -> Result<Edited, ServiceError> {
+        let names_version = matches!(&edit, Edit::Change(change) if change.fixed_in.is_some());
+        let group = if names_version { self.database.group(id).await? } else { None };
+        let product = group.and_then(|group| group.product_to_fix());
         let mut editor = self.database.edit_group(id).await?.ok_or(ServiceError::NotFound)?;
         let root = editor.root;
         if root != id && !matches!(edit, Edit::Unmerge) {
@@ -48,7 +49,9 @@ impl Service {
         let mut is_visible = !matches!(edit, Edit::Note(_));
         let mut next = id;
         match edit {
-            Edit::Change(change) => is_visible = change_decisions(&mut editor, actor, change).await?,
+            Edit::Change(change) => {
+                is_visible = change_decisions(&mut editor, actor, change, product).await?
+            }
             Edit::Note(text) => add_note(&mut editor, actor, &text).await?,
             Edit::MergeInto(other) => next = merge(&mut editor, actor, other).await?,
             Edit::Unmerge => unmerge(&mut editor, actor).await?,
@@ -124,53 +127,8 @@ async fn unlink(editor: &mut GroupEditor, actor: Actor<'_>, url: &str) -> Result
     Ok(editor.log(actor, Action::UnlinkedIssue, editor.id, &url).await?)
 }
 
-/// Applies a change to the group's decisions. Returns whether any of them is different now.
-async fn change_decisions(
-    editor: &mut GroupEditor,
-    actor: Actor<'_>,
-    change: Change,
-) -> Result<bool, ServiceError> {
-    let old = editor.decisions.clone();
-    let sets_status = change.status.is_some() || change.fixed_in.is_some();
-    let status = change.status.unwrap_or(old.status);
-    let fixed_in = match change.fixed_in.unwrap_or(old.fixed_in.clone()) {
-        Some(text) if status == GroupStatus::Fixed => {
-            let version =
-                Version::parse(&text).ok_or(ServiceError::Invalid("Write the version as 5.1.0."))?;
-            Some(version.as_str().to_owned())
-        }
-        _ => None,
-    };
-    let new = Decisions {
-        status,
-        fixed_in,
-        workaround: clean(&change.workaround.unwrap_or(old.workaround.clone()).unwrap_or_default())?,
-        corrected_cause: change.corrected_cause.unwrap_or(old.corrected_cause),
-        corrected_owner: change.corrected_owner.unwrap_or(old.corrected_owner),
-    };
-    editor.decide(&new, sets_status).await?;
-    let changes = [
-        describe_change("status", Some(old.status), Some(new.status)),
-        describe_change("fixed version", old.fixed_in, new.fixed_in),
-        describe_change("workaround", old.workaround, new.workaround),
-        describe_change("corrected cause", old.corrected_cause, new.corrected_cause),
-        describe_change("corrected owner", old.corrected_owner, new.corrected_owner),
-    ];
-    let changes: Vec<_> = changes.into_iter().flatten().collect();
-    if changes.is_empty() {
-        return Ok(false);
-    }
-    editor.log(actor, Action::Changed, editor.id, &changes.join("; ")).await?;
-    Ok(true)
-}
-
-fn describe_change<T: PartialEq + Display>(name: &str, old: Option<T>, new: Option<T>) -> Option<String> {
-    let shown = |value: &Option<T>| value.as_ref().map_or("none".to_owned(), |value| format!("“{value}”"));
-    (old != new).then(|| format!("{name} from {} to {}", shown(&old), shown(&new)))
-}
-
 /// Trims a text and removes its control characters. Returns `None` if it is blank.
-fn clean(text: &str) -> Result<Option<String>, ServiceError> {
+pub(super) fn clean(text: &str) -> Result<Option<String>, ServiceError> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(ServiceError::Invalid("The text is longer than 10,000 bytes."));
     }

@@ -4,7 +4,7 @@ use crate::domain::GroupId;
 use crate::domain::access::{Caller, Maintainer};
 use crate::domain::access_log::{About, LogEntry};
 use crate::domain::changelogs::Fix;
-use crate::domain::groups::{Group, Issue};
+use crate::domain::groups::{Group, Issue, SplitOff};
 use crate::domain::search::query::Search;
 use crate::domain::search::{Cursor, ListedReport, Page, Selection, Sort};
 use crate::service::reports::view::ReportView;
@@ -26,6 +26,7 @@ pub struct GroupDetails {
 pub struct GroupEvidence {
     pub reports: Page<ListedReport>,
     pub similar: Vec<Group>,
+    pub split_off: Vec<SplitOff>,
     /// The changelog entries that may fix the first of those reports.
     pub fixes: Vec<Fix>,
     /// The first of those reports, with what the provider's source says.
@@ -62,6 +63,12 @@ impl Service {
         if let Some(view) = &mut latest {
             self.add_source_answer(view, None).await?;
         }
-        Ok(GroupEvidence { reports, similar: self.database.similar_groups(id).await?, fixes, latest })
+        Ok(GroupEvidence {
+            reports,
+            similar: self.database.similar_groups(id).await?,
+            split_off: self.database.split_off(id).await?,
+            fixes,
+            latest,
+        })
     }
 }

@@ -97,6 +97,9 @@ impl ReportBuilder {
         let mut redaction = RedactPass::after(scan);
         let title = withheld.title.map(|title| redaction.redact_line(&title, Scope::Clear));
         builder.title = title.filter(|title| !title.as_str().is_empty());
+        for file in builder.notices.iter_mut().filter_map(|notice| notice.file.as_mut()) {
+            *file = redaction.redact_line(file, Scope::Clear).to_string();
+        }
         for (stored_part, scope, scanned) in stored {
             let name = stored_part.name.as_ref().map(|name| redaction.redact_line(name, scope));
             redaction.redact(scanned, |mut part| {

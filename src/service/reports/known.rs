@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tftriage_engine::model::version;
-use tftriage_engine::{Analysis, Owner, Product};
+use tftriage_engine::{Analysis, Product};
 
 use super::view::ReportView;
 use crate::domain::changelogs::Fix;
 use crate::domain::groups::{KnownBug, Membership};
+use crate::domain::release::ProductName;
 use crate::service::Service;
 
 /// The number of a report's findings that are looked up in changelogs.
@@ -61,9 +62,9 @@ fn apply_decisions(membership: Membership, fixes: Vec<Fix>, analysis: &mut Analy
         if finding.fingerprint.as_str() == fingerprint {
             finding.correct(decisions.corrected_cause, decisions.corrected_owner, product);
         }
-        let is_fixed_in_core = finding.owner == Owner::Core || finding.provider.is_none();
+        let fixed = decisions.fixed_product.clone().unwrap_or_else(|| ProductName::to_fix(finding));
         own_key =
-            version::key_of(if is_fixed_in_core { terraform } else { finding.provider_version.as_deref() });
+            version::key_of(if fixed.is_core() { terraform } else { finding.version_of(fixed.as_str()) });
     }
     let fixed_key = version::key_of(decisions.fixed_in.as_deref());
     KnownBug {
@@ -72,6 +73,7 @@ fn apply_decisions(membership: Membership, fixes: Vec<Fix>, analysis: &mut Analy
         is_corrected: decisions.corrected_cause.is_some() || decisions.corrected_owner.is_some(),
         should_upgrade: own_key.zip(fixed_key).map(|(own, fixed)| own < fixed),
         fixed_in: decisions.fixed_in,
+        fixed_product: decisions.fixed_product,
         workaround: decisions.workaround,
         issues: public_issues,
         may_be_fixed_in: fixes,

@@ -8,6 +8,7 @@ use crate::domain::ReportId;
 use crate::domain::access::{Caller, Maintainer};
 use crate::domain::access_log::{About, LogEntry};
 use crate::domain::groups::Group;
+use crate::domain::inbox::InboxIssue;
 use crate::domain::reports::Audience;
 use crate::domain::threads::ThreadSummary;
 use crate::service::{Service, ServiceError};
@@ -24,6 +25,7 @@ pub struct MaintainerDetails {
     pub similar: Vec<Group>,
     /// The issue that the report follows.
     pub thread: Option<ThreadSummary>,
+    pub issue: Option<InboxIssue>,
 }
 
 impl Service {
@@ -85,6 +87,7 @@ impl Service {
             groups,
             similar,
             thread: self.database.thread_of(report.id).await?,
+            issue: self.inbox_issue(report.id).await?,
         })
     }
 

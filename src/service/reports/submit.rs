@@ -113,7 +113,9 @@ impl Service {
 
     fn prepare(&self, Submission { title, attachments, hide }: Submission) -> Result<Prepared, ServiceError> {
         if attachments.is_empty() {
-            return Err(IntakeError::Empty.into());
+            let message =
+                "Nothing was sent. Paste the error that Terraform printed, or attach its output or a trace.";
+            return Err(ServiceError::Unreadable { code: ErrorCode::Empty, message: message.to_owned() });
         }
         if attachments.len() > MAX_FILES {
             return Err(IntakeError::TooManyFiles.into());

@@ -7,8 +7,8 @@ use tftriage_engine::{Excerpt, excerpt};
 use tftriage_intake::offline::part_heading;
 
 use super::view::ReportView;
-use crate::domain::PartNumber;
 use crate::domain::reports::Part;
+use crate::domain::{PartNumber, ReportId};
 use crate::service::{Service, ServiceError};
 
 const PAGE_LINES: u64 = 500;
@@ -39,13 +39,17 @@ impl Service {
         })
     }
 
-    /// Returns what the reporter wrote and saw in the parts of a view. Of a long part, it reads both ends.
-    pub(in crate::service) async fn excerpt(self: &Arc<Self>, view: &ReportView) -> anyhow::Result<Excerpt> {
+    /// Returns what the reporter wrote and saw in some parts of a report. Of a long part, it reads both ends.
+    pub(in crate::service) async fn excerpt(
+        self: &Arc<Self>,
+        id: ReportId,
+        parts: &[Part],
+    ) -> anyhow::Result<Excerpt> {
         let mut excerpt = Excerpt::default();
-        for part in &view.parts {
+        for part in parts {
             let (mut text, mut line) = (String::new(), 1);
             while !excerpt.is_full()
-                && let Some(chunk) = self.database.chunk(view.id, part, line, &self.keys.sealing).await?
+                && let Some(chunk) = self.database.chunk(id, part, line, &self.keys.sealing).await?
             {
                 text.push_str(&chunk.text);
                 line = chunk.next_line();

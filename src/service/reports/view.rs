@@ -4,10 +4,11 @@ use chrono::{DateTime, Utc};
 use subtle::ConstantTimeEq;
 use tftriage_engine::model::fingerprint::Fingerprint;
 use tftriage_engine::{Analysis, Finding, Product, Verdict};
+use tftriage_intake::Notice;
 
 use crate::domain::access::Caller;
 use crate::domain::groups::KnownBug;
-use crate::domain::reports::{Audience, Part, Status, View};
+use crate::domain::reports::{Audience, Authorship, Part, Status, View};
 use crate::domain::sources::SourceAnswer;
 use crate::domain::{GroupId, ReportId};
 use crate::store::reports::Report;
@@ -59,7 +60,7 @@ impl ReportView {
             error: report.error,
             title,
             audience,
-            notices: notices.map(|notice| notice.text).collect(),
+            notices: notices.map(notice_in_words).collect(),
             known: Vec::new(),
             source: None,
             analysis,
@@ -108,6 +109,16 @@ impl ReportView {
         self.analysis.as_ref()?.findings.iter().filter(|finding| !finding.noise).find(is_in_group)
     }
 
+    /// Returns whether all the evidence for a finding is in parts that the report's author did not write.
+    pub fn is_by_others(&self, finding: &Finding) -> bool {
+        let is_theirs = |index: usize| {
+            self.parts
+                .iter()
+                .any(|part| part.number.index() == index && part.authorship == Authorship::SomeoneElse)
+        };
+        !finding.evidence.is_empty() && finding.evidence.iter().all(|evidence| is_theirs(evidence.part))
+    }
+
     /// Returns the program that the reporter runs.
     pub fn product(&self) -> Product {
         let readable = self.analysis.iter().map(|analysis| &analysis.terraform);
@@ -150,4 +161,11 @@ fn view_for(audience: Audience, report: &Report) -> View {
         analysis.take_culprits(&mut view.verdicts);
     }
     view
+}
+
+fn notice_in_words(notice: Notice) -> String {
+    match notice.file {
+        Some(file) => format!("`{}`: {}", file.replace('`', "'"), notice.text),
+        None => notice.text,
+    }
 }

@@ -7,6 +7,7 @@ use crate::domain::reports::Audience;
 use crate::domain::sources::{ConnectedSource, SourceAnswer};
 use crate::domain::threads::RepositoryName;
 use crate::service::Service;
+use crate::service::inbox::reading::provider_of;
 use crate::service::reports::view::ReportView;
 
 impl Service {
@@ -18,25 +19,41 @@ impl Service {
         view: &ReportView,
         posted_in: Option<&RepositoryName>,
     ) -> anyhow::Result<Option<(ConnectedSource, Inspect)>> {
-        let Some(analysis) = &view.analysis else { return Ok(None) };
         let mut sources = self.database.sources().await?;
         sources.retain(|source| {
             let is_own = posted_in.is_some_and(|name| source.is_repository(name));
-            source.state.is_some() && (source.is_public() || is_own || view.audience == Audience::Maintainers)
+            source.is_public() || is_own || view.audience == Audience::Maintainers
         });
-        if sources.is_empty() {
-            return Ok(None);
-        }
+        self.question_among(sources, view).await
+    }
+
+    /// Does the same among all sources, for an answer that only maintainers will see.
+    pub(in crate::service) async fn maintainers_source_question(
+        &self,
+        view: &ReportView,
+    ) -> anyhow::Result<Option<(ConnectedSource, Inspect)>> {
+        self.question_among(self.database.sources().await?, view).await
+    }
+
+    async fn question_among(
+        &self,
+        mut sources: Vec<ConnectedSource>,
+        view: &ReportView,
+    ) -> anyhow::Result<Option<(ConnectedSource, Inspect)>> {
+        sources.retain(|source| source.state.is_some());
+        let Some(analysis) = view.analysis.as_ref().filter(|_| !sources.is_empty()) else { return Ok(None) };
         let errors = analysis.findings.iter().filter(|finding| !finding.noise);
         let providers: Vec<_> =
             errors.filter_map(Report::provider_of).chain(analysis.subject.provider.as_deref()).collect();
         let mut source =
             providers.iter().find_map(|&name| sources.iter().find(|source| source.provider.as_str() == name));
         // An issue in a provider's own tracker need not name it.
-        if providers.is_empty()
+        if source.is_none()
+            && (providers.is_empty() || analysis.errors().next().is_none())
             && let Some(summary) = self.database.thread_of(view.id).await?
         {
-            source = sources.iter().find(|source| source.is_repository(&summary.thread.id.repository));
+            let tracked = provider_of(&summary.thread.id.repository, &sources);
+            source = sources.iter().find(|source| Some(source.provider.as_str()) == tracked);
         }
         Ok(source.map(|source| {
             let question = Inspect {
@@ -55,6 +72,15 @@ impl Service {
         posted_in: Option<&RepositoryName>,
     ) -> anyhow::Result<()> {
         let Some((source, question)) = self.source_question(view, posted_in).await? else { return Ok(()) };
+        self.add_stored_answer(view, &source, question).await
+    }
+
+    pub(in crate::service) async fn add_stored_answer(
+        &self,
+        view: &mut ReportView,
+        source: &ConnectedSource,
+        question: Inspect,
+    ) -> anyhow::Result<()> {
         let stored = self.database.source_answer(&question).await?;
         let mut answer = SourceAnswer::default();
         if let Some(stored) = &stored {

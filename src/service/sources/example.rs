@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::domain::ProviderName;
 use crate::domain::sources::Location;
 use crate::service::Service;
 use crate::service::access::admin::Admin;
@@ -15,8 +16,8 @@ const RELEASES: [(&str, &str, &str); 2] = [
 ];
 
 impl Service {
-    /// Makes the example provider's repository in a new folder, and connects it.
-    pub async fn connect_example_source(&self, folder: &Path) -> anyhow::Result<()> {
+    /// Makes the example provider's repository in a new folder, connects it, and returns its name.
+    pub async fn connect_example_source(&self, folder: &Path) -> anyhow::Result<ProviderName> {
         let git_here = async |arguments: &[&str]| {
             let author = ["-c", "user.name=tftriage", "-c", "user.email="];
             run(git().arg("-C").arg(folder).args(author).args(arguments)).await
@@ -36,8 +37,9 @@ impl Service {
             git_here(&["commit", "--message", subject]).await?;
             git_here(&["tag", tag]).await?;
         }
-        let provider = "quarry".parse().map_err(anyhow::Error::msg)?;
+        let provider: ProviderName = "quarry".parse().map_err(anyhow::Error::msg)?;
         let location = Location::Folder(std::path::absolute(folder)?);
-        Ok(Admin::on_command_line(&self.database).connect_source(provider, &location, true).await?)
+        Admin::on_command_line(&self.database).connect_source(provider.clone(), &location, true).await?;
+        Ok(provider)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tftriage_source::{Report, Source, SourceError};
+use tftriage_engine::issues::Reading;
+use tftriage_source::{Issue, Report, Source, SourceError};
 
 use crate::domain::Sealed;
 use crate::domain::jobs::Inspect;
@@ -22,20 +23,44 @@ impl Service {
         }
         let revision = report.revision;
         let view = ReportView::for_audience(report, question.audience);
-        let excerpt = self.excerpt(&view).await?;
+        let excerpt = self.excerpt(view.id, &view.parts).await?;
+        let as_issue = self.read_as_issue(&view, &source).await?;
+        let (title, created_at) = (view.title.unwrap_or_default(), Some(view.created_at.timestamp()));
         let Some(analysis) = view.analysis else { return Ok(()) };
         let (path, web_url) = (self.mirrors.path(&source), source.location.web_url(forge_url));
         let work = move |_: &Self| -> Result<SourceAnswer, SourceError> {
             let source = Source::open(&path, None)?.with_web_url(web_url);
-            let (inspection, test) = source.inspect_and_reproduce(Report {
-                analysis: &analysis,
-                excerpt: &excerpt,
-                issue: None,
-            })?;
+            let issue = as_issue.as_ref().map(|(number, reading)| Issue {
+                number: *number,
+                title: &title,
+                reading,
+                created_at,
+            });
+            let (inspection, test) =
+                source.inspect_and_reproduce(Report { analysis: &analysis, excerpt: &excerpt, issue })?;
             Ok(SourceAnswer { inspection: Some(inspection), test, ..SourceAnswer::default() })
         };
         let answer = self.run_blocking(work).await?.unwrap_or_else(SourceAnswer::failed);
         self.keep_answer(question, &source, revision, &answer).await
+    }
+
+    /// Reads a report that follows an issue in a provider's tracker. Returns the number that commits know it by.
+    async fn read_as_issue(
+        self: &Arc<Self>,
+        view: &ReportView,
+        source: &ConnectedSource,
+    ) -> anyhow::Result<Option<(Option<u64>, Reading)>> {
+        let Some(issue) = self.database.issue_to_triage(view.id).await? else { return Ok(None) };
+        let repository = &issue.thread.repository;
+        let types = self.provider_types(repository, std::slice::from_ref(source)).await?;
+        if types.name() != Some(source.provider.as_str()) {
+            return Ok(None);
+        }
+        let Some(text) = self.own_text(view).await? else { return Ok(None) };
+        // In a fork or a mirror, "fixes #12" is about another issue.
+        let number = source.is_repository(repository).then_some(issue.thread.number.unsigned_abs());
+        let labelled_type = issue.labelled_type;
+        Ok(Some((number, self.run_blocking(move |_| text.read(&types, labelled_type).0).await?)))
     }
 
     /// Stores that a question has no answer, so that no visitor has it tried again before the repository changes.

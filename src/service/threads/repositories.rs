@@ -22,9 +22,8 @@ impl Service {
         name: &RepositoryName,
         is_private: bool,
         installation: Option<i64>,
+        mode: Mode,
     ) -> anyhow::Result<Repository> {
-        // With a token and no App, sending deliveries here is the repository's own choice.
-        let mode = if installation.is_some() { Mode::DryRun } else { Mode::Full };
         Ok(self.database.upsert_repository(name, is_private, installation, Some(mode)).await?)
     }
 
@@ -56,6 +55,16 @@ impl Service {
         names: &[RepositoryName],
     ) -> anyhow::Result<()> {
         Ok(self.database.uninstall(installation, Some(names)).await?)
+    }
+
+    /// Records why the forge refuses the bot in a repository, or that it does not.
+    pub async fn record_access(&self, name: &RepositoryName, error: Option<&str>) -> anyhow::Result<()> {
+        Ok(self.database.record_access(name, error).await?)
+    }
+
+    /// Logs that a delivery was refused. Anyone can send one, so each reason has one row, for the latest.
+    pub async fn record_refused_delivery(&self, reason: &str) -> anyhow::Result<()> {
+        Ok(self.database.record_refused_delivery(reason).await?)
     }
 
     /// Records the time up to which a repository's changed issues have been queued.

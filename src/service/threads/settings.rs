@@ -6,7 +6,7 @@ use crate::domain::Sealed;
 use crate::domain::access::Maintainer;
 use crate::domain::access_log::{About, Action};
 use crate::domain::threads::{
-    Delivery, MAX_LABEL_BYTES, Mode, Repository, RepositoryName, ThreadFilter, ThreadId, ThreadSummary,
+    Delivery, Extra, MAX_LABEL_BYTES, Mode, Repository, RepositoryName, ThreadFilter, ThreadId, ThreadSummary,
 };
 use crate::service::{Service, ServiceError};
 
@@ -35,15 +35,20 @@ impl Service {
         })
     }
 
-    /// Sets a repository's mode and its label names, which are given as lines of `ours = theirs`.
+    /// Sets a repository's mode, its extras and its label names, which are given as lines of `ours = theirs`.
     pub async fn configure_repository(
         &self,
         name: &RepositoryName,
         mode: Mode,
+        extras: &[Extra],
         label_names: &str,
         admin: &Maintainer,
     ) -> Result<(), ServiceError> {
-        self.database.configure_repository(name, mode, &parse_label_names(label_names)?).await?;
+        let before = self.database.repository(name).await?.ok_or(ServiceError::NotFound)?.effective_mode();
+        self.database.configure_repository(name, mode, &parse_label_names(label_names)?, extras).await?;
+        if mode.may_comment() && !before.may_comment() || mode.may_label() && !before.may_label() {
+            self.database.enqueue_held_back(name).await?;
+        }
         if mode.may_read() {
             self.database.enqueue_outdated_comments(name).await?;
         }
@@ -86,6 +91,7 @@ impl Service {
         admin: &Maintainer,
     ) -> anyhow::Result<()> {
         self.database.keep_sealed_secret(APP_SECRET, &Sealed::seal(credentials, &self.keys.sealing)?).await?;
+        self.database.forget_installations().await?;
         let detail = format!("the App {}", slug.escape_debug());
         Ok(self.database.log(&admin.name, Action::ConfiguredBot, About::Site, &detail).await?)
     }

@@ -2,6 +2,7 @@
 
 mod binaries;
 mod cluster;
+mod download;
 mod supervisor;
 
 use std::fs::{File, TryLockError};
@@ -39,7 +40,13 @@ pub enum IfRunning {
 
 impl Embedded {
     /// Starts or joins the Postgres of a data folder, and waits until it takes connections.
-    pub async fn start(data_dir: &Path, if_running: IfRunning) -> anyhow::Result<Self> {
+    ///
+    /// `archive` is the address of the build to run, in place of an installed one.
+    pub async fn start(
+        data_dir: &Path,
+        if_running: IfRunning,
+        archive: Option<&str>,
+    ) -> anyhow::Result<Self> {
         let lock = File::create(data_dir.join("postgres.lock"))
             .with_context(|| format!("cannot write in {}", data_dir.display()))?;
         let locked =
@@ -56,7 +63,7 @@ impl Embedded {
         let cluster = Cluster::open(&data_dir.join("postgres"))?;
         let mut embedded = Self { cluster, supervisor: None, _lock: lock };
         if !is_running {
-            let binaries = binaries::find(data_dir, embedded.cluster.major_version()).await?;
+            let binaries = binaries::find(data_dir, embedded.cluster.major_version(), archive).await?;
             embedded.cluster.initialise(&binaries)?;
             embedded.supervisor = Some(Supervisor::start(embedded.cluster.server(&binaries)?));
         }

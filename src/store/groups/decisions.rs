@@ -5,6 +5,7 @@ use tftriage_engine::model::version;
 
 use crate::domain::access_log::{About, Action, Actor};
 use crate::domain::groups::{Decisions, Issue};
+use crate::domain::release::ProductName;
 use crate::domain::{GroupId, ReportId};
 use crate::store::access::log;
 use crate::store::{Database, Lock, Transaction};
@@ -36,11 +37,15 @@ impl Database {
 }
 
 impl GroupEditor {
-    /// Stores the decisions. Setting the status, even to the same, starts the watch for regressions afresh.
-    pub async fn decide(&mut self, decisions: &Decisions, sets_status: bool) -> sqlx::Result<()> {
+    /// Stores the decisions.
+    ///
+    /// A new fixed version is held against all reports. After `clears_regression`, only later ones count.
+    pub async fn decide(&mut self, decisions: &Decisions, clears_regression: bool) -> sqlx::Result<()> {
         sqlx::query!(
             "UPDATE groups SET status = $2, fixed_in = $3, fixed_key = $4, workaround = $5, corrected_cause = $6,
-                 corrected_owner = $7, status_at = CASE WHEN $8 THEN clock_timestamp() ELSE status_at END
+                 corrected_owner = $7, fixed_product = $9,
+                 status_at = CASE WHEN (fixed_in, fixed_product) IS DISTINCT FROM ($3, $9) THEN 'epoch'
+                     WHEN $8 THEN clock_timestamp() ELSE status_at END
              WHERE id = $1",
             self.id.0,
             decisions.status.to_string(),
@@ -49,7 +54,8 @@ impl GroupEditor {
             decisions.workaround,
             decisions.corrected_cause.map(<&str>::from),
             decisions.corrected_owner.map(<&str>::from),
-            sets_status,
+            clears_regression,
+            decisions.fixed_product.as_ref().map(ProductName::as_str),
         )
         .execute(&mut *self.transaction)
         .await?;
@@ -90,8 +96,9 @@ impl GroupEditor {
                    INSERT INTO groups (found_cause)
                    SELECT found_cause FROM groups WHERE id = coalesce((SELECT min(home_id) FROM chosen), $1) RETURNING id
                ), pinned AS (
-                   INSERT INTO pins SELECT DISTINCT chosen.id, fingerprint, new.id FROM chosen, new
-                   ON CONFLICT (report_id, fingerprint) DO UPDATE SET group_id = excluded.group_id
+                   INSERT INTO pins AS old SELECT DISTINCT chosen.id, fingerprint, new.id, ARRAY[home_id] FROM chosen, new
+                   ON CONFLICT (report_id, fingerprint) DO UPDATE
+                   SET group_id = excluded.group_id, former_homes = old.former_homes || excluded.former_homes
                ), relinked AS (
                    UPDATE group_issues SET group_id = new.id FROM new WHERE (report_id, group_id) IN (SELECT DISTINCT ON (id) id, home_id FROM chosen)
                ), moved AS (

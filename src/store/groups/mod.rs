@@ -9,7 +9,7 @@ use sqlx::types::Json;
 use tftriage_engine::model::fingerprint::Fingerprint;
 
 use super::Database;
-use crate::domain::groups::{Decisions, Group, Issue, Membership};
+use crate::domain::groups::{Decisions, Group, Issue, Membership, SplitOff};
 use crate::domain::{GroupId, ReportId};
 
 impl Database {
@@ -23,7 +23,7 @@ impl Database {
         let groups = sqlx::query_scalar!(
             r#"SELECT to_jsonb(shown) AS "group!: Json<Group>" FROM (
                    SELECT id, fingerprint, fingerprint_parts, merged_into, kind, cause, owner, providers, resource_types,
-                       status, fixed_in, workaround, corrected_cause, corrected_owner, is_regressed, is_growing,
+                       status, fixed_in, fixed_product, workaround, corrected_cause, corrected_owner, is_regressed, is_growing,
                        report_count, daily, provider_versions, terraform_versions,
                        CASE WHEN cardinality(providers) = 1 THEN providers[1] END AS provider,
                        CASE WHEN cardinality(resource_types) = 1 THEN resource_types[1] END AS resource_type,
@@ -42,6 +42,47 @@ impl Database {
             id.0
         );
         self.groups(&ids.fetch_all(&self.pool).await?).await
+    }
+
+    /// Counts the reports that were split off from a group, or from one that is merged into it, by where they are now.
+    pub async fn split_off(&self, id: GroupId) -> sqlx::Result<Vec<SplitOff>> {
+        sqlx::query_as!(
+            SplitOff,
+            r#"WITH RECURSIVE tree AS (SELECT $1::bigint AS id UNION SELECT groups.id FROM groups JOIN tree ON merged_into = tree.id)
+               SELECT coalesce(root_id, groups.id) AS "group!: GroupId", count(DISTINCT report_id) AS "report_count!"
+               FROM pins JOIN groups ON groups.id = group_id
+               WHERE former_homes && ARRAY(SELECT id FROM tree) AND group_id NOT IN (SELECT id FROM tree)
+               GROUP BY 1 ORDER BY 1"#,
+            id.0,
+        )
+        .fetch_all(&self.pool)
+        .await
+    }
+
+    /// Counts the reports that would leave with a merged group, and returns the positions of the newest.
+    pub async fn own_reports(&self, id: GroupId, limit: i64) -> sqlx::Result<(i64, Vec<i64>)> {
+        let row = sqlx::query!(
+            r#"WITH RECURSIVE tree AS (SELECT $1::bigint AS id UNION SELECT groups.id FROM groups JOIN tree ON merged_into = tree.id),
+               own AS (
+                   SELECT DISTINCT position FROM listings
+                   WHERE group_id = (SELECT coalesce(root_id, id) FROM groups WHERE id = $1) AND home_id IN (SELECT id FROM tree)
+               )
+               SELECT (SELECT count(*) FROM own) AS "count!", ARRAY(SELECT position FROM own ORDER BY 1 DESC LIMIT $2) AS "newest!""#,
+            id.0,
+            limit,
+        );
+        row.fetch_one(&self.pool).await.map(|row| (row.count, row.newest))
+    }
+
+    /// Returns the positions of those of these reports that are in a group, the newest first.
+    pub async fn positions_in_group(&self, id: GroupId, reports: &[ReportId]) -> sqlx::Result<Vec<i64>> {
+        sqlx::query_scalar!(
+            "SELECT DISTINCT position FROM reports JOIN listings USING (position) WHERE id = ANY($2) AND group_id = $1 ORDER BY 1 DESC",
+            id.0,
+            reports as _,
+        )
+        .fetch_all(&self.pool)
+        .await
     }
 
     /// Lists the largest other groups of one of its resource types, those with its cause first.
@@ -75,6 +116,7 @@ impl Database {
         let rows = sqlx::query!(
             r#"SELECT report AS "report!: ReportId", wanted AS "fingerprint!", root.id AS "group!: GroupId",
                    jsonb_build_object('status', root.status, 'fixed_in', root.fixed_in, 'workaround', root.workaround,
+                   'fixed_product', (SELECT fixed_product FROM groups WHERE id = root.id),
                        'corrected_cause', root.corrected_cause, 'corrected_owner', root.corrected_owner) AS "decisions!: Json<Decisions>",
                    ARRAY(SELECT url FROM group_issues
                        WHERE is_public AND group_id = ANY(root.id || ARRAY(SELECT id FROM groups WHERE root_id = root.id))

@@ -83,7 +83,7 @@ impl Database {
         let mut outdated = sqlx::query_scalar!(
             r#"SELECT id AS "id: ReportId" FROM reports
                WHERE analyser_version >= 0 AND analyser_version < $1 AND failed_analyser_version IS DISTINCT FROM $1
-                   AND NOT EXISTS (SELECT FROM jobs WHERE report_id = reports.id AND kind <> 'inspect')
+                   AND NOT EXISTS (SELECT FROM jobs WHERE report_id = reports.id AND kind IN ('read_uploads', 'reanalyse'))
                ORDER BY analyser_version LIMIT 100 FOR KEY SHARE SKIP LOCKED"#,
     ANALYSER_VERSION.cast_signed(),
 ).fetch_all(&mut *transaction).await?;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use strum::IntoEnumIterator;
-use tftriage_engine::Cause;
+use tftriage_engine::{Cause, ErrorKind};
 
 use crate::domain::reports::DayCount;
 use crate::store::{Database, Lock};
@@ -51,10 +51,15 @@ impl Database {
         .execute(&mut *transaction)
         .await?;
         // A plan that was kept from when the tables were small would read them whole.
-        sqlx::query_file!("src/store/groups/summarise_groups.sql", &stale.groups, usual_owners())
-            .persistent(false)
-            .execute(&mut *transaction)
-            .await?;
+        sqlx::query_file!(
+            "src/store/groups/summarise_groups.sql",
+            &stale.groups,
+            usual_owners(),
+            kind_labels()
+        )
+        .persistent(false)
+        .execute(&mut *transaction)
+        .await?;
         transaction.commit().await
     }
 
@@ -74,4 +79,8 @@ impl Database {
 
 fn usual_owners() -> Value {
     Cause::iter().map(|cause| (cause.name(), <&str>::from(cause.rule().usual_owner()))).collect()
+}
+
+fn kind_labels() -> Value {
+    ErrorKind::iter().map(|kind| (kind.to_string(), kind.label())).collect()
 }

@@ -1,4 +1,4 @@
--- Rewrites the summaries of the groups in $1. $2 gives each cause's usual owner.
+-- Rewrites the summaries of the groups in $1. $2 gives each cause's usual owner, and $3 each kind's label.
 UPDATE groups
 SET (report_count, first_position, last_position, providers, resource_types, provider_keys, terraform_keys) = (
         SELECT count(DISTINCT position), coalesce(min(position), 0), coalesce(max(position), 0),
@@ -18,10 +18,11 @@ SET (report_count, first_position, last_position, providers, resource_types, pro
         FROM listings WHERE group_id = groups.id AND terraform_key IS NOT NULL
         GROUP BY terraform_key, terraform_version ORDER BY terraform_key DESC LIMIT 30
     )),
-    -- A fix in core is a version of Terraform; any other is one of the provider.
     is_regressed = status = 'fixed' AND EXISTS (
         SELECT FROM listings WHERE group_id = groups.id AND position >= first_position(status_at)
-            AND fixed_key <= CASE WHEN owner = 'core' OR provider IS NULL THEN terraform_key ELSE provider_key END
+            AND fixed_key <= CASE
+                WHEN fixed_product = 'terraform' THEN terraform_key
+                WHEN provider = coalesce(fixed_product, provider) THEN provider_key END
     ),
     (daily, this_week, last_week) = (
         SELECT array_agg(count ORDER BY ago DESC), sum(count) FILTER (WHERE ago < 7), sum(count) FILTER (WHERE ago >= 7)
@@ -37,10 +38,19 @@ SET (report_count, first_position, last_position, providers, resource_types, pro
             -- A corrected cause brings its own owner, as in `Finding::correct`.
             CASE WHEN corrected_cause <> latest.finding->>'cause' AND latest.kind <> 'panic'
                 THEN $2::jsonb->>corrected_cause ELSE latest.finding->>'owner' END,
-            coalesce(latest.finding->'other_fingerprints'->latest.fingerprint, latest.finding->'fingerprint_parts', '[]'),
-            coalesce(latest.words, '')
+            coalesce(latest.parts, '[]'),
+            -- Its title is made of these, so it is found by its title.
+            coalesce(latest.words, '') || array_to_tsvector(ARRAY(
+                SELECT DISTINCT piece
+                FROM regexp_split_to_table(lower(concat_ws(' ', $3::jsonb->>latest.kind, latest.provider, latest.resource_type,
+                        (SELECT string_agg(substring(part FROM ': (.*)'), ' ') FROM jsonb_array_elements_text(latest.parts) AS part))),
+                    '[^[:alnum:]_]+') AS word,
+                    unnest(word || string_to_array(word, '_')) AS piece
+                WHERE octet_length(piece) BETWEEN 1 AND 99))
         FROM (SELECT) AS always LEFT JOIN LATERAL (
-            SELECT listing.kind, listing.fingerprint, analysis->'findings'->rank AS finding, key_words AS words
+            SELECT listing.kind, provider, resource_type, analysis->'findings'->rank AS finding, key_words AS words,
+                coalesce(analysis->'findings'->rank->'other_fingerprints'->listing.fingerprint,
+                    analysis->'findings'->rank->'fingerprint_parts') AS parts
             FROM (
                 (SELECT *, 1 AS choice FROM listings WHERE group_id = coalesce(groups.root_id, groups.id) AND home_id = groups.id ORDER BY position DESC LIMIT 1)
                 UNION ALL (SELECT *, 2 FROM listings WHERE group_id = groups.id ORDER BY position DESC LIMIT 1)

@@ -120,20 +120,24 @@ fn listing_rows(position: i64, analysis: &Analysis) -> Vec<Value> {
     let terraform = analysis.terraform.as_ref().and_then(|release| release.version.as_deref());
     let subject = &analysis.subject;
     let row = |rank: usize, finding: Option<&Finding>, fingerprint: Option<&Fingerprint>| {
-        let (provider, resource_type, provider_version) = finding
-            .map_or((&subject.provider, &subject.resource_type, &subject.provider_version), |finding| {
-                (&finding.provider, &finding.resource_type, &finding.provider_version)
-            });
+        // A bug is listed under the provider that must fix it.
+        let provider = finding.map_or(subject.provider.as_deref(), Finding::provider_to_fix);
+        let provider_version = match (finding, provider) {
+            (Some(finding), Some(provider)) => finding.version_of(provider),
+            (Some(finding), None) => finding.provider_version.as_deref(),
+            (None, _) => subject.provider_version.as_deref(),
+        };
+        let resource_type = finding.map_or(&subject.resource_type, |finding| &finding.resource_type);
         json!({
             "position": position,
             "rank": rank,
             "fingerprint": fingerprint,
             "kind": finding.map(|finding| finding.kind),
             "cause": finding.map(|finding| finding.cause),
-            "provider": provider.as_deref().map(indexable),
+            "provider": provider.map(indexable),
             "resource_type": resource_type.as_deref().map(indexable),
             "provider_version": provider_version,
-            "provider_key": version::key_of(provider_version.as_deref()),
+            "provider_key": version::key_of(provider_version),
             "terraform_version": terraform,
             "terraform_key": version::key_of(terraform),
         })

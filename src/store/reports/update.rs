@@ -9,7 +9,7 @@ use super::listings::{self, AnalysedReport};
 use super::outcome::Outcome;
 use super::parts::{self, NewParts};
 use crate::domain::{ReportId, Sealed};
-use crate::store::{Lock, Transaction, sources};
+use crate::store::{Lock, Transaction, inbox, sources};
 
 /// Keeps others from changing the report until the transaction ends. Returns its revision, if it exists.
 pub async fn lock(transaction: &mut Transaction, id: ReportId) -> sqlx::Result<Option<i32>> {
@@ -53,6 +53,7 @@ pub async fn complete(
     .fetch_one(&mut **transaction)
     .await?;
     sources::delete_answers(transaction, id).await?;
+    inbox::triage::outdate(transaction, id).await?;
     listings::delete(transaction, report.position).await?;
     listings::insert(transaction, &[AnalysedReport { id, position: report.position, outcome }]).await
 }
@@ -72,7 +73,7 @@ pub async fn fail(
          WHERE id = $1",
         id.0,
         reason,
-        Json([Notice { text: format!("Something that was sent has been left out. {reason}"), is_confidential: false, kind }]) as _,
+        Json([Notice { text: format!("Something that was sent has been left out. {reason}"), is_confidential: false, kind, file: None }]) as _,
     )
     .execute(&mut **transaction)
     .await

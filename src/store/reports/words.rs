@@ -23,8 +23,9 @@ impl Words {
         let key_texts = described.iter().map(String::as_str).chain(title.map(Redacted::as_str));
         // A search by provider or resource type counts on these.
         let names = analysis.findings.iter().map(|finding| [&finding.provider, &finding.resource_type]);
+        let culprits = analysis.findings.iter().filter_map(Finding::culprit_provider);
         let names = names.chain([[&analysis.subject.provider, &analysis.subject.resource_type]]);
-        let names = names.flatten().filter_map(Option::as_deref);
+        let names = names.flatten().filter_map(Option::as_deref).chain(culprits);
         let texts = key_texts.clone().chain(names).chain(excerpts.iter().map(Redacted::as_str));
         Self {
             all: search_words::distinct(&Vec::from_iter(texts)),

@@ -1,7 +1,7 @@
 //! Counts by provider, resource type, cause and status. Only a list's start is counted, so that the cost is fixed.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use super::matches::Matches;
@@ -19,7 +19,9 @@ struct Row {
     cursor: Cursor,
     providers: Vec<String>,
     resource_types: Vec<String>,
-    cause: Option<String>,
+    causes: Vec<String>,
+    /// Each as `PROVIDER CAUSE`.
+    pairs: Vec<String>,
     status: Option<String>,
 }
 
@@ -48,11 +50,16 @@ impl Database {
 
     async fn counted_rows(&self, selection: &Selection, listed: Listed) -> sqlx::Result<Matches<Row>> {
         let columns = match listed {
-            Listed::Groups => ", providers, resource_types, cause, status",
+            Listed::Groups => {
+                ", providers, resource_types, ARRAY[cause] AS causes, status, \
+                 ARRAY(SELECT name || ' ' || cause FROM unnest(providers) AS name) AS pairs"
+            }
+            // A report counts under each value that a matching finding has, since each of them leads to it.
             Listed::Reports => {
-                ", array_remove((array_agg(provider ORDER BY rank))[:1], NULL) AS providers, \
-                 array_remove((array_agg(resource_type ORDER BY rank))[:1], NULL) AS resource_types, \
-                 (array_agg(cause ORDER BY rank))[1] AS cause, NULL::text AS status"
+                ", array_remove(array_agg(provider), NULL) AS providers, \
+                 array_remove(array_agg(resource_type), NULL) AS resource_types, \
+                 array_remove(array_agg(cause), NULL) AS causes, NULL::text AS status, \
+                 array_remove(array_agg(provider || ' ' || cause), NULL) AS pairs"
             }
         };
         let is_search = listed == Listed::Reports && !selection.search.is_empty();
@@ -63,17 +70,17 @@ impl Database {
 }
 
 fn count_facets(Matches { rows, is_partial }: &Matches<Row>) -> Facets {
-    let pairs = rows.iter().filter_map(|row| Some((&row.providers, row.cause.as_ref()?)));
-    let pairs = pairs
-        .flat_map(|(providers, cause)| providers.iter().map(move |provider| format!("{provider} {cause}")));
+    let once_each = |column: fn(&Row) -> &Vec<String>| {
+        tally(rows.iter().flat_map(|row| BTreeSet::from_iter(column(row))))
+    };
     Facets {
         counted: rows.len(),
         is_partial: *is_partial,
-        providers: tally(rows.iter().flat_map(|row| &row.providers)),
-        resource_types: tally(rows.iter().flat_map(|row| &row.resource_types)),
-        causes: tally(rows.iter().flat_map(|row| &row.cause)),
+        providers: once_each(|row| &row.providers),
+        resource_types: once_each(|row| &row.resource_types),
+        causes: once_each(|row| &row.causes),
         statuses: tally(rows.iter().flat_map(|row| &row.status)),
-        provider_causes: tally(pairs),
+        provider_causes: once_each(|row| &row.pairs),
     }
 }
 

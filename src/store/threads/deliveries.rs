@@ -25,6 +25,18 @@ impl Database {
         Ok(())
     }
 
+    /// Logs a refusal, in place of the last one for this reason.
+    pub async fn record_refused_delivery(&self, reason: &str) -> sqlx::Result<()> {
+        sqlx::query!(
+            "INSERT INTO deliveries AS old (guid, event, subject, outcome) VALUES ('refused: ' || $1, '', '', 'refused: ' || $1)
+             ON CONFLICT (guid) DO UPDATE SET at = now() WHERE old.at < now() - interval '1 second'",
+            reason,
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
     /// Lists the latest 50 deliveries.
     pub async fn deliveries(&self) -> sqlx::Result<Vec<Delivery>> {
         sqlx::query_as!(

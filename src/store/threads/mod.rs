@@ -7,6 +7,8 @@ mod visits;
 
 use sqlx::types::Json;
 
+pub use visits::SPACING as VISIT_SPACING;
+
 use super::{AdvisoryLock, Database, Lock, Transaction};
 use crate::domain::ReportId;
 use crate::domain::threads::{IssueLink, Thread, ThreadFilter, ThreadId, ThreadSummary, VisitFailure};

@@ -6,8 +6,8 @@ use chrono::{DateTime, Utc};
 use sqlx::types::Json;
 
 use super::visits;
-use crate::domain::threads::{Mode, Repository, RepositoryName};
-use crate::store::{Database, Transaction};
+use crate::domain::threads::{Extra, Mode, Repository, RepositoryName};
+use crate::store::{Database, Transaction, inbox};
 
 /// Moves the threads and their visits from a repository's former name to its new one, and drops the former.
 async fn move_threads(
@@ -33,6 +33,7 @@ async fn move_threads(
     )
     .execute(&mut **transaction)
     .await?;
+    inbox::triage::rename_repository(transaction, former, name).await?;
     visits::rename_repository(transaction, former, name).await
 }
 
@@ -53,7 +54,8 @@ impl Database {
                    WHERE $2 AND is_public AND report_id IN (SELECT report_id FROM threads WHERE repository = $1)
                )
                INSERT INTO repositories AS old (name, is_private, installation_id, mode) VALUES ($1, $2, $3, $4)
-               ON CONFLICT (name) DO UPDATE SET is_private = $2 OR old.is_private, installation_id = coalesce($3, old.installation_id), mode = coalesce(old.mode, $4),
+               ON CONFLICT (name) DO UPDATE SET is_private = $2 OR old.is_private, access_error = CASE WHEN $3 IS NULL OR $3 = old.installation_id THEN old.access_error END,
+                   installation_id = coalesce($3, old.installation_id), mode = coalesce(old.mode, $4),
                    caught_up_to = CASE WHEN old.mode IS NULL THEN now() ELSE old.caught_up_to END
                RETURNING to_jsonb(old.*) AS "repository!: Json<Repository>""#,
             name.as_str(),
@@ -73,7 +75,7 @@ impl Database {
     ) -> sqlx::Result<Repository> {
         let mut transaction = self.begin().await?;
         let former = sqlx::query_scalar!(
-            "UPDATE repositories AS new SET mode = coalesce(old.mode, new.mode), label_names = old.label_names
+            "UPDATE repositories AS new SET mode = coalesce(old.mode, new.mode), label_names = old.label_names, extras = old.extras
              FROM repositories AS old WHERE new.name = $1 AND old.name <> $1 AND old.forge_id = $2 RETURNING old.name",
             name.as_str(),
             forge_id,
@@ -109,18 +111,20 @@ impl Database {
         Ok(repositories.fetch_all(&self.pool).await?.into_iter().map(|repository| repository.0).collect())
     }
 
-    /// Stores a repository's mode and label names. What happened while it was off will not be caught up on.
+    /// Stores a repository's settings. What happened while it was off will not be caught up on.
     pub async fn configure_repository(
         &self,
         name: &RepositoryName,
         mode: Mode,
         label_names: &BTreeMap<String, String>,
+        extras: &[Extra],
     ) -> sqlx::Result<()> {
         sqlx::query!(
-            "UPDATE repositories SET mode = $2, label_names = $3, caught_up_to = CASE WHEN mode <> 'off' THEN caught_up_to ELSE now() END WHERE name = $1",
+            "UPDATE repositories SET mode = $2, label_names = $3, extras = $4, caught_up_to = CASE WHEN mode <> 'off' THEN caught_up_to ELSE now() END WHERE name = $1",
             name.as_str(),
             mode.to_string(),
             Json(label_names) as _,
+            &extras.iter().map(Extra::to_string).collect::<Vec<_>>(),
         )
         .execute(&self.pool)
         .await?;
@@ -138,6 +142,29 @@ impl Database {
         .execute(&self.pool)
         .await?;
         Ok(())
+    }
+
+    /// Records why the forge refuses the bot in a repository, or that it does not.
+    pub async fn record_access(&self, name: &RepositoryName, error: Option<&str>) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE repositories SET access_error = $2 WHERE name = $1 AND access_error IS DISTINCT FROM $2",
+            name.as_str(),
+            error
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
+    }
+
+    /// Forgets the installations of an App that has been replaced. The repositories keep their settings.
+    pub async fn forget_installations(&self) -> sqlx::Result<()> {
+        sqlx::query!(
+            "UPDATE repositories SET installation_id = NULL, access_error = 'The App was replaced. Install the new one here.'
+             WHERE installation_id IS NOT NULL"
+        )
+        .execute(&self.pool)
+        .await
+        .map(drop)
     }
 
     /// Records the time up to which a repository's changed issues have been queued.

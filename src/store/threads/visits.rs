@@ -11,7 +11,7 @@ use crate::domain::threads::{RepositoryName, ThreadId};
 use crate::store::{Database, Transaction, jobs};
 
 /// The time between the visits that one decision causes, which lets new issues in between.
-const SPACING: Duration = Duration::from_secs(2);
+pub const SPACING: Duration = Duration::from_secs(2);
 
 /// Queues a visit now. Upkeep does not replace a full visit that waits or has failed: that one is made instead.
 pub(super) async fn enqueue(
@@ -74,12 +74,39 @@ impl Database {
                ORDER BY updated_at DESC"#,
             groups as _,
         );
+        self.enqueue_spaced(threads.fetch_all(&self.pool).await?).await
+    }
+
+    /// Queues a full visit to each open issue that the bot has visited, and has a comment or labels for.
+    pub async fn enqueue_held_back(&self, repository: &RepositoryName) -> sqlx::Result<()> {
+        let threads = sqlx::query_scalar!(
+            r#"SELECT jsonb_build_object('repository', repository, 'number', number) AS "id!: Json<ThreadId>"
+               FROM threads
+               WHERE repository = $1 AND updated_at IS NOT NULL
+                   AND (state->>'comment' IS NOT NULL OR state->'wanted_labels' <> '[]')
+                   AND EXISTS (SELECT FROM issues WHERE report_id = threads.report_id AND is_open)
+               ORDER BY updated_at DESC"#,
+            repository.as_str(),
+        );
+        self.enqueue_spaced(threads.fetch_all(&self.pool).await?).await
+    }
+
+    async fn enqueue_spaced(&self, threads: Vec<Json<ThreadId>>) -> sqlx::Result<()> {
         let mut transaction = self.begin().await?;
-        for (place, Json(thread)) in (0..).zip(threads.fetch_all(&mut *transaction).await?) {
+        for (place, Json(thread)) in (0..).zip(threads) {
             let job = Job::VisitThread(VisitThread { thread, scope: VisitScope::Full });
             jobs::enqueue_after(&mut transaction, &job, Lane::Bot, SPACING * place).await?;
         }
         transaction.commit().await
+    }
+
+    /// Queues a full visit after a delay, if the bot looks after the repository.
+    pub async fn enqueue_thread_after(&self, thread: ThreadId, delay: Duration) -> sqlx::Result<()> {
+        if self.repository(&thread.repository).await?.is_some_and(|known| known.effective_mode().may_read()) {
+            let job = Job::VisitThread(VisitThread { thread, scope: VisitScope::Full });
+            jobs::enqueue_after(&mut *self.pool.acquire().await?, &job, Lane::Bot, delay).await?;
+        }
+        Ok(())
     }
 
     /// Queues a visit for upkeep to each of these issues.

@@ -119,3 +119,15 @@ pub async fn access_log(
     let next = LogEntry::cursor_after(&entries);
     Ok(List::with_next(entries, next))
 }
+
+/// Remove a provider's changelog
+#[utoipa::path(delete, path = "/api/v1/changelogs/{provider}", params(("provider" = String, Path)),
+    responses((status = 204, description = "Removed")))]
+pub async fn remove_changelog(
+    State(app): State<App>,
+    Id(provider): Id<String>,
+    admin: Maintainer,
+) -> Result<StatusCode, Problem> {
+    app.service.admin(&admin)?.remove_changelog(&provider).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

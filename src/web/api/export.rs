@@ -105,7 +105,8 @@ fn report_row(report: ListedReport, base: &BaseUrl, format: Format) -> Value {
         (Format::Csv, None, Some(analysis)) => json!(analysis.subject),
         _ => Value::Null,
     };
-    with_fields(json!(ReportDocument::from_listed(report, base)), flattened)
+    let title = json!({ "title": report.shown_title() });
+    with_fields(with_fields(json!(ReportDocument::from_listed(report, base)), flattened), title)
 }
 
 fn with_fields(mut row: Value, more: Value) -> Value {

@@ -5,6 +5,7 @@ mod body;
 mod documents;
 mod export;
 mod groups;
+mod inbox;
 mod lists;
 mod people;
 mod reports;
@@ -44,8 +45,17 @@ pub fn add(routes: Routes) -> Routes {
         .api(Maintainer, routes!(groups::split))
         .api(Maintainer, routes!(groups::link))
         .api(Maintainer, routes!(groups::unlink))
+        .api(Maintainer, routes!(inbox::queues))
+        .api(Maintainer, routes!(inbox::queue))
+        .api(Maintainer, routes!(inbox::decided))
+        .api(Maintainer, routes!(inbox::decide))
+        .api(Maintainer, routes!(inbox::undo))
+        .api(Maintainer, routes!(inbox::issue))
+        .api(Link, routes!(inbox::similar))
+        .api(Maintainer, routes!(inbox::alerts))
         .api(Maintainer, routes!(admin::changelogs))
         .api(Admin, routes!(admin::import_changelog))
+        .api(Admin, routes!(admin::remove_changelog))
         .api(Maintainer, routes!(sources::sources))
         .api(Admin, routes!(sources::connect_source))
         .api(Admin, routes!(sources::disconnect_source))

@@ -6,12 +6,14 @@ use axum::Form;
 use axum::extract::{Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
+use chrono::{TimeDelta, Utc};
 use serde::Deserialize;
 use strum::IntoEnumIterator;
 
+use super::fields::Fields;
 use super::markup;
 use crate::domain::access::Maintainer;
-use crate::domain::threads::{Mode, RepositoryName, ThreadId};
+use crate::domain::threads::{Delivery, Extra, Mode, RepositoryName, ThreadId};
 use crate::forge::app::{self, GitHubApp};
 use crate::service::threads::settings::BotActivity;
 use crate::web::caller::{Visitor, is_same_secret};
@@ -23,6 +25,8 @@ use crate::web::{App, Problem, headers};
 pub struct BotPage {
     visitor: Visitor,
     activity: BotActivity,
+    has_credentials: bool,
+    has_public_url: bool,
 }
 
 #[derive(Template, WebTemplate)]
@@ -33,18 +37,37 @@ struct SetupPage {
     web_url: String,
     /// The address of GitHub's form for a new App. Gitea has none.
     new_app_url: Option<String>,
-    organisation: String,
+    choices: SetupQuery,
     app_slug: Option<String>,
     has_token: bool,
+    has_webhook_secret: bool,
+    start_mode: Option<Mode>,
 }
 
-/// The form with a repository's settings.
-#[derive(Deserialize)]
-pub struct RepositoryForm {
-    repository: RepositoryName,
-    mode: Mode,
-    #[serde(default)]
-    label_names: String,
+impl BotPage {
+    /// Returns whether a delivery came within the last day, and none was accepted after it.
+    fn is_recent(&self, delivery: &Delivery) -> bool {
+        let is_outdone =
+            self.activity.deliveries.iter().any(|other| !other.was_refused() && other.at > delivery.at);
+        !is_outdone && Utc::now() - delivery.at < TimeDelta::days(1)
+    }
+}
+
+impl SetupPage {
+    fn manifest(&self) -> serde_json::Value {
+        let name = if self.choices.name.is_empty() { "tftriage" } else { &self.choices.name };
+        app::manifest(&self.base, name, self.choices.reads_code)
+    }
+
+    fn issue_form_field(&self) -> String {
+        let description = format!(
+            "Traces hold secrets. Send yours privately at {}/ and paste the link to share here.",
+            self.base
+        );
+        format!(
+            "- type: input\n  id: tftriage\n  attributes:\n    label: Trace\n    description: {description}"
+        )
+    }
 }
 
 /// The form beside each thread.
@@ -57,11 +80,15 @@ pub struct RetryForm {
     is_rotated: bool,
 }
 
-/// The organisation that is to own the App. If it is empty, the admin's own account will.
-#[derive(Deserialize)]
+/// What the admin has chosen for a new App.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct SetupQuery {
-    #[serde(default)]
+    /// It must be unique on GitHub.
+    name: String,
+    /// Its owner. If it is empty, that is the admin's own account.
     organisation: String,
+    reads_code: bool,
 }
 
 /// The query with which GitHub sends the admin back.
@@ -73,16 +100,24 @@ pub struct CreatedQuery {
 
 /// Shows the bot's repositories, threads and deliveries.
 pub async fn show(State(app): State<App>, visitor: Visitor) -> Result<BotPage, Problem> {
-    Ok(BotPage { visitor, activity: app.service.bot_activity().await? })
+    Ok(BotPage {
+        visitor,
+        activity: app.service.bot_activity().await?,
+        has_credentials: app.bot.forge().has_token() || app.bot.app().await?.is_some(),
+        has_public_url: app.bot.public_url().is_some(),
+    })
 }
 
-/// Saves a repository's mode and label names.
+/// Saves a repository's settings.
 pub async fn configure(
     State(app): State<App>,
     admin: Maintainer,
-    Form(form): Form<RepositoryForm>,
+    Form(fields): Form<Fields>,
 ) -> Result<Redirect, Problem> {
-    app.service.configure_repository(&form.repository, form.mode, &form.label_names, &admin).await?;
+    let extras: Vec<Extra> = fields.all("extra").filter_map(|name| name.parse().ok()).collect();
+    let label_names = fields.get("label_names").unwrap_or_default();
+    let (repository, mode) = (fields.required("repository")?, fields.required("mode")?);
+    app.service.configure_repository(&repository, mode, &extras, label_names, &admin).await?;
     Ok(Redirect::to("/bot"))
 }
 
@@ -118,12 +153,15 @@ pub async fn setup(
         Some(format!("{web_url}{account}/settings/apps/new?state={}", visitor.state()))
     };
     let policy = headers::POLICY.replace("form-action 'self'", &format!("form-action 'self' {web_url}"));
+    let name = query.name.replace(char::is_control, "").trim().to_owned();
     let page = SetupPage {
         visitor,
         base,
         web_url,
         new_app_url,
-        organisation,
+        choices: SetupQuery { name, organisation, ..query },
+        has_webhook_secret: app.bot.has_webhook_secret(),
+        start_mode: app.bot.start_mode(),
         app_slug: app.bot.app().await?.map(|app| app.slug),
         has_token: forge.has_token(),
     };

@@ -27,6 +27,24 @@ pub struct FormPage {
     hide: String,
 }
 
+impl FormPage {
+    fn age_commands(&self) -> String {
+        let (recipient, base) = (&self.keys.age_recipient, &self.base);
+        format!(
+            "gzip -c trace.log | age -r {recipient} > trace.age\ncurl --data-binary @trace.age {base}/api/v1/reports"
+        )
+    }
+
+    fn gpg_commands(&self) -> String {
+        let base = &self.base;
+        format!(
+            "curl -o tftriage.asc {base}/keys/pgp\n\
+             gpg --encrypt --recipient-file tftriage.asc --output trace.gpg trace.log\n\
+             curl --data-binary @trace.gpg {base}/api/v1/reports"
+        )
+    }
+}
+
 #[derive(Default, serde::Deserialize)]
 pub struct Prefill {
     example: Option<String>,

@@ -6,9 +6,11 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use super::paging::Paging;
 use super::{charts, markup};
 use crate::domain::access::Maintainer;
 use crate::domain::groups::{Group, Tally};
+use crate::domain::search::hints::{self, Hint};
 use crate::domain::search::{Cursor, Facets, Listed, ListedReport, Sort};
 use crate::service::lists::search::CountedPage;
 use crate::web::caller::Visitor;
@@ -23,6 +25,8 @@ struct ListPage {
     search: String,
     sort: Sort,
     error: Option<String>,
+    hint: Option<Hint>,
+    paging: Paging,
     facets: Option<Facets>,
     groups: Vec<Group>,
     reports: Vec<ListedReport>,
@@ -79,8 +83,9 @@ pub async fn groups(
     visitor: Visitor,
     maintainer: Maintainer,
     query: ListQuery,
+    paging: Paging,
 ) -> Result<Response, Problem> {
-    show(&app, visitor, &maintainer, &query, Listed::Groups).await
+    show(&app, visitor, &maintainer, &query, paging, Listed::Groups).await
 }
 
 pub async fn reports(
@@ -88,8 +93,9 @@ pub async fn reports(
     visitor: Visitor,
     maintainer: Maintainer,
     query: ListQuery,
+    paging: Paging,
 ) -> Result<Response, Problem> {
-    show(&app, visitor, &maintainer, &query, Listed::Reports).await
+    show(&app, visitor, &maintainer, &query, paging, Listed::Reports).await
 }
 
 async fn show(
@@ -97,6 +103,7 @@ async fn show(
     visitor: Visitor,
     maintainer: &Maintainer,
     query: &ListQuery,
+    paging: Paging,
     listed: Listed,
 ) -> Result<Response, Problem> {
     let page = ListPage {
@@ -105,6 +112,8 @@ async fn show(
         search: query.search().replace(char::is_control, ""),
         sort: Sort::default(),
         error: None,
+        hint: None,
+        paging,
         facets: None,
         groups: Vec::new(),
         reports: Vec::new(),
@@ -113,12 +122,24 @@ async fn show(
     let selection = match query.selection() {
         Ok(selection) => selection,
         Err(problem) => {
-            return Ok(
-                (StatusCode::BAD_REQUEST, ListPage { error: Some(problem.detail), ..page }).into_response()
-            );
+            let hint = find_hint(app, maintainer, &page.search).await?;
+            return Ok((StatusCode::BAD_REQUEST, ListPage { error: Some(problem.detail), hint, ..page })
+                .into_response());
         }
     };
     let CountedPage { facets, groups, reports, next } =
         app.service.list_and_count(listed, &selection, maintainer).await?;
-    Ok(ListPage { sort: selection.sort, facets: Some(facets), groups, reports, next, ..page }.into_response())
+    let hint = if facets.counted == 0 { find_hint(app, maintainer, &page.search).await? } else { None };
+    Ok(ListPage { sort: selection.sort, facets: Some(facets), groups, reports, next, hint, ..page }
+        .into_response())
+}
+
+/// Compares a search's keys and values with those that the latest reports have.
+async fn find_hint(app: &App, maintainer: &Maintainer, search: &str) -> Result<Option<Hint>, Problem> {
+    if !search.contains(':') {
+        return Ok(None);
+    }
+    let known =
+        app.service.count_facets(Listed::Reports, &ListQuery::default().selection()?, maintainer).await?;
+    Ok(hints::hint(search, &known))
 }

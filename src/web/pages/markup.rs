@@ -41,3 +41,11 @@ pub fn ago(at: &DateTime<Utc>) -> String {
         _ => at.format("%Y-%m-%d").to_string(),
     }
 }
+
+/// Shortens an issue's address to `owner/repo#12`, if it has that form.
+pub fn issue_name(url: &str) -> String {
+    match url.split('/').collect::<Vec<_>>()[..] {
+        [_, "", _, owner, name, "issues", number] => format!("{owner}/{name}#{number}"),
+        _ => url.to_owned(),
+    }
+}

@@ -1,18 +1,24 @@
 //! The pages. All of them work without JavaScript.
 
+mod alerts;
 mod api_docs;
 mod bot;
 mod brief;
 mod causes;
 mod charts;
+mod fields;
 mod fixed_messages;
 mod form;
 mod group;
 mod group_form;
+mod group_move;
+mod inbox;
+mod issue_text;
 mod lists;
 mod markup;
 pub mod message;
 mod overview;
+mod paging;
 mod people;
 mod report;
 mod settings;
@@ -47,10 +53,16 @@ pub fn add(routes: Routes) -> Routes {
         .post(Anyone, "/sign-in/{token}", sign_in::use_link)
         .post(Maintainer, "/sign-out", sign_in::sign_out)
         .get(Maintainer, "/dashboard", overview::show)
+        .get(Maintainer, "/inbox", inbox::show)
+        .post(Maintainer, "/inbox", inbox::decide)
+        .get(Maintainer, "/alerts", alerts::show)
+        .get(Link, "/alerts/feed/{key}", alerts::feed)
+        .post(Admin, "/alerts/feed", alerts::renew_feed)
         .get(Maintainer, "/reports", lists::reports)
         .get(Maintainer, "/groups", lists::groups)
         .get(Maintainer, "/groups/{id}", group::show)
         .post(Maintainer, "/groups/{id}", group::edit)
+        .get(Maintainer, "/groups/{id}/move", group_move::show)
         .get(Maintainer, "/bot", bot::show)
         .post(Admin, "/bot/repositories", bot::configure)
         .post(Maintainer, "/bot/retry", bot::retry)
@@ -65,6 +77,7 @@ pub fn add(routes: Routes) -> Routes {
         .post(Admin, "/settings/sessions/{id}/revoke", people::revoke_session)
         .post(Admin, "/settings/sign-in-links/{id}/revoke", people::revoke_link)
         .post(Admin, "/settings/changelog", settings::import)
+        .post(Admin, "/settings/changelogs/{provider}/remove", settings::remove_changelog)
         .post(Admin, "/settings/sources", settings::connect_source)
         .post(Admin, "/settings/sources/{provider}/disconnect", settings::disconnect_source)
         .get(Admin, "/settings/log", settings::log)

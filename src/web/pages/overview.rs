@@ -6,9 +6,11 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 
 use super::charts::{self, HeatMap};
+use super::paging::Paging;
 use super::{lists, markup};
 use crate::domain::access::Maintainer;
 use crate::domain::groups::Group;
+use crate::domain::inbox::QueueCount;
 use crate::domain::reports::DayCount;
 use crate::domain::search::{Facets, ListedReport, Selection, Sort};
 use crate::service::lists::overview::Overview;
@@ -35,6 +37,7 @@ struct Queue {
 #[template(path = "overview.html")]
 struct OverviewPage {
     visitor: Visitor,
+    inbox: Vec<QueueCount>,
     queues: Vec<Queue>,
     with_credential: usize,
     days: Vec<DayCount>,
@@ -48,6 +51,10 @@ impl OverviewPage {
         self.days.iter().zip(charts::scaled(self.days.iter().map(|day| &day.report_count), 100)).collect()
     }
 
+    fn has_issues(&self) -> bool {
+        self.inbox.iter().any(|tally| tally.count > 0)
+    }
+
     fn busiest_day(&self) -> i64 {
         self.days.iter().map(|day| day.report_count).max().unwrap_or(0)
     }
@@ -59,9 +66,10 @@ pub async fn show(
     visitor: Visitor,
     maintainer: Maintainer,
     query: ListQuery,
+    paging: Paging,
 ) -> Result<Response, Problem> {
     if !query.search().is_empty() {
-        return lists::reports(State(app), visitor, maintainer, query).await;
+        return lists::reports(State(app), visitor, maintainer, query, paging).await;
     }
     let mut queues = Vec::new();
     for (name, search, sort, if_empty) in QUEUES {
@@ -71,6 +79,8 @@ pub async fn show(
     }
     let Overview { latest_reports: reports, facets, days, issues_with_credential: with_credential } =
         app.service.overview(&maintainer).await?;
+    let inbox = app.service.queue_counts(None, &maintainer).await?;
     let heat_map = HeatMap::from_facets(&facets);
-    Ok(OverviewPage { visitor, queues, with_credential, days, facets, heat_map, reports }.into_response())
+    Ok(OverviewPage { visitor, inbox, queues, with_credential, days, facets, heat_map, reports }
+        .into_response())
 }

@@ -10,16 +10,20 @@ use tftriage_engine::{Analysis, Finding, MissingInfo, Verdict};
 use tftriage_intake::ReceiptKey;
 
 use super::message::Message;
-use super::{brief, charts, markup};
+use super::{brief, charts, issue_text, markup};
 use crate::domain::ReportId;
 use crate::domain::access::{Caller, Maintainer};
 use crate::domain::groups::KnownBug;
+use crate::domain::inbox::SimilarIssue;
 use crate::domain::reports::{Audience, Status};
 use crate::service::reports::read::MaintainerDetails;
 use crate::service::reports::view::ReportView;
 use crate::web::caller::Visitor;
 use crate::web::extract::{BaseUrl, Id};
 use crate::web::{App, Problem, submission};
+
+/// GitHub refuses a longer address.
+const MAX_BODY_IN_URL: usize = 6000;
 
 #[derive(Template, WebTemplate)]
 #[template(path = "report.html")]
@@ -39,25 +43,17 @@ pub struct ReportPage {
 struct Receipt {
     key: ReceiptKey,
     age_recipient: String,
-}
-
-/// What anyone may see, for pasting into an issue.
-#[derive(Template)]
-#[template(path = "issue.md", escape = "none")]
-struct IssueText<'t> {
-    analysis: Option<&'t Analysis>,
-    verdicts: &'t [Verdict],
-    url: &'t str,
+    similar: Vec<SimilarIssue>,
+    /// Why an addition was refused, and the text that was typed for it.
+    error: Option<String>,
+    typed: String,
 }
 
 impl ReportPage {
     fn new(report: ReportView, visitor: Visitor, base: &BaseUrl) -> anyhow::Result<Self> {
         let path = format!("/reports/{}", report.id);
         let public_url = format!("{}{path}", base.0);
-        let issue_text = report.public.as_ref().map(|public| {
-            IssueText { analysis: public.analysis.as_ref(), verdicts: &public.verdicts, url: &public_url }
-                .render()
-        });
+        let issue_text = report.public.as_ref().map(|public| issue_text::render(public, &public_url));
         let issue_text = issue_text.transpose()?.unwrap_or_default();
         Ok(Self {
             visitor,
@@ -95,7 +91,23 @@ impl ReportPage {
         self.report.analysis.as_ref().and_then(Analysis::without_findings).unwrap_or(Analysis::NO_FINDINGS)
     }
 
-    /// Returns the tracker's name and the address of its form, which holds no more than a verdict does.
+    /// Returns a title for an issue, from what anyone may see.
+    fn issue_title(&self) -> String {
+        let public = self.report.public.iter();
+        let readable = public.clone().flat_map(|view| &view.analysis).flat_map(Analysis::errors);
+        let withheld = public.flat_map(|view| &view.verdicts).flat_map(|verdict| &verdict.findings);
+        let mut errors = readable
+            .map(|error| (&error.resource_type, error.kind, &error.attributes))
+            .chain(withheld.map(|error| (&error.resource_type, error.kind, &error.attributes)));
+        let described = errors.next().map(|(resource_type, kind, attributes)| {
+            let subject = resource_type.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+            let detail = attributes.first().map(|name| format!(" ({name})")).unwrap_or_default();
+            format!("{subject}{}{detail}", kind.label())
+        });
+        self.report.title.clone().or(described).unwrap_or_default()
+    }
+
+    /// Returns the tracker's name and the address of its form, filled in with what anyone may see.
     fn new_issue(&self, finding: &Finding) -> Option<(String, String)> {
         let analysis = self
             .report
@@ -103,9 +115,10 @@ impl ReportPage {
             .as_ref()
             .filter(|analysis| !analysis.missing.contains(&MissingInfo::ErrorOutput))?;
         let tracker = finding.tracker(analysis.terraform.as_ref())?;
-        let subject = finding.resource_type.iter().map(|name| format!("{name}: ")).collect::<String>();
-        let [title, body] = [&format!("{subject}{}", finding.kind.label()), &self.issue_text]
-            .map(|text| markup::in_url(text));
+        let (title, mut body) = (markup::in_url(&self.issue_title()), markup::in_url(&self.issue_text));
+        if body.len() > MAX_BODY_IN_URL {
+            body = markup::in_url(&format!("The whole report, without its secrets: {}", self.public_url));
+        }
         Some((tracker.clone(), format!("https://github.com/{tracker}/issues/new?title={title}&body={body}")))
     }
 
@@ -163,7 +176,14 @@ pub async fn receipt(
 ) -> Result<ReportPage, Problem> {
     let report = app.service.read_receipt(id, &key).await?;
     let path = receipt_path(id, &key);
-    let receipt = Some(Receipt { key, age_recipient: app.service.public_keys()?.age_recipient });
+    let similar = app.service.similar_public_issues(&report).await?;
+    let receipt = Some(Receipt {
+        key,
+        age_recipient: app.service.public_keys()?.age_recipient,
+        similar,
+        error: None,
+        typed: String::new(),
+    });
     Ok(ReportPage { path, receipt, ..ReportPage::new(report, visitor, &base)? })
 }
 
@@ -185,30 +205,38 @@ pub async fn delete_as_maintainer(
     Ok(Redirect::to("/reports"))
 }
 
-/// Adds the author's files, and goes back to the receipt.
+/// Adds the author's text and files, and goes back to the receipt. After an error, that shows what was typed.
 pub async fn add(
     State(app): State<App>,
     Id((id, key)): Id<(ReportId, ReceiptKey)>,
+    visitor: Visitor,
+    base: BaseUrl,
     request: Request,
-) -> Result<Redirect, Problem> {
+) -> Result<Response, Problem> {
     let caller = Caller::Holder(key.clone());
     let own = app.service.require_author(id, &caller).await?;
-    let received = submission::receive(&app, &caller, request).await?;
-    app.service.add_to(own, received.submission).await?;
-    Ok(Redirect::to(&receipt_path(id, &key)))
+    let (received, outcome) = submission::receive_form(&app, &caller, request).await;
+    let added = async {
+        outcome?;
+        Ok::<_, Problem>(app.service.add_to(own, received.submission).await?)
+    };
+    let Err(problem) = added.await else { return Ok(Redirect::to(&receipt_path(id, &key)).into_response()) };
+    let mut page = receipt(State(app), Id((id, key)), visitor, base).await?;
+    if let Some(receipt) = &mut page.receipt {
+        receipt.typed = String::from_utf8_lossy(&received.typed_text).into_owned();
+        receipt.error = Some(problem.detail);
+    }
+    Ok((problem.status, page).into_response())
 }
 
 pub async fn delete(
     State(app): State<App>,
     Id((id, key)): Id<(ReportId, ReceiptKey)>,
+    visitor: Visitor,
 ) -> Result<Response, Problem> {
     app.service.delete_report(id, &Caller::Holder(key)).await?;
-    Ok(Message {
-        visitor: Visitor::stranger(),
-        heading: "Deleted",
-        text: "The report, its text and its files are deleted.",
-    }
-    .into_response())
+    Ok(Message { visitor, heading: "Deleted", text: "The report, its text and its files are deleted." }
+        .into_response())
 }
 
 pub fn receipt_path(id: ReportId, key: &ReceiptKey) -> String {

@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use super::markup;
+use super::paging::Paging;
 use crate::domain::access::{Credential, Maintainer, Purpose, Role};
 use crate::domain::access_log::LogEntry;
 use crate::domain::changelogs::Changelog;
@@ -25,7 +26,14 @@ pub struct SettingsPage {
     changelogs: Vec<Changelog>,
     sources: Vec<ConnectedSource>,
     has_oauth: bool,
-    outcome: Option<Result<String, String>>,
+    outcome: Option<Result<Success, String>>,
+}
+
+/// What a form has achieved.
+struct Success {
+    text: String,
+    /// A new token or link, which can be shown only now.
+    secret: Option<String>,
 }
 
 #[derive(Template, WebTemplate)]
@@ -33,6 +41,7 @@ pub struct SettingsPage {
 pub struct LogPage {
     visitor: Visitor,
     entries: Vec<LogEntry>,
+    paging: Paging,
 }
 
 #[derive(Deserialize)]
@@ -85,7 +94,7 @@ async fn show_outcome(
     app: App,
     visitor: Visitor,
     admin: Maintainer,
-    outcome: Result<String, ServiceError>,
+    outcome: Result<Success, ServiceError>,
 ) -> Result<Response, Problem> {
     let outcome = outcome.map_err(Problem::from);
     let status = outcome.as_ref().err().map(|problem| problem.status).unwrap_or_default();
@@ -105,14 +114,14 @@ pub async fn grant(
 ) -> Result<Response, Problem> {
     let granter = app.service.admin(&admin)?;
     let outcome = match grant.what {
-        Granted::Token => granter
-            .create_token(&grant.name, grant.role)
-            .await
-            .map(|token| format!("Copy the token now. It cannot be shown again: `{token}`")),
-        Granted::Link => granter
-            .create_sign_in_link(&grant.name, grant.role)
-            .await
-            .map(|path| format!("This link works once, within a day: `{base}{path}`")),
+        Granted::Token => granter.create_token(&grant.name, grant.role).await.map(|token| Success {
+            text: "Copy the token now. It cannot be shown again.".to_owned(),
+            secret: Some(token),
+        }),
+        Granted::Link => granter.create_sign_in_link(&grant.name, grant.role).await.map(|path| Success {
+            text: "This link works once, within a day.".to_owned(),
+            secret: Some(format!("{base}{path}")),
+        }),
     };
     show_outcome(app, visitor, admin, outcome).await
 }
@@ -140,9 +149,21 @@ pub async fn import(
         app,
         visitor,
         admin,
-        outcome.map(|count| format!("Imported {count} entries that name a resource.")),
+        outcome.map(|count| Success {
+            text: format!("Imported {count} entries that name a resource."),
+            secret: None,
+        }),
     )
     .await
+}
+
+pub async fn remove_changelog(
+    State(app): State<App>,
+    Id(provider): Id<String>,
+    admin: Maintainer,
+) -> Result<Redirect, Problem> {
+    app.service.admin(&admin)?.remove_changelog(&provider).await?;
+    Ok(Redirect::to("/settings#changelogs"))
 }
 
 pub async fn connect_source(
@@ -175,6 +196,7 @@ pub async fn log(
     visitor: Visitor,
     admin: Maintainer,
     Query(query): Query<LogQuery>,
+    paging: Paging,
 ) -> Result<LogPage, Problem> {
-    Ok(LogPage { visitor, entries: app.service.admin(&admin)?.access_log(query.cursor).await? })
+    Ok(LogPage { visitor, paging, entries: app.service.admin(&admin)?.access_log(query.cursor).await? })
 }

@@ -5,11 +5,13 @@ use std::time::Duration;
 use askama::Template;
 use askama_web::WebTemplate;
 use axum::extract::{Query, State};
-use axum::response::Redirect;
+use axum::http::{Method, Uri};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum_extra::extract::CookieJar;
 use axum_extra::extract::cookie::{Cookie, SameSite};
 use serde::Deserialize;
 
+use super::markup;
 use crate::domain::access::Maintainer;
 use crate::service::access::sessions::NewSession;
 use crate::web::caller::{SESSION_COOKIE, Visitor, is_same_secret};
@@ -20,6 +22,10 @@ use crate::web::{App, Problem};
 const ATTEMPT_COOKIE: &str = "tftriage_sign_in";
 const ATTEMPT_LIFETIME: Duration = Duration::from_mins(10);
 
+/// The cookie with the page that was asked for before signing in.
+const RETURN_COOKIE: &str = "tftriage_return";
+const RETURN_LIFETIME: Duration = Duration::from_hours(1);
+
 /// A redirect that sets or removes cookies.
 type SignInResponse = Result<(CookieJar, Redirect), Problem>;
 
@@ -28,6 +34,8 @@ type SignInResponse = Result<(CookieJar, Redirect), Problem>;
 pub struct SignInPage {
     visitor: Visitor,
     has_oauth: bool,
+    /// Why the visitor is here, if they did not ask for this page.
+    reason: Option<String>,
 }
 
 #[derive(Template, WebTemplate)]
@@ -46,7 +54,32 @@ pub struct Callback {
 
 /// Shows the ways to sign in.
 pub async fn show(State(app): State<App>, visitor: Visitor) -> SignInPage {
-    SignInPage { visitor, has_oauth: app.settings.oauth.is_some() }
+    SignInPage { visitor, has_oauth: app.settings.oauth.is_some(), reason: None }
+}
+
+/// Shows the ways to sign in instead of a page, and remembers that page for afterwards.
+pub(super) fn instead_of(
+    app: &App,
+    visitor: Visitor,
+    uri: &Uri,
+    method: &Method,
+    problem: &Problem,
+) -> Response {
+    let is_own_page = visitor.is_at("/sign-in");
+    let mut cookies = CookieJar::new();
+    if method == Method::GET && !is_own_page {
+        let asked = uri.path_and_query().map_or("/", |path| path.as_str());
+        let base = BaseUrl(app.settings.public_url.clone().unwrap_or_default());
+        cookies = cookies.add(cookie(RETURN_COOKIE, hex::encode(asked), RETURN_LIFETIME, &base));
+    }
+    let reason = match (is_own_page, visitor.path.contains("/receipt/")) {
+        (true, _) => &problem.detail,
+        (false, true) => "This needs the whole link of the report's receipt.",
+        (false, false) => "This page is for maintainers.",
+    };
+    let page =
+        SignInPage { has_oauth: app.settings.oauth.is_some(), reason: Some(reason.to_owned()), visitor };
+    (problem.status, cookies, page).into_response()
 }
 
 /// Asks before a link is used up, since chats and mail scanners fetch every link that they see.
@@ -67,7 +100,7 @@ pub async fn use_link(
     cookies: CookieJar,
 ) -> SignInResponse {
     let session = app.service.sign_in_with_link(&token).await?.ok_or_else(spent_link)?;
-    Ok(to_dashboard(session, &base, cookies))
+    Ok(signed_in(session, &base, cookies))
 }
 
 /// Sends the browser to GitHub to sign in.
@@ -112,7 +145,7 @@ pub async fn finish(
     let Some(session) = app.service.sign_in_with_github(account.id, &account.maintainer).await? else {
         return Err(Problem::forbidden("An admin has revoked your access."));
     };
-    Ok(to_dashboard(session, &base, cookies.remove(Cookie::build(ATTEMPT_COOKIE).path("/"))))
+    Ok(signed_in(session, &base, cookies.remove(Cookie::build(ATTEMPT_COOKIE).path("/"))))
 }
 
 /// Ends the browser's session.
@@ -127,9 +160,18 @@ fn callback_url(base: &BaseUrl) -> String {
     format!("{}/sign-in/github/callback", base.0)
 }
 
-/// Hands the browser its new session, and sends it to the dashboard.
-fn to_dashboard(session: NewSession, base: &BaseUrl, cookies: CookieJar) -> (CookieJar, Redirect) {
-    (cookies.add(cookie(SESSION_COOKIE, session.token, session.lifetime, base)), Redirect::to("/dashboard"))
+/// Hands the browser its new session, and sends it to the page that it had asked for, or else to the dashboard.
+fn signed_in(session: NewSession, base: &BaseUrl, cookies: CookieJar) -> (CookieJar, Redirect) {
+    let asked =
+        cookies.get(RETURN_COOKIE).and_then(|asked| String::from_utf8(hex::decode(asked.value()).ok()?).ok());
+    // A browser reads `//host` and `/\host` as another site.
+    let is_own_page = |path: &String| {
+        path.strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+            && path.bytes().all(|byte| byte.is_ascii_graphic())
+    };
+    let cookies = cookies.remove(Cookie::build(RETURN_COOKIE).path("/"));
+    let cookies = cookies.add(cookie(SESSION_COOKIE, session.token, session.lifetime, base));
+    (cookies, Redirect::to(asked.filter(is_own_page).as_deref().unwrap_or("/dashboard")))
 }
 
 fn cookie(name: &'static str, value: String, lifetime: Duration, base: &BaseUrl) -> Cookie<'static> {
@@ -138,7 +180,5 @@ fn cookie(name: &'static str, value: String, lifetime: Duration, base: &BaseUrl)
 }
 
 fn spent_link() -> Problem {
-    Problem::unauthorized(
-        "This link has been used or revoked, or has expired. `tftriage sign-in-link` prints a new one.",
-    )
+    Problem::unauthorized("This link has been used or revoked, or has expired. You need a new one.")
 }

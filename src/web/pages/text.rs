@@ -19,12 +19,21 @@ pub struct Viewer {
     visitor: Visitor,
     page: TextPage,
     report_path: String,
+    asked_line: Option<u64>,
 }
 
 #[derive(Deserialize)]
 pub struct Position {
-    #[serde(default)]
-    line: u64,
+    /// The line to go to.
+    line: Option<u64>,
+    /// A line of the page to show, which is not marked.
+    from: Option<u64>,
+}
+
+impl Position {
+    fn start(&self) -> u64 {
+        self.line.or(self.from).unwrap_or_default()
+    }
 }
 
 pub async fn show(
@@ -35,7 +44,8 @@ pub async fn show(
 ) -> Result<Viewer, Problem> {
     let report = app.service.read_report(id, &visitor.caller).await?;
     Ok(Viewer {
-        page: app.service.text_page(&report, part, position.line).await?,
+        asked_line: position.line,
+        page: app.service.text_page(&report, part, position.start()).await?,
         report_path: format!("/reports/{id}"),
         visitor,
     })
@@ -45,11 +55,13 @@ pub async fn show_to_author(
     State(app): State<App>,
     Id((id, key, part)): Id<(ReportId, ReceiptKey, PartNumber)>,
     Query(position): Query<Position>,
+    visitor: Visitor,
 ) -> Result<Viewer, Problem> {
     let report = app.service.read_receipt(id, &key).await?;
     Ok(Viewer {
-        visitor: Visitor::stranger(),
+        asked_line: position.line,
+        visitor,
         report_path: receipt_path(id, &key),
-        page: app.service.text_page(&report, part, position.line).await?,
+        page: app.service.text_page(&report, part, position.start()).await?,
     })
 }

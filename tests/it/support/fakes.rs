@@ -76,3 +76,15 @@ pub fn filler(bytes: usize) -> String {
 pub fn with_version(error: &str, version: &str) -> String {
     format!("Terraform v1.9.2\n+ provider example.com/acme/acme v{version}\n\n{error}")
 }
+
+/// Two issues in prose that ask for the same thing, each as its title and its body.
+pub const TWINS: [(&str, &str); 2] = [
+    (
+        "Support a retention period for audit exports in acme_bucket",
+        "It would be nice to set how long audit exports are retained. The API has `retention_days` for that.",
+    ),
+    (
+        "Feature request: retention of audit exports for acme_bucket",
+        "Please add `retention_days`, so that audit exports are retained for a period that we choose.",
+    ),
+];

@@ -11,7 +11,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::stub::{self, Call, fields, reply};
-use super::{Answer, Server, eventually, items, string};
+use super::{ADMIN, Answer, Server, eventually, items, string};
 
 pub const REPOSITORY: &str = "acme/terraform-provider-acme";
 pub const SECRET: &str = "secret-for-tests";
@@ -99,6 +99,12 @@ impl GitHub {
         number
     }
 
+    pub fn open_titled(&self, title: &str, body: &str) -> u64 {
+        let number = self.open(body);
+        self.set(number, "title", json!(title));
+        number
+    }
+
     pub fn comment(&self, number: u64, login: &str, body: &str) {
         self.data().add_comment(number, login, body);
     }
@@ -152,6 +158,32 @@ pub fn deliver(server: &Server, secret: &str, payload: &Value) -> Answer {
     Answer::of(
         request.header("x-github-event", "issues").header("x-github-delivery", "always-the-same").body(body),
     )
+}
+
+/// Sets the stand-in's repository up, as an admin would on the bot's page.
+pub fn configure(server: &Server, mode: &str, extras: &[&str]) {
+    let mut form = vec![("repository", REPOSITORY), ("mode", mode)];
+    form.extend(extras.iter().map(|&extra| ("extra", extra)));
+    Answer::of(server.request(Method::POST, "/bot/repositories").bearer_auth(ADMIN).form(&form)).expect(303);
+}
+
+/// Waits until every issue's triage is current, and returns each queue that is not empty with its issues.
+pub fn inbox(server: &Server) -> Value {
+    eventually("the triage", || {
+        server.sql("SELECT repository FROM issues WHERE triaged_revision < revision").is_empty().then_some(())
+    });
+    let mut queues = json!({});
+    for tally in items(&server.get_as(ADMIN, "/api/v1/inbox").expect(200).json()["items"]) {
+        let name = string(&tally["queue"]);
+        let issues = server.get_as(ADMIN, &format!("/api/v1/inbox/{name}")).expect(200).json();
+        let line = |issue: &Value| format!("#{} {}", issue["number"], string(&issue["key"]));
+        let lines: Vec<_> = items(&issues["items"]).iter().map(line).collect();
+        assert_eq!(tally["count"], lines.len());
+        if !lines.is_empty() {
+            queues[name] = json!(lines);
+        }
+    }
+    queues
 }
 
 pub fn settle(server: &Server) {

@@ -3,7 +3,7 @@
 use super::{ANY_INCONSISTENCY, CRASH, DRIFT, Entry, INCONSISTENCY, names, phrases, scope_name};
 use crate::issues::Reading;
 use crate::model::analysis::Finding;
-use crate::model::enums::ErrorKind;
+use crate::model::enums::{ErrorKind, Owner};
 use crate::model::version;
 
 /// What a changelog's entry must say to be about one finding.
@@ -21,6 +21,18 @@ pub struct FixQuery {
 impl FixQuery {
     /// Returns `None` for a finding without a resource type, which no entry can be matched with.
     pub fn new(finding: &Finding) -> Option<Self> {
+        // The resource that the error names is only the victim, so its provider's releases fix nothing.
+        if finding.owner == Owner::UpstreamProvider
+            && let Some(resource_type) = &finding.culprit_resource_type
+        {
+            let attribute =
+                finding.culprit.iter().flat_map(|culprit| &culprit.attribute).flat_map(|name| names(name));
+            return Self::about(
+                resource_type,
+                attribute.collect(),
+                finding.culprit_provider_version.as_deref(),
+            );
+        }
         let version = finding.provider_version.as_deref();
         let query = Self::about(finding.resource_type.as_ref()?, telling_words(finding), version)?;
         Some(Self { symptoms: symptom_words(finding.kind), ..query })

@@ -36,6 +36,7 @@ fn texts(finding: &mut Finding) -> Vec<&mut String> {
         chain,
         advice: Advice { reporter, maintainer },
         culprit_resource_type,
+        culprit_provider_version,
         fingerprint_parts,
         other_fingerprints,
         message_id: _,
@@ -60,6 +61,7 @@ fn texts(finding: &mut Finding) -> Vec<&mut String> {
             address,
             how_to_confirm,
             culprit_resource_type,
+            culprit_provider_version,
         ]
         .into_iter()
         .flatten(),

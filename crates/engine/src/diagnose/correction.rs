@@ -23,7 +23,7 @@ impl Finding {
     fn conclude_from(&mut self, cause: Cause, product: Product) {
         let rule = cause.rule();
         if !rule.names_culprit {
-            (self.culprit, self.culprit_resource_type) = (None, None);
+            (self.culprit, self.culprit_resource_type, self.culprit_provider_version) = (None, None, None);
             self.chain.clear();
         }
         let names = Names::from_finding(self, product);

@@ -111,6 +111,8 @@ impl JudgedObservation {
         let product = facts.versions.release().map_or(Product::Terraform, |release| release.product);
         let names = Names::from_observation(observation, product);
         let culprit = if rule.names_culprit { observation.culprit().cloned() } else { None };
+        let culprit_resource_type =
+            culprit.as_ref().and_then(|culprit| Some(Address::parse(&culprit.address)?.resource_type));
         let message = observation.fixed_message().or_else(|| catalog::by_kind(observation.kind));
         let is_in_doubt = !judgement.alternatives.is_empty() || rule.cause == Cause::Undetermined;
         let mut attributes = observation.attributes.clone();
@@ -143,9 +145,10 @@ impl JudgedObservation {
             how_to_confirm: is_in_doubt.then(|| names.fill(rule.how_to_confirm)),
             evidence: evidence(observation),
             owner: rule.owner_of(observation),
-            culprit_resource_type: culprit
-                .as_ref()
-                .and_then(|culprit| Some(Address::parse(&culprit.address)?.resource_type)),
+            culprit_provider_version: culprit_resource_type
+                .as_deref()
+                .and_then(|name| facts.versions.provider(&Provider::from_resource_type(name).name).version),
+            culprit_resource_type,
             culprit,
             chain: match &observation.context.upstream {
                 Upstream::Changed { chain, .. } => chain.clone(),

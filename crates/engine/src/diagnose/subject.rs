@@ -100,7 +100,12 @@ fn resource_type(facts: &Facts) -> Option<String> {
         }
     };
     let mentions = &facts.mentions;
-    let affected = mentions.affected.iter().find(is_type).or(mentions.affected.first());
+    // Of several affected resources, the title tells which one the report is about.
+    let is_in_title = |mention: &&Mention| {
+        mentions.in_title.iter().any(|other| other.resource_type == mention.resource_type)
+    };
+    let listed = || mentions.affected.iter().filter(is_type);
+    let affected = listed().find(is_in_title).or(listed().next()).or(mentions.affected.first());
     let managed: Vec<_> = configured.iter().filter(|name| !name.starts_with("data.")).collect();
     let candidates = if managed.is_empty() { configured.iter().collect() } else { managed };
     let only_block = candidates.first().filter(|first| candidates.iter().all(|other| other == *first));

@@ -41,6 +41,7 @@ fn is_same_error(guess: &Finding, traced: &VerdictFinding) -> bool {
 
 fn replace(guess: &mut Finding, traced: &VerdictFinding, product: Product) {
     guess.culprit = None;
+    guess.culprit_provider_version = None;
     guess.culprit_resource_type.clone_from(&traced.culprit_resource_type);
     guess.resource_type = guess.resource_type.take().or_else(|| traced.resource_type.clone());
     guess.provider = guess.provider.take().or_else(|| traced.provider.clone());

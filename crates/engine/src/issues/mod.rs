@@ -7,7 +7,8 @@ mod template;
 mod terms;
 mod versions;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::model::analysis::{Analysis, Regression};
 use crate::model::enums::{IssueType, MissingInfo};
@@ -39,7 +40,8 @@ pub struct IssueText<'t> {
 }
 
 /// What an issue says. A field is empty where that is unclear.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
 pub struct Reading {
     #[serde(rename = "type")]
     pub issue_type: Option<IssueType>,
@@ -56,17 +58,20 @@ impl IssueText<'_> {
     /// Returns what the issue says, and the terms by which it is compared with others.
     pub fn read(self, provider: &ProviderTypes) -> (Reading, Terms) {
         let body = Body::of(self.body);
-        let issue_type = self.labelled_type.or_else(|| issue_type::guess(self, &body));
-        let resource_type = provider.most_likely(self, &body, issue_type);
         let provider_name = provider.name().or(self.analysis.subject.provider.as_deref());
         let provider_version = versions::of_provider(self, provider_name);
+        let regression = versions::regression(self, provider_version.as_deref());
+        let worked_before = regression.as_ref().is_some_and(|versions| versions.last_good.is_some());
+        let issue_type = self.labelled_type.or_else(|| issue_type::guess(self, &body));
+        let issue_type = issue_type.or(worked_before.then_some(IssueType::Bug));
+        let resource_type = provider.most_likely(self, &body, issue_type);
         let is_bug = issue_type == Some(IssueType::Bug);
         let mut reading = Reading {
             issue_type,
             is_crash: is_bug && issue_type::is_about_a_crash(self),
             attributes: self.attributes(&body, provider, resource_type.as_deref()),
             resource_type,
-            regression: versions::regression(self, provider_version.as_deref()).filter(|_| is_bug),
+            regression: regression.filter(|_| is_bug),
             provider_version,
             missing: Vec::new(),
         };

@@ -3,12 +3,13 @@
 //! Only the newest issues with each term are looked at, so a look-up costs the same in a tracker of any size.
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::terms::{Term, Terms, WeightedTerm};
 
 /// How many of the newest issues with a term are looked at.
-const MAX_POSTINGS: usize = 100;
+pub const MAX_POSTINGS: usize = 100;
 const MAX_SIMILAR: usize = 10;
 /// The score below which two issues only share a word or two.
 const MIN_SCORE: f32 = 0.02;
@@ -29,13 +30,13 @@ pub struct Place {
 
 /// An issue that has a term, and the term's weight in it.
 #[derive(Debug, Clone, Copy)]
-struct Posting {
-    place: Place,
-    weight: f32,
+pub struct Posting {
+    pub place: Place,
+    pub weight: f32,
 }
 
 /// An earlier issue that resembles one.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Similar {
     pub number: i64,
     /// From 0 to 1. An issue that was opened shortly before scores higher.
@@ -67,7 +68,7 @@ impl Index {
 }
 
 /// Ranks the issues in the postings, of which there is a list for each term, in the order of the issues' numbers.
-fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar> {
+pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar> {
     let lists = || terms.0.iter().zip(postings.iter().copied());
     let Some((_, any)) = lists().find(|(own, _)| own.term == Term::Any) else { return Vec::new() };
     let newest = any.last().map_or(0, |last| last.place.number);

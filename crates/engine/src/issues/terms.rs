@@ -39,6 +39,20 @@ pub enum Term {
     Word(String),
 }
 
+impl Term {
+    /// Returns a name that no other term has. Hashes of it are stored, so it must not change.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Any => "any".to_owned(),
+            Self::Error(fingerprint) => format!("error {fingerprint}"),
+            Self::Resource(name) => format!("resource {name}"),
+            Self::Attribute(name) => format!("attribute {name}"),
+            Self::Cause(name) => format!("cause {name}"),
+            Self::Word(stem) => format!("word {stem}"),
+        }
+    }
+}
+
 /// A term of one issue.
 #[derive(Debug, Clone)]
 pub struct WeightedTerm {

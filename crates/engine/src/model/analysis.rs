@@ -107,6 +107,9 @@ pub struct Finding {
     pub culprit: Option<Culprit>,
     /// This is known even where the trace that names the culprit may not be read.
     pub culprit_resource_type: Option<String>,
+    /// The version of the culprit's provider, which may be another than this resource's.
+    #[serde(default)]
+    pub culprit_provider_version: Option<String>,
     /// The references from the culprit to this resource.
     #[serde(default)]
     #[schema(required = true)]

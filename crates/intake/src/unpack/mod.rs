@@ -24,6 +24,7 @@ use readable::TextCheck;
 use text::{Lines, Loss};
 
 const MAX_TAR_HEADER_BYTES: u64 = 256 << 10;
+const MAX_NOTICES: usize = 20;
 
 /// One text of a source: a plain file, a member of an archive, or the content of a ciphertext.
 pub struct Part<'p> {
@@ -45,6 +46,9 @@ pub struct Notice {
     pub is_confidential: bool,
     #[serde(default)]
     pub kind: NoticeKind,
+    /// The file that it is about, unless that lies inside a ciphertext. It must be redacted before it is shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }
 
 /// What a notice is about.
@@ -61,7 +65,7 @@ pub enum NoticeKind {
 impl Notice {
     /// Returns a notice about the input that anyone may see.
     pub fn public(text: String) -> Self {
-        Self { text, is_confidential: false, kind: NoticeKind::Input }
+        Self { text, is_confidential: false, kind: NoticeKind::Input, file: None }
     }
 }
 
@@ -219,7 +223,7 @@ impl Walk<'_, '_> {
                 let name = place.name_of_member(&name);
                 let member = Place { name: Some(&name), has_siblings: true, ..place };
                 let outcome = self.zip_member(&mut archive, index, member);
-                self.tolerate(outcome, "A file in the archive", place)?;
+                self.tolerate(outcome, "A file in the archive", member)?;
             }
         }
         Ok(())
@@ -249,8 +253,9 @@ impl Walk<'_, '_> {
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             if entry.header().entry_type().is_file() && !is_litter(&name) {
                 let name = place.name_of_member(&name);
-                let outcome = self.any(&mut entry, Place { name: Some(&name), has_siblings: true, ..place });
-                self.tolerate(outcome, "A file in the archive", place)?;
+                let member = Place { name: Some(&name), has_siblings: true, ..place };
+                let outcome = self.any(&mut entry, member);
+                self.tolerate(outcome, "A file in the archive", member)?;
             }
             std::io::copy(&mut entry, &mut std::io::sink()).map_err(broken)?;
             allowed.set(MAX_TAR_HEADER_BYTES);
@@ -308,8 +313,11 @@ impl Walk<'_, '_> {
     }
 
     fn note(&mut self, text: String, place: Place<'_>) {
-        let notice = Notice { text, is_confidential: place.envelope.is_some(), kind: NoticeKind::Input };
-        if !self.notices.contains(&notice) {
+        let file = place.name.filter(|_| place.envelope.is_none()).map(str::to_owned);
+        let notice =
+            Notice { text, is_confidential: place.envelope.is_some(), kind: NoticeKind::Input, file };
+        // An archive may hold thousands of files that are no text.
+        if self.notices.len() < MAX_NOTICES && !self.notices.contains(&notice) {
             self.notices.push(notice);
         }
     }
@@ -333,8 +341,11 @@ fn explain_zip_error(error: ZipError) -> IntakeError {
 
 /// Words the notice for a loss. It names no file, since a name is report text.
 fn describe_loss(loss: Loss, line: u64, place: Place<'_>) -> String {
-    let subject =
-        if place.has_siblings { format!("Line {line} of one of the files") } else { format!("Line {line}") };
+    let subject = if place.has_siblings && place.envelope.is_some() {
+        format!("Line {line} of one of the files")
+    } else {
+        format!("Line {line}")
+    };
     let what_happened = match loss {
         Loss::UnreadableBytes => {
             "holds binary data or text in an unknown encoding, and later lines may too. Those bytes could \

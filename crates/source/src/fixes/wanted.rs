@@ -94,7 +94,7 @@ impl Wanted {
             error: Words::of(&case.error),
             words,
             new_names: new_names(case, &prose),
-            issue_number: issue.map(|issue| issue.number),
+            issue_number: issue.and_then(|issue| issue.number),
             is_request: issue.is_some_and(Issue::is_request),
             files: files.map(|declaration| declaration.file().to_owned()).collect(),
         }

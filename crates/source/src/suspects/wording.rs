@@ -44,7 +44,8 @@ fn messages<'p>(
     min_words: usize,
 ) -> Vec<Vote<'p>> {
     let mut found = Vec::new();
-    for declaration in declarations {
+    // An `Error` method puts every error of its type into words, so it says nothing about this one.
+    for declaration in declarations.filter(|declaration| !declaration.name().ends_with(".Error")) {
         let strings = tokens(declaration.code()).filter_map(|token| Some((token.start, token.content()?)));
         let matches = strings
             .filter(|(_, text)| text.contains(' ') && text.len() < 600)

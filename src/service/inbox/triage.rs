@@ -1,0 +1,118 @@
+//! Works out what to suggest about a stored issue. It reads only what a stranger may see, since the bot repeats it.
+
+use std::sync::Arc;
+
+use tftriage_engine::issues::Reading;
+use tftriage_engine::issues::similar::Place;
+use tftriage_engine::{Confidence, Finding};
+use tftriage_source::fixes_in_changelog;
+use tftriage_source::inspection::Change;
+
+use crate::domain::ReportId;
+use crate::domain::inbox::IssueToTriage;
+use crate::domain::jobs::Inspect;
+use crate::domain::release::ProductName;
+use crate::domain::triage::Triage;
+use crate::service::Service;
+use crate::service::reports::view::ReportView;
+use crate::store::inbox::triage::Triaged;
+
+impl Service {
+    /// Queues a batch of the issues whose triage is outdated. Returns whether there were any.
+    pub async fn enqueue_triages(&self) -> anyhow::Result<bool> {
+        Ok(self.database.enqueue_triages().await?)
+    }
+
+    /// Brings an issue's triage up to date. `inspect` has a question to the provider's source answered.
+    pub async fn triage_issue(
+        self: &Arc<Self>,
+        id: ReportId,
+        inspect: impl AsyncFnOnce(&Inspect),
+    ) -> anyhow::Result<()> {
+        // The revision is read before the text, so a change in between leaves the triage outdated.
+        self.reanalyse(id).await?;
+        let Some(issue) = self.database.issue_to_triage(id).await?.filter(|issue| issue.is_outdated) else {
+            return Ok(());
+        };
+        let Some(mut view) = self.quotable_view(id).await? else { return Ok(()) };
+        if issue.is_open
+            && let Some((source, question)) = self.maintainers_source_question(&view).await?
+        {
+            inspect(&question).await;
+            self.add_stored_answer(&mut view, &source, question).await?;
+        }
+        let triaged = self.work_out(&issue, &view).await?;
+        Ok(self.database.keep_triage(id, &issue, &triaged).await?)
+    }
+
+    /// Files an issue that cannot be triaged under the rest, where a person reads it.
+    pub async fn give_up_triage(&self, id: ReportId) -> anyhow::Result<()> {
+        let Some(issue) = self.database.issue_to_triage(id).await? else { return Ok(()) };
+        Ok(self.database.keep_triage(id, &issue, &Triaged::default()).await?)
+    }
+
+    async fn work_out(self: &Arc<Self>, issue: &IssueToTriage, view: &ReportView) -> anyhow::Result<Triaged> {
+        let Some(text) = self.own_text(view).await? else { return Ok(Triaged::default()) };
+        let repository = &issue.thread.repository;
+        let types = self.provider_types(repository, &self.database.sources().await?).await?;
+        let of_error = text.analysis.errors().next().and_then(Finding::provider_to_fix);
+        let provider =
+            of_error.or(types.name()).or(text.analysis.subject.provider.as_deref()).map(str::to_owned);
+        let labelled_type = issue.labelled_type;
+        let ((mut reading, terms), text) =
+            self.run_blocking(move |_| (text.read(&types, labelled_type), text)).await?;
+        if issue.has_linked_report || !view.verdicts.is_empty() {
+            reading.missing.clear();
+        }
+
+        let error = text.analysis.errors().next();
+        let decided = error.and_then(|error| view.known_bugs(error).first()?.fixed_product.clone());
+        let product = decided.or(provider.as_deref().map(ProductName::named));
+        let fixes = self.fixes_of(view, error, &reading).await?;
+        let place = Place { number: issue.thread.number, opened_at: view.created_at.timestamp() };
+        let (similar, earlier) = self.earlier_issues(repository, place, &terms).await?;
+        let triage_of =
+            |number: i64| earlier.iter().find(|other| other.name.number == number)?.triage.as_ref();
+        Ok(Triaged {
+            triage: Triage { fixes, product, ..Triage::new(reading, error, similar, triage_of) },
+            terms,
+            provider,
+        })
+    }
+
+    /// Returns the fix that a maintainer has named, or else those in the source, or else those in a changelog.
+    async fn fixes_of(
+        &self,
+        view: &ReportView,
+        error: Option<&Finding>,
+        reading: &Reading,
+    ) -> anyhow::Result<Vec<Change>> {
+        let known = error.and_then(|error| view.known_bugs(error).first().copied());
+        if let Some(known) = known.filter(|known| known.fixed_in.is_some()) {
+            let fix = Change {
+                commit: None,
+                subject: format!("Group {} is marked as fixed", known.group_id),
+                version: known.fixed_in.clone(),
+                confidence: Confidence::High,
+                reason: "A maintainer named the version.".to_owned(),
+                url: None,
+            };
+            return Ok(Vec::from_iter((known.should_upgrade != Some(false)).then_some(fix)));
+        }
+        let inspection = view.source.as_ref().and_then(|answer| answer.inspection.as_ref());
+        if let Some(inspection) = inspection.filter(|inspection| !inspection.fixes.is_empty()) {
+            return Ok(inspection.fixes.clone());
+        }
+        let resource_types: Vec<_> = reading
+            .resource_type
+            .iter()
+            .chain(error.and_then(|error| error.resource_type.as_ref()))
+            .cloned()
+            .collect();
+        Ok(fixes_in_changelog(
+            error,
+            Some(reading),
+            &self.database.changelog_entries(&resource_types, None).await?,
+        ))
+    }
+}
