@@ -30,5 +30,23 @@ SELECT position, array_to_tsvector(ARRAY['error', 'provider', 'produced', 'incon
     array_to_tsvector(ARRAY['error', 'provider', 'produced', 'inconsistent', provider, resource_type, attribute, cause])
 FROM sent JOIN bugs ON bugs.id = bug ORDER BY position;
 
+-- One report in four follows an issue, and one issue in three is open.
+INSERT INTO repositories (name, is_private) SELECT 'acme/p' || number, false FROM generate_series(0, 39) AS number;
+
+INSERT INTO issues (report_id, repository, number, position, is_open, state_as_of, triaged_revision, queue, triage)
+SELECT id, 'acme/p' || number / 4 % 40, number, position, number % 3 = 0, now(), 1,
+    CASE WHEN number % 3 = 0 THEN CASE WHEN number % 7 = 0 THEN 'duplicates' ELSE 'rest' END END,
+    jsonb_build_object('type', 'bug', 'likely_original', CASE WHEN number % 7 = 0 THEN number - 160 END,
+        'related', jsonb_build_array(number - 160, number - 320),
+        'similar', (SELECT jsonb_agg(jsonb_build_object('number', number - 160 * back, 'score', 0.5, 'likeness', 0.5,
+            'reason', 'Both have the same words.', 'has_same_error', false)) FROM generate_series(1, 10) AS back))
+FROM (SELECT id, position, row_number() OVER (ORDER BY position) AS number FROM reports) AS numbered WHERE number % 4 = 0;
+
+INSERT INTO threads (repository, number, report_id, state)
+SELECT repository, number, report_id, jsonb_build_object('url', 'https://example.com/issues/' || number) FROM issues;
+
+INSERT INTO inbox_decisions (report_id, suggestion, is_accepted, origin, actor)
+SELECT report_id, '{"kind": "read"}', true, 'inbox', 'someone' FROM issues WHERE NOT is_open ORDER BY position;
+
 DROP TABLE bugs, sent;
 ANALYZE

@@ -11,7 +11,7 @@ use support::{ADMIN, Server, fixtures};
 const ROUNDS: usize = 40;
 
 /// `#` is the round, so that each asks for other rows, from the most common values to rare ones.
-const PAGES: [(&str, &[&str]); 4] = [
+const PAGES: [(&str, &[&str]); 5] = [
     ("overview", &["/dashboard"]),
     (
         "lists",
@@ -38,6 +38,17 @@ const PAGES: [(&str, &[&str]); 4] = [
         ],
     ),
     ("group", &["/groups/#1", "/groups/1"]),
+    (
+        "inbox",
+        &[
+            "/inbox",
+            "/inbox?queue=rest",
+            "/inbox?queue=decided",
+            "/inbox?repository=acme/p#",
+            "/inbox?queue=decided&repository=acme/p#",
+            "/alerts",
+        ],
+    ),
 ];
 
 fn main() {

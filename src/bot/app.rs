@@ -32,6 +32,8 @@ impl Bot {
     ) -> anyhow::Result<RepoInfo> {
         let info = client.info().await;
         match &info {
+            // Anyone may look at a public repository.
+            Ok(_) if !client.has_token() => {}
             Ok(_) => self.service.record_access(name, None).await?,
             Err(error) => self.record_refusal(name, error).await?,
         }

@@ -81,7 +81,8 @@ impl<'c> CommentItem<'c> {
         // Two people whose credentials expired have no bug in common.
         let may_be_a_bug = needs_explaining(finding.kind) || finding.may_be_a_bug();
         let mut earlier_issue = None;
-        if may_be_a_bug && !is_duplicate {
+        let may_be_back = known.is_some_and(|known| known.should_upgrade == Some(false));
+        if may_be_a_bug && !is_duplicate && !may_be_back {
             let is_dismissed = |url: &str| {
                 let number = url.rsplit('/').next().and_then(|number| number.parse().ok());
                 number.is_some_and(|number| issue.has_dismissed(&Suggestion::Duplicate { number }))
@@ -105,6 +106,12 @@ impl<'c> CommentItem<'c> {
             }
             None => self.sure_fix.and(self.inspection?.upgrade_advice()),
         }
+    }
+
+    /// Returns the first advice for the reporter, without that to upgrade, which the comment starts with.
+    fn tips(&self) -> impl Iterator<Item = &'c String> {
+        let upgrade = self.inspection.and_then(Inspection::upgrade_advice);
+        self.finding.advice.reporter.iter().filter(move |&tip| Some(tip) != upgrade.as_ref()).take(2)
     }
 
     fn workaround(&self) -> Option<&'c String> {

@@ -195,6 +195,18 @@ impl InboxIssue {
         std::iter::once(open).chain(duplicates).find(|suggestion| suggestion.key() == key)
     }
 
+    /// Returns the related issues that are worth showing beside the open suggestion. A sure one needs no others.
+    pub fn other_candidates(&self) -> Vec<(&Similar, &IssueName)> {
+        let (Some(triage), Some(open)) = (&self.triage, self.open_suggestion()) else { return Vec::new() };
+        let is_settled =
+            matches!(Queue::of(&open), Queue::Duplicates | Queue::Shipped) && triage.is_sure_of(&open);
+        let others = triage.related().filter(|other| {
+            let duplicate = Suggestion::Duplicate { number: other.number };
+            !is_settled && duplicate != open && !self.has_dismissed(&duplicate)
+        });
+        others.filter_map(|other| Some((other, self.name_of(other)?))).collect()
+    }
+
     /// Returns the name of one of its similar issues.
     pub fn name_of(&self, other: &Similar) -> Option<&IssueName> {
         self.similar_issues.iter().find(|name| name.number == other.number)

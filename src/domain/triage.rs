@@ -15,7 +15,7 @@ const LIKELY_DUPLICATE: f32 = 0.4;
 /// The likeness from which an issue is shown as related.
 const RELATED: f32 = 0.2;
 /// How many of the most similar issues may be the original.
-const CANDIDATES: usize = 3;
+pub const CANDIDATES: usize = 3;
 
 /// All that is worked out about an issue. It is stored as JSON.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
@@ -28,6 +28,8 @@ pub struct Triage {
     pub similar: Vec<Similar>,
     /// The similar issue that it most likely duplicates.
     pub likely_original: Option<i64>,
+    /// Those of the most similar issues that could be about the same thing.
+    pub related: Vec<i64>,
     pub fixes: Vec<Change>,
     /// Whose releases those are.
     pub product: Option<ProductName>,
@@ -69,12 +71,22 @@ impl Triage {
             let are_both_diagnosed = diagnosis.is_some() && theirs.diagnosis.is_some();
             !are_both_diagnosed && can_be_one_issue(&reading, &theirs.reading)
         };
-        let is_likely = |other: &&Similar| {
+        // An issue that says next to nothing resembles any other.
+        let is_telling = reading.missing.is_empty();
+        let is_like = |other: &Similar, likeness: f32| {
             other.has_same_error
-                || other.likeness >= LIKELY_DUPLICATE && triage_of(other.number).is_some_and(is_alike)
+                || is_telling && other.likeness >= likeness && triage_of(other.number).is_some_and(is_alike)
         };
-        let likely_original = similar.iter().take(CANDIDATES).find(is_likely).map(|other| other.number);
-        Self { reading, diagnosis, similar, likely_original, ..Self::default() }
+        let numbers = |likeness: f32| -> Vec<_> {
+            similar
+                .iter()
+                .take(CANDIDATES)
+                .filter(|other| is_like(other, likeness))
+                .map(|other| other.number)
+                .collect()
+        };
+        let (likely_original, related) = (numbers(LIKELY_DUPLICATE).first().copied(), numbers(RELATED));
+        Self { reading, diagnosis, similar, likely_original, related, ..Self::default() }
     }
 
     pub fn original(&self) -> Option<&Similar> {
@@ -83,7 +95,7 @@ impl Triage {
 
     /// Returns the earlier issues that are alike enough to be worth a look, the most similar first.
     pub fn related(&self) -> impl Iterator<Item = &Similar> {
-        self.similar.iter().filter(|other| is_related(other)).take(CANDIDATES)
+        self.similar.iter().filter(|other| self.related.contains(&other.number))
     }
 
     /// Returns the best fix, if it is released and more than a guess.
@@ -121,11 +133,6 @@ impl Triage {
     }
 }
 
-/// Returns whether two issues share more than a resource or a few words.
-pub fn is_related(other: &Similar) -> bool {
-    other.has_same_error || other.likeness >= RELATED
-}
-
 fn can_be_one_issue(one: &Reading, other: &Reading) -> bool {
     let differ = |one: Option<&String>, other: Option<&String>| {
         one.zip(other).is_some_and(|(one, other)| one != other)
@@ -157,6 +164,7 @@ impl Suggestion {
                 let start = if is_sure { "Shipped in" } else { "May have shipped in" };
                 format!("{start} {}", release_name(product.as_ref(), version))
             }
+            Self::Regression(Regression { last_good: None, first_bad: None }) => "Regression".to_owned(),
             Self::Regression(versions) => format!("Regression: {}", regression_in_words(versions)),
             Self::MissingInformation { items } => {
                 let names: Vec<_> = items.iter().map(|item| item.to_string().replace('_', " ")).collect();

@@ -52,26 +52,34 @@ await inChromium(async (page) => {
   await page.keyboard.press("Enter");
   await follow("acme_team · slogan");
   await page.getByLabel("Merge into group").fill(top);
+  await press("Merge…");
+  await check(page, "merge");
   await press("Merge");
   assert.equal(await count(), size + 1);
   assert.match(await page.locator(".reasons").innerText(), /attribute: slogan/);
 
   await page.getByLabel("Choose report 2", { exact: true }).check();
-  await press("Split the chosen off");
+  await press("Split the chosen off…");
+  await press("Split");
   assert.equal(await count(), 1);
   await page.locator("[name=corrected_cause]").selectOption("server_default");
-  await press("Correct");
+  await press("Save");
   assert.match(await page.locator(".facts").innerText(), /filled in a value\s+corrected/);
 
   await page.goto(top);
   assert.equal(await count(), size);
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(top);
   await page.getByLabel("Workaround").fill('Set `motto = ""`.');
-  await press("Publish");
-  await page.locator("[name=status]").selectOption("fixed");
   await page.getByLabel("Fixed in version").fill("2.0.0");
-  await press("Save the status");
   await page.getByLabel("for maintainers only").fill("Fixed by keeping the planned null.");
   await press("Add the note");
+  assert.equal(await page.locator(".badge.fixed").first().innerText(), "fixed in acme 2.0.0");
+  await otherTab.getByLabel("Fixed in version").fill("2.0.1");
+  await otherTab.keyboard.press("Enter");
+  assert.match(await otherTab.getByRole("alert").innerText(), /acme 2\.0\.0\s+acme 2\.0\.1/);
+  await check(otherTab, "conflict");
+  await otherTab.close();
 
   await follow("New report");
   await page.getByLabel("Error, crash or plan").fill(regression);
@@ -81,7 +89,7 @@ await inChromium(async (page) => {
 
   await follow("Overview");
   await page.locator("section", { has: page.getByRole("heading", { name: "Possibly regressed" }) }).getByRole("link", { name: "acme_team · motto" }).click();
-  assert.match(await page.locator(".alert").innerText(), /reported from 2.0.0 or later/);
+  assert.match(await page.locator(".alert").innerText(), /reported from acme 2.0.0 or later/);
   await check(page, "group");
 
   await follow("Overview");
@@ -98,13 +106,34 @@ await inChromium(async (page) => {
   await page.locator(".evidence a").first().click();
   await check(page, "text");
 
+  await follow("Inbox");
+  await check(page, "inbox");
+  const waiting = () => page.locator(".tabs [aria-current] .count").innerText();
+  const type = async (keys, outcome) => {
+    await page.waitForLoadState();
+    for (const key of keys) await page.keyboard.press(key);
+    await page.getByText(outcome).waitFor();
+  };
+  assert.equal(await waiting(), "2");
+  await type("jxjxa", "Decided 2 issues");
+  assert.equal(await waiting(), "0");
+  await check(page, "inbox-empty");
+  await type("u", "Undid 2 decisions");
+  await type("jd", "Decided 1 issue");
+  assert.equal(await waiting(), "1");
+  await page.getByRole("link", { name: "Decided" }).click();
+  assert.match(await page.locator(".decision").innerText(), /Dismissed: May be a duplicate of #[23]/);
+  await check(page, "decided");
+  await follow("Alerts");
+  await check(page, "alerts");
+
   await follow("Bot");
-  await page.getByText("What the bot says").click();
+  await page.getByText("What the bot has posted").first().click();
   await check(page, "bot");
   await follow("Set-up");
   await check(page, "bot-setup");
   await follow("Settings");
-  await page.getByLabel("Name").fill("nightly export");
+  await page.getByLabel("Name", { exact: true }).fill("nightly export");
   await press("Make an API token");
   await check(page, "settings");
   await page.getByLabel("Name").fill("Ada");

@@ -129,7 +129,7 @@ fn a_cookie_changes_nothing_without_its_own_csrf_token() {
     let action = |cookie: &str| {
         let page = Answer::of(server.request(Method::GET, "/groups/1").header("cookie", cookie));
         assert!(page.header("content-security-policy").starts_with("default-src 'none'"));
-        page.attributes("aside form", "action")[0].clone()
+        page.attributes("main form", "action")[0].clone()
     };
     let post = |path: &str| {
         Answer::of(server.request(Method::POST, path).header("cookie", &own).form(&[("status", "ignored")]))

@@ -211,7 +211,7 @@ fn commands_need_write_access_and_can_be_taken_back() {
     assert_eq!(say("maintainer", "```\n/tftriage cause timeout\n```\n> /tftriage ignore"), first);
     for (command, says, reversal) in [
         ("/tftriage cause server_default", "`server_default`", "/tftriage cause none"),
-        ("Thanks!\r\n/tftriage fixed v1.2.0", "Fixed in 1.2.0", "/tftriage fixed none"),
+        ("Thanks!\r\n/tftriage fixed v1.2.0", "Fixed in acme 1.2.0", "/tftriage fixed none"),
         ("/tftriage duplicate #1", "duplicate of #1", "/tftriage duplicate none"),
     ] {
         assert!(say("maintainer", command).contains(says), "{command}");
@@ -220,7 +220,7 @@ fn commands_need_write_access_and_can_be_taken_back() {
     assert_eq!(github.labels(number), LABELS);
     assert!(server.get_as(ADMIN, "/api/v1/groups/1").body.contains("\"merged\""));
     assert_eq!(say("maintainer", "/tftriage ignore\n/tftriage fixed 2.0.0"), first);
-    assert!(say("maintainer", "/tftriage unignore").contains("Fixed in 2.0.0"));
+    assert!(say("maintainer", "/tftriage unignore").contains("Fixed in acme 2.0.0"));
 }
 
 #[test]
@@ -278,7 +278,7 @@ fn a_command_is_answered_if_wrong_and_reaches_no_unrelated_issue() {
     assert!(say(number, "/tftriage cause bogus").contains("That is no cause"));
     assert!(say(number, "/tftriage duplicate #99").contains("no other issue"));
     let comment = say(number, "/tftriage duplicate #1\n/tftriage fixed 1.2.0");
-    assert!(comment.contains("Fixed in 1.2.0") && !comment.contains("not carried out"), "{comment}");
+    assert!(comment.contains("Fixed in acme 1.2.0") && !comment.contains("not carried out"), "{comment}");
 
     let headline = "Error: Provider produced inconsistent final plan";
     assert!(say(opened(&github, &server, headline), "/tftriage fixed 3.0.0").contains("3.0.0"));
@@ -296,7 +296,7 @@ fn a_command_is_answered_if_wrong_and_reaches_no_unrelated_issue() {
     set_mode("dry_run");
     say(number, "/tftriage fixed 0.1.0");
     set_mode("full");
-    assert!(say(number, "Hello").contains("Fixed in 1.2.0"));
+    assert!(say(number, "Hello").contains("Fixed in acme 1.2.0"));
 }
 
 #[test]
@@ -327,6 +327,6 @@ fn a_maintainer_sees_the_mode_and_cannot_change_it() {
     let request = server.request(Method::POST, "/bot/repositories").bearer_auth(&maintainer);
     Answer::of(request.form(&[("repository", REPOSITORY), ("mode", "off")])).expect(403);
     let page = server.get_as(&maintainer, "/bot");
-    assert_eq!(page.select(".mode b"), ["full"]);
+    assert_eq!(page.select(".mode .badge"), ["full"]);
     assert!(page.select("[name=mode]").is_empty());
 }

@@ -1,4 +1,4 @@
-//! Walks in Chromium. The steps are in `tests/browser/`.
+//! Walks in Chromium and Firefox. The steps are in `tests/browser/`.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use crate::support::fakes::{null_became_empty, with_version};
+use crate::support::fakes::{TWINS, null_became_empty, with_version};
 use crate::support::github::GitHub;
 use crate::support::{Server, fixtures, output, text};
 
@@ -54,15 +54,34 @@ fn a_dropped_trace_of_50_mb_travels_as_ciphertext_and_reaches_a_verdict() {
 
     output(walk("reporter.js", &proxy).arg(null_became_empty("acme_team.ops", "note")).arg(file.path()), b"");
 
-    let sent = text(&sent.lock().unwrap());
+    assert!(only_ciphertext(&sent.lock().unwrap()).len() > 1 << 20);
+    // One report was deleted, and a double click made no third.
+    assert_eq!(server.sql("SELECT count(*)::text FROM reports"), ["1"]);
+}
+
+#[test]
+#[ignore = "needs Firefox and `npm ci`"]
+fn firefox_encrypts_too() {
+    let server = Server::start();
+    let (proxy, sent) = wiretap(&server);
+    let mut file = tempfile::Builder::new().prefix("merger-plans").tempfile().unwrap();
+    write!(file, "{}", fixtures::trace("trace-01")).unwrap();
+    output(walk("firefox.js", &proxy).arg(file.path()), b"");
+    assert!(only_ciphertext(&sent.lock().unwrap()).len() > 1 << 10);
+}
+
+/// Returns the ciphertext of the first upload, and checks that nothing of its file travelled in clear.
+fn only_ciphertext(sent: &[u8]) -> String {
+    let sent = text(sent);
     let upload = &sent[sent.find("POST /api/v1/reports HTTP").unwrap()..];
     let boundary = format!("\r\n--{}", upload.split_once("boundary=").unwrap().1.lines().next().unwrap());
     let parts = upload.split(&boundary).skip(1).take_while(|part| !part.starts_with("--"));
     let parts: Vec<_> = parts.map(|part| part.split_once("\r\n\r\n").unwrap()).collect();
     let [(hash_head, hash), (_, ciphertext)] = parts[..] else { panic!("{} parts", parts.len()) };
     assert!(hash_head.contains("receipt_hash") && hash.len() == 64);
-    assert!(ciphertext.starts_with("age-encryption.org/v1\n") && ciphertext.len() > 1 << 20);
+    assert!(ciphertext.starts_with("age-encryption.org/v1\n"));
     assert!(!sent.contains("merger-plans") && !sent.contains("[TRACE]"));
+    ciphertext.to_owned()
 }
 
 /// `TRIAGE_REPORTS` names a folder of folders with more reports to load.
@@ -72,6 +91,9 @@ fn a_mornings_triage() {
     let github = GitHub::start();
     let server = github.server();
     github.notify(&server, github.open(&fixtures::report("faulty-06")));
+    for (title, body) in [TWINS[0], TWINS[1], TWINS[1]] {
+        github.notify(&server, github.open_titled(title, body));
+    }
     for fixture in fixtures::reports().into_iter().chain(fixtures::traces()) {
         server.send(fixture.text).expect(201);
     }

@@ -49,13 +49,19 @@ fn an_app_is_made_from_a_manifest_starts_dry_and_renews_its_tokens() {
     let server = Server::with(&[("TFTRIAGE_GITHUB_API_URL", &github.api_url())]);
     let cookie = server.session();
     let get = |path: &str| Answer::of(server.request(Method::GET, path).header("cookie", &cookie));
-    let page = get("/settings/bot?organisation=acme");
+    let page = get("/settings/bot?organisation=acme&name=acme-triage&reads_code=true");
     let action = page.attributes("form:has([name=manifest])", "action").remove(0);
     let state = action
         .strip_prefix(&format!("{}/organizations/acme/settings/apps/new?state=", github.data().url))
         .unwrap();
-    assert!(
-        page.attributes("[name=manifest]", "value")[0].contains(&format!("{}/webhooks/github", server.url))
+    let manifest: Value = serde_json::from_str(&page.attributes("[name=manifest]", "value")[0]).unwrap();
+    assert_eq!(
+        [
+            &manifest["name"],
+            &manifest["hook_attributes"]["url"],
+            &manifest["default_permissions"]["contents"]
+        ],
+        ["acme-triage", &format!("{}/webhooks/github", server.url), "read"]
     );
     get("/settings/bot/created?code=c0de&state=forged").expect(403);
     get(&format!("/settings/bot/created?code=c0de&state={state}")).expect(303);
@@ -90,6 +96,12 @@ fn an_app_is_made_from_a_manifest_starts_dry_and_renews_its_tokens() {
     assert_eq!([open("b"), open("c")], [(1, 2), (1, 2)]);
     github.data().valid_tokens = vec!["all others are revoked".to_owned()];
     assert_eq!(open("d"), (1, 3));
+
+    // Another App takes over the repository, with its mode, once it is installed there.
+    get(&format!("/settings/bot/created?code=c0de&state={state}")).expect(303);
+    assert!(get("/bot").select(".access")[0].contains("Install the new one"));
+    assert_eq!(open("e"), (1, 4));
+    assert!(get("/bot").select(".access").is_empty());
     deliver(&server, "apps-own", &installation("deleted")).expect(202);
     assert_eq!(server.sql("SELECT (mode IS NULL)::text FROM repositories"), ["true"]);
 }

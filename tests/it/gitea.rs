@@ -164,7 +164,7 @@ fn the_bot_on_gitea() {
 
     say(&reporter, "/tftriage cause timeout");
     say(&owner, "/tftriage fixed 2.0.0");
-    comment_with(1, "Fixed in 2.0.0");
+    comment_with(1, "Fixed in acme 2.0.0");
     assert_eq!(labels()[0], "cause/null_vs_empty");
     say(&owner, "/tftriage cause server_default");
     comment_with(1, "server_default");

@@ -104,6 +104,8 @@ fn only_a_version_with_the_fix_is_a_regression() {
     server
         .call(Method::PATCH, "/api/v1/groups/1", json!({ "status": "fixed", "fixed_in": "v2.10.0" }))
         .expect(200);
+    assert_eq!(group(&server, 1)["is_regressed"], true);
+    server.call(Method::PATCH, "/api/v1/groups/1", json!({ "status": "fixed" })).expect(200);
     for (version, advice) in
         [("2.9.0", "Upgrade to that"), ("2.10.0-beta1", "Upgrade to that"), ("unknown", "Upgrade if")]
     {
@@ -290,12 +292,15 @@ fn later_changelog_entries_that_name_type_and_attribute_may_be_the_fix() {
     assert_eq!(
         report["known"][0]["may_be_fixed_in"],
         json!([
-            { "version": "2.2.0", "text": "[acme_team] Keep motto", "url": "https://example.com/2", "is_bug_fix": true },
-            { "version": "2.3.0", "text": "team: keep an empty motto", "url": "https://example.com/3", "is_bug_fix": true },
-            { "version": "2.4.0", "text": "service: allow a longer `motto` on `acme_team`", "url": "https://example.com/4", "is_bug_fix": false },
+            { "provider": "acme", "version": "2.2.0", "text": "[acme_team] Keep motto", "url": "https://example.com/2", "is_bug_fix": true },
+            { "provider": "acme", "version": "2.3.0", "text": "team: keep an empty motto", "url": "https://example.com/3", "is_bug_fix": true },
+            { "provider": "acme", "version": "2.4.0", "text": "service: allow a longer `motto` on `acme_team`", "url": "https://example.com/4", "is_bug_fix": false },
         ])
     );
-    assert_eq!(server.get(string(&report["url"])).select(".fixes a"), ["2.2.0", "2.3.0", "2.4.0"]);
+    assert_eq!(
+        server.get(string(&report["url"])).select(".fixes a"),
+        ["acme 2.2.0", "acme 2.3.0", "acme 2.4.0"]
+    );
     assert_eq!(send(&server, "motto", "2.4.0")["known"][0]["may_be_fixed_in"], json!([]));
     Answer::of(
         server
@@ -327,10 +332,13 @@ fn the_demo_fills_a_folder_of_its_own_once() {
     let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap();
     let examples = examples.filter(|entry| entry.as_ref().unwrap().path().is_file()).count();
     let reports = server.get_as(ADMIN, "/api/v1/reports").json();
-    assert_eq!(
-        items(&reports["items"]).iter().filter(|report| !items(&report["group_ids"]).is_empty()).count(),
-        examples
-    );
+    let is_example = |report: &&Value| {
+        string(&report["title"]).starts_with("Example") && !items(&report["group_ids"]).is_empty()
+    };
+    assert_eq!(items(&reports["items"]).iter().filter(is_example).count(), examples);
+    let queues = server.get_as(ADMIN, "/api/v1/inbox").json();
+    assert!(items(&queues["items"]).iter().all(|queue| queue["count"] != 0), "{queues}");
+    assert!(server.get_as(ADMIN, "/bot").body.contains("Upgrade the provider"));
     assert!(!server.data.exists());
     let form = server.get(&server.get("/").attributes(".examples a", "href")[0]);
     assert!(form.select("textarea")[0].contains("Error"));

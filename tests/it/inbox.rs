@@ -12,7 +12,7 @@ const REGRESSION: (&str, &str) = (
     "acme_team loses its members since 2.3.0",
     "This worked in 2.2.0.\n```\nresource \"acme_team\" \"ops\" {\n  members = [\"a\"]\n}\n```",
 );
-const BARE_BUG: (&str, &str) = ("Bug: acme_vault fails with an error", "It fails.");
+const BARE_BUG: (&str, &str) = ("Bug: acme_team fails with an error", "It fails.");
 
 fn opened(github: &GitHub, server: &Server, (title, body): (&str, &str)) -> u64 {
     let number = github.open_titled(title, body);
@@ -64,6 +64,7 @@ fn each_issue_waits_in_its_queue_and_the_bot_speaks_only_on_a_maintainers_word()
         [&json!("bug"), &json!("acme_team"), &json!({ "last_good": "2.2.0", "first_bad": "2.3.0" })]
     );
     let page = server.get_as(ADMIN, "/inbox").expect(200);
+    assert_eq!(page.select(".tabs .count"), ["1", "0", "1", "1", "1"]);
     assert!(page.select(".suggestion")[0].contains("May be a duplicate of #1"));
     assert!(page.select(".suggestion small")[0].contains("retention_days"));
 
@@ -130,7 +131,7 @@ fn closing_reopening_and_maintainers_words_reach_the_inbox_in_any_mode() {
 
     assert_eq!(say("maintainer", "/tftriage fixed 3.1.0\n/tftriage cause timeout"), Value::Null);
     assert!(
-        github.bots_comments(2)[0].contains("Fixed in 3.1.0")
+        github.bots_comments(2)[0].contains("Fixed in acme 3.1.0")
             && github.labels(2).contains(&"cause/timeout".into())
     );
     assert_eq!(say("maintainer", "/tftriage fixed none\n/tftriage cause none"), waiting);
@@ -194,6 +195,11 @@ fn an_import_fills_the_inbox_and_a_release_or_a_decision_moves_issues_to_shipped
     server.call(Method::PATCH, &format!("/api/v1/groups/{group}"), fixed).expect(200);
     assert_eq!(inbox(&server)["shipped"], json!(["#5 shipped-1.1.0", "#4 shipped-2.24.0"]));
     assert_eq!(github.writes(), 0);
+
+    // From the fixed version on, the error is news.
+    github.open(&with_version(&null_became_empty("acme_door.back", "colour"), "1.2.0"));
+    output(server.command().args(["import", "issues", REPOSITORY]), b"");
+    assert_eq!(inbox(&server)["regressions"], json!(["#6 regression"]));
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use reqwest::Method;
 use reqwest::blocking::multipart::Form;
 
-use crate::support::fakes::{changed, inconsistent_result, null_became_empty};
-use crate::support::packing::file;
-use crate::support::{ADMIN, Answer, Server, fixtures, string};
+use crate::support::fakes::{Fakes, changed, inconsistent_result, null_became_empty, with_version};
+use crate::support::packing::{self, file};
+use crate::support::{ADMIN, Answer, Server, eventually, fixtures, string};
 
 #[test]
 fn the_form_leads_to_a_receipt_that_marks_the_difference() {
@@ -19,7 +19,7 @@ fn the_form_leads_to_a_receipt_that_marks_the_difference() {
     assert_eq!(receipt.select(".difference mark"), ["", "."]);
     assert_eq!(receipt.header("referrer-policy"), "no-referrer");
 
-    let public = server.get(&receipt.select("a.public")[0]).expect(200);
+    let public = server.get(&receipt.select("#public-url")[0]).expect(200);
     assert_eq!(public.select(".difference mark"), ["", "."]);
     assert!(!public.body.contains("/receipt/"));
 }
@@ -109,4 +109,37 @@ fn every_cause_has_a_page_with_the_text_of_explain() {
         assert!(tips.len() >= 2, "{name}");
         assert!(tips.iter().all(|tip| squeezed(&printed).contains(&squeezed(tip))), "{name}");
     }
+}
+
+#[test]
+fn a_receipt_takes_text_names_files_in_notices_and_gives_an_issue_that_is_ready_to_post() {
+    let server = Server::start();
+    let error = with_version(&null_became_empty("acme_team.ops", "motto"), "1.2.3");
+    let archive =
+        packing::zip(&[("apply.log", error.as_bytes()), ("initech.png", &Fakes::new(1).bytes(2000))]);
+    let sent = server.send_form("/", Form::new().part("file", file("logs.zip", archive))).expect(303);
+    let receipt = sent.header("location");
+    let page = server.get(receipt);
+    assert!(page.select(".notice")[0].starts_with("logs.zip/initech.png: "), "{:?}", page.select(".notice"));
+    assert_eq!(page.select("#issue-title"), ["acme_team: Inconsistent result after apply (motto)"]);
+    let body = page.select("#issue-text").concat();
+    assert!(
+        ["- Terraform 1.9.2", "`acme` 1.2.3", "| `motto` | `null` |"].iter().all(|line| body.contains(line)),
+        "{body}"
+    );
+    assert!(!body.contains("/receipt/"));
+
+    let refused =
+        server.send_form(receipt, Form::new().text("text", "I typed this.").text("hide", "x")).expect(422);
+    assert_eq!(refused.select("[name=text]"), ["I typed this."]);
+    server
+        .send_form(receipt, Form::new().text("text", "We are Initech.").text("hide", "initech"))
+        .expect(303);
+    let page = eventually("the addition", || {
+        Some(server.get(receipt)).filter(|page| page.select("[data-pending]").is_empty())
+    });
+    assert!(page.select(".remarks a").len() == 2 && !page.body.to_lowercase().contains("initech"));
+
+    let viewer = server.get(&format!("{receipt}/parts/0?line=4"));
+    assert_eq!(viewer.attributes(".asked[autofocus]", "id"), ["L4"]);
 }

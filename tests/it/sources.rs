@@ -32,7 +32,7 @@ fn an_audit_of_a_file_reads_prose_too_and_opens_with_what_has_shipped() {
     };
     let markdown = audit("markdown");
     let first = markdown.split("\n## ").nth(1).unwrap();
-    assert!(first.starts_with("Close today") && first.contains("Shipped in 2.24.0"), "{markdown}");
+    assert!(first.starts_with("Close today") && first.contains("Shipped in quarry 2.24.0"), "{markdown}");
     assert!(first.contains("Suspect: ") && first.contains("team_model.go:18"), "{markdown}");
 
     let wish: Value = serde_json::from_str(audit("json").lines().last().unwrap()).unwrap();

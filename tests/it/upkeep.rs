@@ -199,7 +199,8 @@ fn an_upgrade_corrects_the_bots_comments_and_starts_none() {
     let linking = opened(&github, &server, &format!("See {}", string(&linked["url"])));
     set_mode(&server, "dry_run");
     let silent = opened(&github, &server, &error_about("Initech"));
-    set_mode(&server, "full");
+    // On the bot's page, this would post what was held back.
+    server.sql("UPDATE repositories SET mode = 'full'");
     let said = || [own, linking].map(|number| github.bots_comments(number).concat());
     assert!(said().iter().all(|comment| comment.contains("Initech")));
     // No delivery has been missed.

@@ -2,7 +2,7 @@
 
 use tftriage_engine::Version;
 
-use super::decide::clean;
+use super::text::clean;
 use crate::domain::access_log::{Action, Actor};
 use crate::domain::groups::{Change, Conflict, Decisions, GroupStatus};
 use crate::domain::release::ProductName;

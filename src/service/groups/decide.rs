@@ -1,13 +1,13 @@
 //! Maintainers' decisions about a group. Each is logged with what it replaced, and can be reversed.
 
 use super::change::change_decisions;
+use super::text::clean;
 use crate::domain::access_log::{Action, Actor};
 use crate::domain::groups::{Edit, Issue};
 use crate::domain::{GroupId, ReportId};
 use crate::service::{Service, ServiceError};
 use crate::store::groups::decisions::GroupEditor;
 
-const MAX_TEXT_BYTES: usize = 10_000;
 const MAX_URL_BYTES: usize = 500;
 
 /// The outcome of an edit.
@@ -125,13 +125,4 @@ async fn unlink(editor: &mut GroupEditor, actor: Actor<'_>, url: &str) -> Result
     let url = clean(url)?.unwrap_or_default();
     editor.unlink(&url).await?;
     Ok(editor.log(actor, Action::UnlinkedIssue, editor.id, &url).await?)
-}
-
-/// Trims a text and removes its control characters. Returns `None` if it is blank.
-pub(super) fn clean(text: &str) -> Result<Option<String>, ServiceError> {
-    if text.len() > MAX_TEXT_BYTES {
-        return Err(ServiceError::Invalid("The text is longer than 10,000 bytes."));
-    }
-    let text = text.replace(|c: char| c.is_control() && c != '\n', "");
-    Ok(if text.trim().is_empty() { None } else { Some(text.trim().to_owned()) })
 }

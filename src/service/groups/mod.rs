@@ -4,3 +4,4 @@ mod change;
 mod decide;
 pub mod details;
 pub mod preview;
+mod text;

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use tftriage_engine::issues::Terms;
-use tftriage_engine::issues::similar::{self, Place, Similar};
+use tftriage_engine::Finding;
+use tftriage_engine::issues::similar::{self, Place};
+use tftriage_engine::issues::{Reading, Terms};
 
 use super::reading::provider_of;
 use crate::domain::inbox::{InboxIssue, SimilarIssue};
 use crate::domain::sources::ConnectedSource;
 use crate::domain::threads::RepositoryName;
-use crate::domain::triage::is_related;
+use crate::domain::triage::{CANDIDATES, Triage};
 use crate::service::Service;
 use crate::service::reports::view::ReportView;
 
@@ -17,17 +18,21 @@ const MAX_REPOSITORIES: usize = 5;
 const MAX_SHOWN: usize = 3;
 
 impl Service {
-    /// Ranks a repository's issues before a place, and loads them.
-    pub(super) async fn earlier_issues(
+    /// Compares a text with a repository's issues before a place. Returns the result, and the similar issues.
+    pub(super) async fn compare_with_earlier(
         &self,
         repository: &RepositoryName,
         place: Place,
-        terms: &Terms,
-    ) -> anyhow::Result<(Vec<Similar>, Vec<InboxIssue>)> {
+        (reading, terms): (Reading, &Terms),
+        error: Option<&Finding>,
+    ) -> anyhow::Result<(Triage, Vec<InboxIssue>)> {
         let postings = self.database.postings(repository, terms, place.number).await?;
         let similar = similar::rank(place, terms, &postings.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let numbers: Vec<_> = similar.iter().map(|other| other.number).collect();
-        Ok((similar, self.database.numbered_issues(repository, &numbers).await?))
+        let numbers: Vec<_> = similar.iter().take(CANDIDATES).map(|other| other.number).collect();
+        let earlier = self.database.numbered_issues(repository, &numbers).await?;
+        let triage_of =
+            |number: i64| earlier.iter().find(|other| other.name.number == number)?.triage.as_ref();
+        Ok((Triage::new(reading, error, similar, triage_of), earlier))
     }
 
     /// Returns the public issues that resemble a report, worked out from nothing but what its reader may see.
@@ -52,14 +57,20 @@ impl Service {
         let place = Place { number: i64::MAX, opened_at: view.created_at.timestamp() };
         let mut found = Vec::new();
         for repository in repositories.iter().take(MAX_REPOSITORIES) {
-            let (types, text) = (self.provider_types(&repository.name, &sources).await?, Arc::clone(&text));
-            let (_, terms) = self.run_blocking(move |_| text.read(&types, None)).await?;
-            let (similar, issues) = self.earlier_issues(&repository.name, place, &terms).await?;
-            found.extend(similar.into_iter().filter(is_related).filter_map(|other| {
+            let (types, own) = (self.provider_types(&repository.name, &sources).await?, Arc::clone(&text));
+            let (reading, terms) = self.run_blocking(move |_| own.read(&types, None)).await?;
+            let error = text.analysis.errors().next();
+            let (triage, issues) =
+                self.compare_with_earlier(&repository.name, place, (reading, &terms), error).await?;
+            found.extend(triage.related().filter_map(|other| {
                 let issue = issues
                     .iter()
                     .find(|issue| issue.name.number == other.number && issue.report_id != view.id)?;
-                Some(SimilarIssue { name: issue.name.clone(), score: other.score, reason: other.reason })
+                Some(SimilarIssue {
+                    name: issue.name.clone(),
+                    score: other.score,
+                    reason: other.reason.clone(),
+                })
             }));
         }
         found.sort_by(|one, other| other.score.total_cmp(&one.score));

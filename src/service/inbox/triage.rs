@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tftriage_engine::issues::Reading;
 use tftriage_engine::issues::similar::Place;
+use tftriage_engine::model::analysis::Regression;
 use tftriage_engine::{Confidence, Finding};
 use tftriage_source::fixes_in_changelog;
 use tftriage_source::inspection::Change;
@@ -66,18 +67,23 @@ impl Service {
         }
 
         let error = text.analysis.errors().next();
-        let decided = error.and_then(|error| view.known_bugs(error).first()?.fixed_product.clone());
+        let known = error.and_then(|error| view.known_bugs(error).first().copied());
+        let decided = known.and_then(|known| known.fixed_product.clone());
         let product = decided.or(provider.as_deref().map(ProductName::named));
         let fixes = self.fixes_of(view, error, &reading).await?;
         let place = Place { number: issue.thread.number, opened_at: view.created_at.timestamp() };
-        let (similar, earlier) = self.earlier_issues(repository, place, &terms).await?;
-        let triage_of =
-            |number: i64| earlier.iter().find(|other| other.name.number == number)?.triage.as_ref();
-        Ok(Triaged {
-            triage: Triage { fixes, product, ..Triage::new(reading, error, similar, triage_of) },
-            terms,
-            provider,
-        })
+        let (mut triage, _) = self.compare_with_earlier(repository, place, (reading, &terms), error).await?;
+        // An error that was thought to be fixed is news, and no duplicate of the issue that was closed for it.
+        if known.is_some_and(|known| known.should_upgrade == Some(false)) {
+            let first_bad =
+                error.zip(product.as_ref()).and_then(|(error, product)| error.version_of(product.as_str()));
+            triage
+                .reading
+                .regression
+                .get_or_insert(Regression { last_good: None, first_bad: first_bad.map(str::to_owned) });
+            triage.likely_original = None;
+        }
+        Ok(Triaged { triage: Triage { fixes, product, ..triage }, terms, provider })
     }
 
     /// Returns the fix that a maintainer has named, or else those in the source, or else those in a changelog.

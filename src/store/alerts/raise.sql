@@ -10,6 +10,7 @@ due AS (
     UNION ALL
     SELECT 'regression:' || report_id, 'regression', NULL, report_id
     FROM issues WHERE jsonb_typeof(triage->'regression') = 'object' AND position >= (SELECT start FROM recent) AND is_open
+        AND NOT EXISTS (SELECT FROM listings JOIN groups ON id = group_id WHERE position = issues.position AND is_regressed)
     UNION ALL
     -- A bug may grow again later.
     SELECT 'growing:' || id || ':' || current_date, 'growing', id, NULL

@@ -4,7 +4,7 @@ use crate::domain::threads::Delivery;
 use crate::store::Database;
 
 impl Database {
-    /// Logs a delivery once, and drops those that are older than 30 days.
+    /// Logs a delivery, in place of any earlier try of it, and drops those that are older than 30 days.
     pub async fn record_delivery(
         &self,
         guid: &str,
@@ -13,8 +13,9 @@ impl Database {
         outcome: &str,
     ) -> sqlx::Result<()> {
         sqlx::query!(
-            "WITH old AS (DELETE FROM deliveries WHERE at < now() - interval '30 days')
-             INSERT INTO deliveries (guid, event, subject, outcome) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            "WITH old AS (DELETE FROM deliveries WHERE at < now() - interval '30 days' AND guid <> $1)
+             INSERT INTO deliveries (guid, event, subject, outcome) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (guid) DO UPDATE SET at = now(), event = $2, subject = $3, outcome = $4",
             guid,
             event,
             subject,

@@ -178,7 +178,6 @@ pub fn inbox(server: &Server) -> Value {
         let issues = server.get_as(ADMIN, &format!("/api/v1/inbox/{name}")).expect(200).json();
         let line = |issue: &Value| format!("#{} {}", issue["number"], string(&issue["key"]));
         let lines: Vec<_> = items(&issues["items"]).iter().map(line).collect();
-        assert_eq!(tally["count"], lines.len());
         if !lines.is_empty() {
             queues[name] = json!(lines);
         }

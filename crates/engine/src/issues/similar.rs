@@ -42,10 +42,37 @@ pub struct Similar {
     /// From 0 to 1. An issue that was opened shortly before scores higher.
     pub score: f32,
     pub reason: String,
-    /// How much of the issue's text the other has too, from 0 to 1, whenever that was opened.
+    /// How much of what the issue says about its resource the other says too, from 0 to 1, whenever that was opened.
     pub likeness: f32,
     /// Whether both hold an error with one fingerprint.
     pub has_same_error: bool,
+}
+
+/// A sum of the weights of terms.
+#[derive(Default)]
+struct Shares {
+    all: f32,
+    /// Without the resource's name, which all issues about it share.
+    beyond_resource: f32,
+}
+
+impl Shares {
+    fn add(&mut self, weight: f32, names_resource: bool) {
+        self.all += weight;
+        self.beyond_resource += if names_resource { 0.0 } else { weight };
+    }
+}
+
+struct Candidate {
+    place: Place,
+    shared: Shares,
+    has_same_error: bool,
+}
+
+impl Candidate {
+    fn new(place: Place) -> Self {
+        Self { place, shared: Shares::default(), has_same_error: false }
+    }
 }
 
 /// The terms of a tracker's issues, in memory.
@@ -76,23 +103,26 @@ pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar
     let rarity =
         |list: &[Posting]| (total / (estimated_count(list, newest) + 1.0)).ln().max(0.0).powf(RARITY_POWER);
 
-    let mut candidates = FxHashMap::<i64, (Place, f32, bool)>::default();
-    let mut own_score = f32::MIN_POSITIVE;
+    let resource =
+        terms.0.iter().find_map(|own| if let Term::Resource(name) = &own.term { Some(name) } else { None });
+    let mut candidates = FxHashMap::<i64, Candidate>::default();
+    let mut whole = Shares::default();
     for (own, list) in lists().filter(|(own, _)| own.term != Term::Any) {
         let weight = own.weight * rarity(list);
-        own_score += weight * own.weight;
+        let names_resource = resource.is_some_and(|name| is_part_of(name, &own.term));
+        whole.add(weight * own.weight, names_resource);
         for posting in list {
-            let candidate = candidates.entry(posting.place.number).or_insert((posting.place, 0.0, false));
-            candidate.1 += weight * posting.weight;
-            candidate.2 |= matches!(own.term, Term::Error(_));
+            let candidate = candidates.entry(posting.place.number).or_insert(Candidate::new(posting.place));
+            candidate.shared.add(weight * posting.weight, names_resource);
+            candidate.has_same_error |= matches!(own.term, Term::Error(_));
         }
     }
-
-    let scored = candidates.into_values().map(|(other, shared, has_same_error)| {
-        let likeness = (shared / own_score).min(1.0);
-        let score = 1.0 - (-likeness * recency(place, other)).exp();
+    let share = |part: f32, whole: f32| (part / whole.max(f32::MIN_POSITIVE)).min(1.0);
+    let scored = candidates.into_values().map(|Candidate { place: other, shared, has_same_error }| {
+        let score = 1.0 - (-share(shared.all, whole.all) * recency(place, other)).exp();
         // Of the issues with one error, the first is the one that the others duplicate.
         let score = if has_same_error { SAME_ERROR_SCORE } else { score.min(SAME_ERROR_SCORE - 0.01) };
+        let likeness = share(shared.beyond_resource, whole.beyond_resource);
         Similar { number: other.number, score, reason: String::new(), likeness, has_same_error }
     });
     let mut similar: Vec<_> = scored.filter(|other| other.score >= MIN_SCORE).collect();
@@ -119,6 +149,15 @@ pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar
             [other.score, other.likeness].map(|share| (share * 100.0).round() / 100.0);
     }
     similar
+}
+
+/// Returns whether a term is a resource's name, or a word of that.
+fn is_part_of(resource: &str, term: &Term) -> bool {
+    match term {
+        Term::Resource(_) => true,
+        Term::Word(stem) => resource.contains(stem.as_str()),
+        _ => false,
+    }
 }
 
 /// Returns how many issues have a term. Of a full list, that follows from how far back it reaches.

@@ -9,6 +9,7 @@ mod diagnoses;
 mod fingerprints;
 mod internals;
 mod issue_texts;
+mod issues;
 mod ordinary;
 mod properties;
 mod redaction;

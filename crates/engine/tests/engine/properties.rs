@@ -15,7 +15,7 @@ use crate::support::fakes::{Fakes, changed, inconsistent_result};
 use crate::support::{analysis, analyze, finding, fixture_files, fixtures, items, redact, string};
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` widen the search.
-fn config(cases: u32) -> Config {
+pub fn config(cases: u32) -> Config {
     let default = Config { failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
     if std::env::var_os("PROPTEST_CASES").is_some() {
         default
