@@ -1,7 +1,7 @@
 -- Whose version `fixed_in` is: a provider's name, or `terraform` for core. Null means each report's own provider.
 ALTER TABLE groups ADD fixed_product text;
 UPDATE groups SET fixed_product = CASE
-    WHEN owner = 'core' OR providers = '{}' THEN 'terraform'
+    WHEN owner = 'core' OR providers = '{}' AND report_count > 0 THEN 'terraform'
     WHEN owner = 'upstream_provider'
         THEN substring(fingerprint_parts::text FROM '"upstream type: (?:data\.)?([^_"]+)')
     WHEN cardinality(providers) = 1 THEN providers[1] END

@@ -28,12 +28,12 @@ impl Bot {
     pub(super) async fn check_access(
         &self,
         client: &RepoClient<'_>,
-        name: &RepositoryName,
+        repository: &Repository,
     ) -> anyhow::Result<RepoInfo> {
-        let info = client.info().await;
+        let (name, info) = (&repository.name, client.info().await);
         match &info {
-            // Anyone may look at a public repository.
-            Ok(_) if !client.has_token() => {}
+            // Anyone may look at a public repository, so that does not show that the bot can work there.
+            Ok(_) if !client.has_token() && repository.mode.is_some() => {}
             Ok(_) => self.service.record_access(name, None).await?,
             Err(error) => self.record_refusal(name, error).await?,
         }

@@ -40,7 +40,15 @@ impl Bot {
         repository: &Repository,
         last_search: Option<Instant>,
     ) -> anyhow::Result<Instant> {
-        if repository.effective_mode().may_read() {
+        let may_read = repository.effective_mode().may_read();
+        let is_only_imported = repository.mode.is_none() && repository.forge_id.is_some();
+        // No delivery need say that the repository has become private.
+        if (may_read || is_only_imported)
+            && self.check_access(&self.client_for(repository).await?, repository).await?.private
+        {
+            self.service.record_repository(&repository.name, true).await?;
+        }
+        if may_read {
             self.service.enqueue_outdated_comments(&repository.name).await?;
             self.enqueue_changed_issues(repository).await?;
         }
@@ -56,10 +64,6 @@ impl Bot {
     async fn enqueue_changed_issues(&self, repository: &Repository) -> anyhow::Result<()> {
         let started = Utc::now();
         let client = self.client_for(repository).await?;
-        // No delivery need say that the repository has become private.
-        if self.check_access(&client, &repository.name).await?.private {
-            self.service.record_repository(&repository.name, true).await?;
-        }
         let mut next = Some(client.first_page(Some(repository.caught_up_to - CLOCK_SLACK)));
         while let Some(path) = next {
             let page = client.issues(&path).await?;

@@ -13,7 +13,7 @@ use crate::domain::inbox::{Origin, Queue};
 use crate::domain::release::ProductName;
 use crate::domain::threads::Thread;
 use crate::domain::triage::Suggestion;
-use crate::forge::User;
+use crate::forge::{Issue, User};
 use crate::service::ServiceError;
 
 const MAX_COMMANDS_IN_A_COMMENT: usize = 5;
@@ -22,7 +22,7 @@ const USAGE: &str =
 
 pattern!(
     /// A line that starts by stating it. A question, such as "Duplicate of #12?", does not match.
-    DUPLICATE_OF = r"(?i)^(?:clos(?:ing|ed)(?: this)?(?: issue)? as (?:an? )?|this is an? )?duplicate of #([0-9]{1,9})\b[^?]*$"
+    DUPLICATE_OF = r"(?i)^(?:clos(?:ing|ed)(?: this)?(?: issue)? as (?:an? )?|this is an? )?duplicate of #([0-9]{1,9})\s*(?:$|[.,;!-][^?]*$)"
 );
 
 /// A command with its argument. `None` takes the decision back.
@@ -103,6 +103,13 @@ impl Bot {
             let Some(user) = &comment.user else { continue };
             for (line, origin, words) in command_lines(comment.body()) {
                 let key = format!("{} {}", comment.id, self.service.keyed_hash(line.as_bytes()));
+                // A later word on the matter holds, also over one that was never run.
+                if words.first() == Some(&"duplicate")
+                    && origin == Origin::Command
+                    && thread.state.commands_done.contains(&key)
+                {
+                    pending.retain(|earlier: &PendingCommand<'_>| earlier.origin != Origin::Comment);
+                }
                 if !thread.state.commands_done.contains(&key) {
                     pending.push(PendingCommand { key, origin, user, words });
                 }
@@ -129,7 +136,7 @@ impl Bot {
         self.service.save_thread(thread).await
     }
 
-    /// Records what maintainers have said in their own words, and runs no command.
+    /// Records what maintainers have said in their own words, unless the issue has been reopened. It runs no command.
     pub(super) async fn take_maintainers_words(
         &self,
         discussion: &Discussion<'_>,
@@ -138,7 +145,9 @@ impl Bot {
     ) -> anyhow::Result<()> {
         for command in self.pending_commands(discussion, thread) {
             if command.origin == Origin::Comment {
-                self.run_command(&command, discussion, thread, diagnosis).await?;
+                if !discussion.issue.is_reopened() {
+                    self.run_command(&command, discussion, thread, diagnosis).await?;
+                }
                 thread.state.commands_done.insert(command.key);
                 self.service.save_thread(thread).await?;
             }
@@ -227,7 +236,11 @@ impl Bot {
                 decide_on_issue(Queue::Shipped, shipped).await?;
             }
             (Command::Duplicate(Some(number)), _) => {
-                self.merge_with_original(number.into(), discussion, thread, diagnosis, author.name).await?;
+                let original = other_issue(discussion, number.into()).await?;
+                // A remark on two issues does not say that all reports of two errors are one bug.
+                if author.origin == Origin::Command {
+                    self.merge_with_original(&original, discussion, thread, diagnosis, author.name).await?;
+                }
                 decide_on_issue(Queue::Duplicates, Some(Suggestion::Duplicate { number: number.into() }))
                     .await?;
             }
@@ -250,20 +263,15 @@ impl Bot {
     /// Reads the issue that a thread duplicates, and merges their groups if both findings are certain.
     async fn merge_with_original(
         &self,
-        number: i64,
+        original: &Issue,
         discussion: &Discussion<'_>,
         thread: &mut Thread,
         diagnosis: &Diagnosis,
         actor: &str,
     ) -> Result<(), ServiceError> {
         let client = discussion.client;
-        let original = match client.issue(number).await {
-            Ok(issue) if !issue.is_pull_request() && number != thread.id.number => issue,
-            Err(error) if !error.is_gone() => return Err(anyhow::Error::from(error).into()),
-            _ => return Err(ServiceError::Invalid("There is no other issue with that number.")),
-        };
-        let comments = client.comments(number).await.map_err(anyhow::Error::from)?;
-        let original = self.import_issue(client, discussion.repository, &original, &comments).await?;
+        let comments = client.comments(original.number).await.map_err(anyhow::Error::from)?;
+        let original = self.import_issue(client, discussion.repository, original, &comments).await?;
         if let Some(own) = certain_group(diagnosis)
             && let Some(other) = original.as_ref().and_then(certain_group)
             && own != other
@@ -272,6 +280,15 @@ impl Bot {
             thread.state.merged = Some(own);
         }
         Ok(())
+    }
+}
+
+/// Fetches another issue of the same repository.
+async fn other_issue(discussion: &Discussion<'_>, number: i64) -> Result<Issue, ServiceError> {
+    match discussion.client.issue(number).await {
+        Ok(issue) if !issue.is_pull_request() && number != discussion.issue.number => Ok(issue),
+        Err(error) if !error.is_gone() => Err(anyhow::Error::from(error).into()),
+        _ => Err(ServiceError::Invalid("There is no other issue with that number.")),
     }
 }
 

@@ -48,6 +48,7 @@ struct CommentItem<'c> {
     earlier_issue: Option<&'c str>,
     inspection: Option<&'c Inspection>,
     sure_fix: Option<&'c Change>,
+    issue: &'c InboxIssue,
 }
 
 /// Returns whether a kind of error calls for a diagnosis. An ordinary error explains itself.
@@ -64,10 +65,9 @@ fn heading(confidence: &Confidence) -> &'static str {
     }
 }
 
-/// Returns an inspection's sure fix, unless a maintainer has dismissed it.
-fn sure_fix<'c>(inspection: Option<&'c Inspection>, issue: &InboxIssue) -> Option<&'c Change> {
-    let is_dismissed = |version: String| issue.has_dismissed(&Suggestion::Shipped { version, product: None });
-    inspection?.sure_fix().filter(|fix| !fix.version.clone().is_some_and(is_dismissed))
+/// Returns whether a maintainer has said that a release does not settle the issue.
+fn is_dismissed(issue: &InboxIssue, version: Option<&String>) -> bool {
+    version.is_some_and(|version| issue.dismissed_versions().contains(version))
 }
 
 impl<'c> CommentItem<'c> {
@@ -92,12 +92,20 @@ impl<'c> CommentItem<'c> {
                 first.filter(|&first| Some(first) != thread.state.url.as_deref() && !is_dismissed(first));
         }
         let inspection = diagnosis.inspection(finding);
-        Self { finding, known, earlier_issue, inspection, sure_fix: sure_fix(inspection, issue) }
+        Self {
+            finding,
+            known,
+            earlier_issue,
+            inspection,
+            sure_fix: inspection.and_then(Inspection::sure_fix),
+            issue,
+        }
     }
 
     /// Returns what to tell the reporter about a release with the fix.
     fn upgrade_advice(&self) -> Option<String> {
-        match self.known.and_then(|known| Some((known.fixed_release()?, known.should_upgrade))) {
+        let known = self.known.filter(|known| !is_dismissed(self.issue, known.fixed_in.as_ref()));
+        match known.and_then(|known| Some((known.fixed_release()?, known.should_upgrade))) {
             Some((version, Some(false))) => {
                 Some(format!("Thought to be fixed in {version}, so it may have come back."))
             }
@@ -120,7 +128,10 @@ impl<'c> CommentItem<'c> {
 
     /// Returns the changelog's entry that may be the fix, unless a maintainer has named the version.
     fn likely_fix(&self) -> Option<&'c Fix> {
-        self.known.filter(|known| known.fixed_in.is_none())?.likely_fix()
+        self.known
+            .filter(|known| known.fixed_in.is_none())?
+            .likely_fix()
+            .filter(|fix| !is_dismissed(self.issue, Some(&fix.version)))
     }
 
     fn is_diagnosed(&self) -> bool {
@@ -131,17 +142,14 @@ impl<'c> CommentItem<'c> {
     }
 
     fn is_worth_saying(&self) -> bool {
-        let has_remedy = |known: &KnownBug| {
-            known.fixed_in.is_some() || known.workaround.is_some() || known.likely_fix().is_some()
-        };
-        self.is_diagnosed()
-            || self.earlier_issue.is_some()
-            || self.known.is_some_and(has_remedy)
-            || self.sure_fix.is_some()
+        let has_remedy =
+            self.upgrade_advice().is_some() || self.workaround().is_some() || self.likely_fix().is_some();
+        self.is_diagnosed() || self.earlier_issue.is_some() || has_remedy
     }
 
     fn is_fixed_by_upgrade(&self) -> bool {
-        self.known.is_some_and(|known| known.should_upgrade == Some(true)) || self.sure_fix.is_some()
+        let is_older = self.known.is_some_and(|known| known.should_upgrade == Some(true));
+        is_older && self.upgrade_advice().is_some() || self.sure_fix.is_some()
     }
 }
 
@@ -172,7 +180,7 @@ impl<'c> Comment<'c> {
             shipped_in: shipped_in.filter(|_| items.iter().all(|item| item.upgrade_advice().is_none())),
             shipped_change: inspection
                 .map(|inspection| inspection.provider.as_str())
-                .zip(sure_fix(inspection, issue))
+                .zip(inspection.and_then(Inspection::sure_fix))
                 .filter(|(_, fix)| main.is_empty() && fix.version.is_some()),
             items,
             verdicts,

@@ -79,8 +79,13 @@ impl Bot {
         };
         let diagnosis = self.read_thread(&discussion, &mut thread).await?;
         // Only a token can ask who is a maintainer.
-        if client.has_token() {
-            self.take_maintainers_words(&discussion, &mut thread, &diagnosis).await?;
+        if client.has_token()
+            && let Err(error) = self.take_maintainers_words(&discussion, &mut thread, &diagnosis).await
+        {
+            // The next import must not take the issue for read.
+            thread.state.read_as_of = None;
+            self.service.save_thread(&thread).await?;
+            return Err(error);
         }
         Ok(true)
     }

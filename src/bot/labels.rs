@@ -44,25 +44,12 @@ pub(super) fn wanted(subject: Subject<'_>, asks_for_information: bool) -> BTreeS
 }
 
 /// Returns the labels that the repository has turned on.
-fn extra_labels(Subject { diagnosis, issue, repository, .. }: Subject<'_>) -> Vec<String> {
+fn extra_labels(Subject { issue, repository, .. }: Subject<'_>) -> Vec<String> {
     let Some(reading) = issue.triage.as_ref().map(|triage| &triage.reading) else { return Vec::new() };
-    // The triage may have taken a type's name from a source that this repository's readers may not see.
-    let may_name = |name: &&String| {
-        let is_written = |title: &String| title.contains(name.as_str());
-        diagnosis.view.source.is_some()
-            || issue.name.title.as_ref().is_some_and(is_written)
-            || diagnosis
-                .view
-                .analysis
-                .as_ref()
-                .is_some_and(|analysis| analysis.subject.resource_type.as_ref() == Some(name))
-    };
     let label = |extra: &Extra| match extra {
         Extra::RelatedIssues => None,
         Extra::TypeLabels => reading.issue_type.map(|own| format!("type/{own}")),
-        Extra::ResourceLabels => {
-            reading.resource_type.as_ref().filter(may_name).map(|name| format!("resource/{name}"))
-        }
+        Extra::ResourceLabels => reading.resource_type.as_ref().map(|name| format!("resource/{name}")),
         Extra::RegressionLabel => {
             let is_dismissed = issue.has_dismissed(&Suggestion::Regression(reading.regression.clone()?));
             (!is_dismissed).then(|| "regression".to_owned())

@@ -5,9 +5,7 @@ use super::comment::MARKER;
 use crate::domain::threads::{Posting, Thread};
 use crate::forge::{Comment, RepoClient, User};
 
-/// The text in place of a comment whose grounds were edited away.
-const WITHDRAWN: &str = "This thread no longer holds anything for tftriage to diagnose.";
-/// The text in place of a comment that quotes a deleted report, or that the bot may no longer rewrite.
+/// The text in place of a comment whose grounds are gone, or that the bot may no longer rewrite.
 const RETRACTED: &str = "tftriage has withdrawn this comment.";
 
 impl Bot {
@@ -82,9 +80,8 @@ pub(super) async fn retract_if_outdated(
     own: &Comment,
 ) -> anyhow::Result<()> {
     let current = wanted_body(thread);
-    let is_harmless = |line: &str| {
-        [WITHDRAWN, RETRACTED, ""].contains(&line) || current.lines().any(|kept| kept.trim() == line)
-    };
+    let is_harmless =
+        |line: &str| [RETRACTED, ""].contains(&line) || current.lines().any(|kept| kept.trim() == line);
     if !own.body().lines().map(str::trim).all(is_harmless) {
         client.edit_comment(own.id, &format!("{MARKER}\n{RETRACTED}")).await?;
     }
@@ -93,11 +90,7 @@ pub(super) async fn retract_if_outdated(
 
 /// Returns what the bot's comment should say, with the marker.
 fn wanted_body(thread: &Thread) -> String {
-    let text = if thread.is_report_deleted {
-        RETRACTED
-    } else {
-        thread.state.comment.as_deref().unwrap_or(WITHDRAWN)
-    };
+    let text = thread.state.comment.as_deref().filter(|_| !thread.is_report_deleted).unwrap_or(RETRACTED);
     format!("{MARKER}\n{text}")
 }
 

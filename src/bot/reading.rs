@@ -113,7 +113,9 @@ impl Bot {
                 Authorship::SomeoneElse => format!("comment by someone else ({index})"),
             };
             let content = Spool::from_reader(&mut post.body().as_bytes())?;
-            sources.push(ThreadSource { name: name.clone(), authorship, content });
+            if !post.body().trim().is_empty() {
+                sources.push(ThreadSource { name: name.clone(), authorship, content });
+            }
             for link in self.forge.links_in(post) {
                 if fetched.len() == MAX_LINKS || fetched.contains(&link) {
                     continue;

@@ -64,7 +64,7 @@ impl Bot {
             "the bot has no token; set TFTRIAGE_GITHUB_TOKEN, or create the App on the settings page"
         );
         // This comes first, so that the issues of a repository that is out of reach are not taken for deleted.
-        let info = self.check_access(&client, &known.name).await?;
+        let info = self.check_access(&client, &known).await?;
         let repository = self.service.confirm_repository(&known.name, info.id, info.private).await?;
         let mut thread = self.service.ensure_thread(id).await?;
 

@@ -1,5 +1,6 @@
 //! The files, keys and redaction settings that the offline commands share.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -94,7 +95,9 @@ pub fn display(path: &Path) -> String {
 }
 
 pub fn print_notices(path: &Path, notices: &[Notice]) {
-    for notice in notices {
-        eprintln!("tftriage: {}: {}", display(path), notice.text);
+    // The names of an archive's members are not redacted here, so they are left out.
+    let texts: BTreeSet<_> = notices.iter().map(|notice| &notice.text).collect();
+    for text in texts {
+        eprintln!("tftriage: {}: {text}", display(path));
     }
 }

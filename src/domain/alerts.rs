@@ -63,9 +63,14 @@ impl Alert {
             (AlertKind::Crash, _) => "A new crash",
             (AlertKind::Regression, Some(_)) => "An issue reports a regression",
             (AlertKind::Regression, None) => "A fixed bug may be back",
-            (AlertKind::Growing, _) => "Reports are growing of a bug",
+            (AlertKind::Growing, _) => "More and more reports of a bug",
         };
-        match self.regression.as_ref().map(regression_in_words).or(self.cause.map(|cause| cause.to_string()))
+        match self
+            .regression
+            .as_ref()
+            .map(regression_in_words)
+            .filter(|words| !words.is_empty())
+            .or(self.cause.map(|cause| cause.rule().title.trim_start_matches("Crash: ").to_lowercase()))
         {
             Some(detail) => format!("{what}{place}: {detail}"),
             None => format!("{what}{place}"),

@@ -86,7 +86,7 @@ impl Decision {
         match (&self.suggestion, self.is_accepted) {
             (Suggestion::Read, _) => "Read".to_owned(),
             (suggestion, true) => suggestion.headline(true),
-            (suggestion, false) => format!("Dismissed: {}", suggestion.headline(false)),
+            (suggestion, false) => format!("Dismissed: {}", suggestion.headline(true)),
         }
     }
 }
@@ -179,12 +179,29 @@ impl InboxIssue {
             .any(|decision| !decision.is_accepted && decision.suggestion.key() == suggestion.key())
     }
 
+    /// Lists the releases that, as a maintainer has said, do not settle it.
+    pub fn dismissed_versions(&self) -> Vec<String> {
+        let version = |decision: &Decision| match &decision.suggestion {
+            Suggestion::Shipped { version, .. } if !decision.is_accepted => Some(version.clone()),
+            _ => None,
+        };
+        self.decisions.iter().filter_map(version).collect()
+    }
+
     /// Returns the suggestion that waits for a person, if the issue needs one.
     pub fn open_suggestion(&self) -> Option<Suggestion> {
-        if !self.name.is_open || self.accepted().next().is_some() {
+        let closes = |decision: &Decision| {
+            matches!(Queue::of(&decision.suggestion), Queue::Duplicates | Queue::Shipped)
+        };
+        if !self.name.is_open || self.accepted().any(closes) {
             return None;
         }
-        self.triage.as_ref()?.suggestions().into_iter().find(|suggestion| !self.has_dismissed(suggestion))
+        // An issue that a person has dealt with comes back only when a release settles it.
+        let is_dealt_with = self.accepted().next().is_some();
+        let is_open = |own: &Suggestion| {
+            !self.has_dismissed(own) && (!is_dealt_with || Queue::of(own) == Queue::Shipped)
+        };
+        self.triage.as_ref()?.suggestions().into_iter().find(is_open)
     }
 
     /// Returns the suggestion with a key, if a maintainer can answer it now.
@@ -192,7 +209,9 @@ impl InboxIssue {
         let open = self.open_suggestion()?;
         let duplicates =
             self.similar_issues.iter().map(|other| Suggestion::Duplicate { number: other.number });
-        std::iter::once(open).chain(duplicates).find(|suggestion| suggestion.key() == key)
+        std::iter::once(open)
+            .chain(duplicates)
+            .find(|suggestion| suggestion.key() == key && !self.has_dismissed(suggestion))
     }
 
     /// Returns the related issues that are worth showing beside the open suggestion. A sure one needs no others.

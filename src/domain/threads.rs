@@ -133,6 +133,8 @@ pub struct Repository {
     /// The mode, which is `None` until the repository sends a delivery.
     pub mode: Option<Mode>,
     pub is_private: bool,
+    /// The forge's id. It is `None` until the forge has been asked about the repository.
+    pub forge_id: Option<i64>,
     pub installation_id: Option<i64>,
     /// The repository's own name for each of the bot's labels. An empty name turns a label off.
     pub label_names: BTreeMap<String, String>,
@@ -144,6 +146,11 @@ pub struct Repository {
 }
 
 impl Repository {
+    /// Returns whether its issues may be shown to strangers. One that is not checked could have become private.
+    pub fn is_known_to_be_public(&self) -> bool {
+        !self.is_private && self.access_error.is_none() && self.mode != Some(Mode::Off)
+    }
+
     /// Returns the mode that applies. A repository without one counts as off.
     pub fn effective_mode(&self) -> Mode {
         self.mode.unwrap_or(Mode::Off)

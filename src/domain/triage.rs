@@ -13,7 +13,7 @@ use super::release::{ProductName, release_name};
 /// The likeness from which an issue of the same type and resource is suggested as the original.
 const LIKELY_DUPLICATE: f32 = 0.4;
 /// The likeness from which an issue is shown as related.
-const RELATED: f32 = 0.2;
+const RELATED: f32 = 0.3;
 /// How many of the most similar issues may be the original.
 pub const CANDIDATES: usize = 3;
 
@@ -31,6 +31,12 @@ pub struct Triage {
     /// Those of the most similar issues that could be about the same thing.
     pub related: Vec<i64>,
     pub fixes: Vec<Change>,
+    /// The commits that may have brought its regression.
+    pub suspect_commits: Vec<Change>,
+    /// The release that was thought to have fixed its error, which it has all the same.
+    pub thought_fixed_in: Option<String>,
+    /// The number of posts and files by its author, by which a reply is noticed.
+    pub author_part_count: usize,
     /// Whose releases those are.
     pub product: Option<ProductName>,
     /// Where the fix of its error may belong. Only an audit fills it in.
@@ -69,7 +75,9 @@ impl Triage {
         let is_alike = |theirs: &Self| {
             // Two errors that are both understood share their wording, so only their fingerprints can join them.
             let are_both_diagnosed = diagnosis.is_some() && theirs.diagnosis.is_some();
-            !are_both_diagnosed && can_be_one_issue(&reading, &theirs.reading)
+            !are_both_diagnosed
+                && theirs.reading.missing.is_empty()
+                && can_be_one_issue(&reading, &theirs.reading)
         };
         // An issue that says next to nothing resembles any other.
         let is_telling = reading.missing.is_empty();
@@ -101,6 +109,19 @@ impl Triage {
     /// Returns the best fix, if it is released and more than a guess.
     pub fn shipped(&self) -> Option<&Change> {
         self.fixes.first().filter(|fix| fix.version.is_some() && fix.confidence != Confidence::Low)
+    }
+
+    /// Returns a change that is worth a look, where none is likely enough to be suggested.
+    pub fn lead(&self) -> Option<&Change> {
+        self.fixes.iter().find(|fix| fix.is_lead).filter(|_| self.shipped().is_none())
+    }
+
+    /// Takes over the release that has settled a later issue, which is likely a duplicate of this one.
+    pub fn inherit_fix(&mut self, number: i64, duplicate: &Self) {
+        if let Some(fix) = duplicate.shipped().filter(|_| self.shipped().is_none()) {
+            let reason = format!("It seems to settle #{number}, which may be a duplicate of this issue.");
+            self.fixes.insert(0, Change { confidence: Confidence::Medium, reason, ..fix.clone() });
+        }
     }
 
     /// Lists the suggestions, the surest way to settle the issue first.

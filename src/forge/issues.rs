@@ -17,6 +17,8 @@ pub struct Issue {
     pub created_at: DateTime<Utc>,
     pub updated_at: DateTime<Utc>,
     state: String,
+    /// Only GitHub gives it.
+    state_reason: Option<String>,
     #[serde(default, alias = "is_locked")]
     pub locked: bool,
     /// The number of comments.
@@ -66,6 +68,10 @@ struct Asset {
 impl Issue {
     pub fn is_open(&self) -> bool {
         self.state == "open"
+    }
+
+    pub fn is_reopened(&self) -> bool {
+        self.is_open() && self.state_reason.as_deref() == Some("reopened")
     }
 
     /// Returns what the tracker says of it, besides its text. The bot's own labels say nothing about its type.

@@ -30,6 +30,7 @@ pub async fn connect(
     location: &Location,
     may_be_public: bool,
 ) -> sqlx::Result<()> {
+    triage::outdate_source(transaction, provider).await?;
     let (provider, location) = (provider.as_str(), location.to_string());
     sqlx::query!("DELETE FROM sources WHERE provider = $1 AND location <> $2", provider, location)
         .execute(&mut **transaction)
@@ -90,7 +91,9 @@ impl Database {
         )
         .execute(&mut *transaction)
         .await?;
-        if source.state.as_deref().is_none_or(str::is_empty) {
+        if source.state.as_deref().is_none_or(str::is_empty)
+            || source.is_open_to_all != fetched.is_open_to_all
+        {
             triage::outdate_source(&mut transaction, &source.provider).await?;
         } else if summary.is_some_and(|summary| summary.newest_version != source.newest_version) {
             triage::outdate_provider(&mut transaction, &source.provider).await?;

@@ -115,14 +115,15 @@ await inChromium(async (page) => {
     await page.getByText(outcome).waitFor();
   };
   assert.equal(await waiting(), "2");
-  await type("jxjxa", "Decided 2 issues");
+  await type("jxjxa", "Accepted 2 issues");
   assert.equal(await waiting(), "0");
   await check(page, "inbox-empty");
   await type("u", "Undid 2 decisions");
-  await type("jd", "Decided 1 issue");
+  // Keys that come while a decision is on its way are kept.
+  await type("ddu", "Undid 1 decision");
   assert.equal(await waiting(), "1");
   await page.getByRole("link", { name: "Decided" }).click();
-  assert.match(await page.locator(".decision").innerText(), /Dismissed: May be a duplicate of #[23]/);
+  assert.match(await page.locator(".decision").innerText(), /Dismissed: Duplicate of #[23]/);
   await check(page, "decided");
   await follow("Alerts");
   await check(page, "alerts");

@@ -76,10 +76,10 @@ fn each_alert_goes_out_once_signed_and_outlasts_a_restart() {
     assert_eq!(
         titles,
         [
-            "A fixed bug may be back in acme_team: null_vs_empty",
-            "A new crash in the acme provider: nil_dereference",
+            "A fixed bug may be back in acme_team: null on one side, empty on the other",
+            "A new crash in the acme provider: nil pointer",
             "An issue reports a regression in acme_door: worked in 2.2.0, fails in 2.3.0",
-            "Reports are growing of a bug in acme_team: null_vs_empty",
+            "More and more reports of a bug in acme_team: null on one side, empty on the other",
         ]
     );
     assert_eq!(items(&server.get_as(ADMIN, "/api/v1/alerts").json()["items"]).len(), 4);

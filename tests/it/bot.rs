@@ -55,7 +55,7 @@ fn one_comment_and_its_labels_follow_the_thread() {
 
     github.set(number, "body", json!(null));
     github.notify(&server, number);
-    assert!(only_comment(&github, number).contains("no longer holds"));
+    assert!(only_comment(&github, number).contains("has withdrawn"));
     assert_eq!(github.labels(number), ["bug", LABELS[2]]);
     let reports = server.get_as(ADMIN, "/api/v1/reports").json();
     assert_eq!(items(&reports["items"]).len(), 1);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::fakes::{TWINS, null_became_empty, with_version};
 use crate::support::github::{GitHub, REPOSITORY, configure, inbox, settle};
 use crate::support::provider::{self, Quarry};
-use crate::support::{ADMIN, Answer, Server, items, output, string};
+use crate::support::{ADMIN, Answer, Server, eventually, items, output, string};
 
 const REGRESSION: (&str, &str) = (
     "acme_team loses its members since 2.3.0",
@@ -114,7 +114,13 @@ fn closing_reopening_and_maintainers_words_reach_the_inbox_in_any_mode() {
     };
     let waiting = json!(["#2 duplicate-1"]);
     assert_eq!(say("reporter", "Duplicate of #1"), waiting);
-    assert_eq!(say("maintainer", "Duplicate of #1?\n> Duplicate of #1\nNot a duplicate of #1."), waiting);
+    assert_eq!(
+        say(
+            "maintainer",
+            "Duplicate of #1?\n> Duplicate of #1\nNot a duplicate of #1.\nDuplicate of #1 was my first thought."
+        ),
+        waiting
+    );
     assert_eq!(say("maintainer", "Closing as a duplicate of #1, thanks."), Value::Null);
     assert!(server.get_as(ADMIN, "/inbox?queue=decided").select(".decision")[0].contains("Duplicate of #1"));
 
@@ -227,4 +233,77 @@ fn a_receipt_shows_similar_issues_only_of_public_repositories_and_readable_parts
     github.data().is_private = true;
     github.notify(&server, 1);
     assert_eq!(on_receipt(), "");
+}
+
+#[test]
+fn an_imported_backlog_stays_in_peace_and_a_fix_that_is_taken_back_is_not_told() {
+    let github = GitHub::start();
+    let server = github.server();
+    let error = with_version(&null_became_empty("acme_team.ops", "motto"), "1.0.0");
+    for _ in 0..2 {
+        github.open(&error);
+    }
+    output(server.command().args(["import", "issues", REPOSITORY]), b"");
+    configure(&server, "full", &[]);
+    assert_eq!(inbox(&server)["duplicates"], json!(["#2 duplicate-1"]));
+    let slip = decide(&server, true, &[(2, "duplicate-1")]);
+    server
+        .call(Method::DELETE, &format!("/api/v1/decisions/{}", slip["decision_ids"][0]), json!({}))
+        .expect(204);
+    decide(&server, false, &[(2, "duplicate-1")]);
+    decide(&server, true, &[(1, "read")]);
+    hurry(&server);
+    assert_eq!(github.writes(), 0);
+
+    let change = |change: Value| server.call(Method::PATCH, "/api/v1/groups/1", change).expect(200);
+    change(json!({ "fixed_in": "2.0.0" }));
+    assert_eq!(inbox(&server)["shipped"], json!(["#2 shipped-2.0.0", "#1 shipped-2.0.0"]));
+    decide(&server, true, &[(2, "shipped-2.0.0")]);
+    hurry(&server);
+    assert!(github.bots_comments(2)[0].contains("Fixed in acme 2.0.0"));
+    change(json!({ "status": "confirmed" }));
+    hurry(&server);
+    assert!(!github.bots_comments(2)[0].contains("2.0.0"));
+    assert_eq!(inbox(&server), json!({ "rest": ["#2 read"] }));
+}
+
+#[test]
+fn an_imported_repository_that_turns_private_leaves_the_receipts() {
+    let github = GitHub::start();
+    let mut server = github.server();
+    github.open_titled(TWINS[0].0, TWINS[0].1);
+    output(server.command().args(["import", "issues", REPOSITORY]), b"");
+    inbox(&server);
+    let path = format!("/api/v1/reports/{}/similar", string(&server.paste(TWINS[1].1)["id"]));
+    assert_eq!(items(&server.get(&path).json()["items"]).len(), 1);
+    github.data().is_private = true;
+    server.restart(nix::sys::signal::Signal::SIGTERM);
+    eventually("the check", || items(&server.get(&path).json()["items"]).is_empty().then_some(()));
+}
+
+#[test]
+fn a_prose_issue_is_shown_and_found_and_comes_back_with_a_reply_or_a_changelog() {
+    let github = GitHub::start();
+    let server = github.server();
+    for issue in [TWINS[0], BARE_BUG] {
+        opened(&github, &server, issue);
+    }
+    let page = server.get_as(ADMIN, &format!("/reports/{}", report_of(&server, 1)));
+    assert!(page.select(".opening") == [TWINS[0].1] && page.select(".missing").is_empty());
+    assert_eq!(
+        server.get_as(ADMIN, "/reports?q=provider:acme+type:acme_bucket").select(".reports a"),
+        [TWINS[0].0]
+    );
+
+    decide(&server, true, &[(1, "read"), (2, "missing-information")]);
+    assert_eq!(inbox(&server), json!({}));
+    github.comment(2, "reporter", "I am not sure what you mean.");
+    github.notify(&server, 2);
+    let changelog = "## 1.9.0\n\nFEATURES:\n* resource/acme_bucket: Add `retention_days` attribute\n";
+    Answer::of(server.request(Method::PUT, "/api/v1/changelogs/acme").bearer_auth(ADMIN).body(changelog))
+        .expect(204);
+    assert_eq!(
+        inbox(&server),
+        json!({ "shipped": ["#1 shipped-1.9.0"], "missing_information": ["#2 missing-information"] })
+    );
 }

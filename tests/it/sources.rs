@@ -204,3 +204,44 @@ fn a_repository_that_cannot_be_used_says_why() {
     assert_eq!(server.get_as(ADMIN, "/settings").select(".sources .alert").len(), 2);
     assert_eq!(analysis(&server, &server.paste(&report()), ADMIN)["findings"][0]["cause"], "null_vs_empty");
 }
+
+#[test]
+fn an_audit_gives_a_lead_for_a_fix_that_fits_the_title_or_mentions_the_issue() {
+    let quarry = Quarry::with_the_bug();
+    for (subject, tag) in
+        [("Fix the sorting of members", "v2.24.0"), ("Explain the limit, for #2", "v2.25.0")]
+    {
+        let file = quarry.path().join("internal/provider/team_resource.go");
+        let code = std::fs::read_to_string(&file).unwrap().replacen(
+            "Cannot create",
+            &format!("{tag} Cannot create"),
+            1,
+        );
+        std::fs::write(file, code).unwrap();
+        quarry.release(subject, tag);
+    }
+    let titles = [
+        "Bug: sorting the members of a quarry_team fails",
+        "Bug: quarry_team hits a ceiling",
+        "Bug: quarry_team is slow",
+    ];
+    let issues: Vec<_> =
+        (1..).zip(titles).map(|(number, title)| json!({ "number": number, "title": title, "body": "I use provider version 2.23.2." })).collect();
+    let mut command = tftriage();
+    command
+        .args(["audit", "acme/terraform-provider-quarry", "--format", "json", "--issues", "-", "--source"])
+        .arg(quarry.path());
+    let lines = text(&output(&mut command, json!(issues).to_string().as_bytes()));
+    let leads = lines.lines().map(|line| {
+        let issue: Value = serde_json::from_str(line).unwrap();
+        json!(
+            issue["fixes"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|fix| fix["is_lead"] == true)
+                .map(|fix| &fix["version"])
+        )
+    });
+    assert_eq!(leads.collect::<Value>(), json!(["2.24.0", "2.25.0", null]));
+}

@@ -106,6 +106,9 @@ pub struct Change {
     pub confidence: Confidence,
     pub reason: String,
     pub url: Option<String>,
+    /// Whether its message is about what the title says, so that it is worth a look even at low confidence.
+    #[serde(default)]
+    pub is_lead: bool,
 }
 
 impl Inspection {
@@ -158,6 +161,7 @@ impl Change {
             confidence: if entry.is_bug_fix { Confidence::Medium } else { Confidence::Low },
             reason: "The changelog's entry names the resource, and words of the report.".to_owned(),
             url: entry.url.clone(),
+            is_lead: false,
         }
     }
 

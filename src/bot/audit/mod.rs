@@ -67,15 +67,27 @@ impl Auditor {
                 let triage_of = |number: i64| {
                     Some(&all[all.binary_search_by_key(&number, |earlier| earlier.number).ok()?].triage)
                 };
-                let Triage { reading, fixes, suspects, .. } = std::mem::take(&mut audited.triage);
+                let Triage { reading, fixes, suspects, suspect_commits, .. } =
+                    std::mem::take(&mut audited.triage);
                 let similar = index.find_and_add(place, terms);
                 audited.triage = Triage {
                     fixes,
                     suspects,
+                    suspect_commits,
                     product: self.provider.name().map(ProductName::named),
                     ..Triage::new(reading, audited.first_error(), similar, triage_of)
                 };
                 all.push(audited);
+            }
+        }
+        // From the newest back, so that a fix travels along a chain of duplicates.
+        for place in (0..all.len()).rev() {
+            let (earlier, later) = all.split_at_mut(place);
+            let Audited { number, triage, .. } = &later[0];
+            if let Some(Ok(original)) =
+                triage.likely_original.map(|own| earlier.binary_search_by_key(&own, |other| other.number))
+            {
+                earlier[original].triage.inherit_fix(*number, triage);
             }
         }
         all
@@ -109,7 +121,9 @@ impl Auditor {
         }
         if audited.is_open {
             match self.inspect(issue, &audited.title, body, analysis, &reading) {
-                Ok(found) => (audited.triage.fixes, audited.triage.suspects) = (found.fixes, found.suspects),
+                Ok(Inspection { fixes, suspects, suspect_commits, .. }) => {
+                    audited.triage = Triage { fixes, suspects, suspect_commits, ..Triage::default() };
+                }
                 Err(error) => audited.source_error = Some(error.to_string()),
             }
         }

@@ -149,11 +149,19 @@ impl Audit {
         let related = related.filter_map(|other| {
             Some(format!("Similar: {}. {}", self.numbered(other.number)?.named(), other.reason))
         });
+        let lead =
+            triage.lead().map(|change| format!("A change that may bear on it: {}", markdown::change(change)));
+        let breaker = triage
+            .suspect_commits
+            .first()
+            .map(|change| format!("May have broken it: {}", markdown::change(change)));
         let unread = issue.unread.as_ref().map(|reason| format!("Only its title was read. {reason}"));
         triage
             .suggestions()
             .iter()
             .filter_map(line)
+            .chain(breaker)
+            .chain(lead)
             .chain(diagnosis)
             .chain(suspect)
             .chain(related)

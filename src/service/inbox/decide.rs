@@ -1,7 +1,5 @@
 //! Records maintainers' answers to suggestions, and takes them back.
 
-use std::time::Duration;
-
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -13,12 +11,10 @@ use crate::domain::{DecisionId, ReportId};
 use crate::service::{Service, ServiceError};
 use crate::store::access::log;
 use crate::store::inbox::decisions::{self, NewDecision};
-use crate::store::threads::VISIT_SPACING;
+use crate::store::threads::follow_decision;
 use crate::store::{Transaction, inbox};
 
 const MAX_CHOICES: usize = 200;
-/// How long the bot waits before it acts on a decision, so that a slip can be undone unseen.
-const UNDO_TIME: Duration = Duration::from_secs(8);
 
 /// What became of some answers.
 #[derive(Default, Serialize, ToSchema)]
@@ -56,12 +52,11 @@ impl Service {
                 actor: &maintainer.name,
             };
             decided.decision_ids.push(record(&mut transaction, &issue, &decision).await?);
-            transaction.commit().await?;
             if suggestion != Suggestion::Read {
-                self.database
-                    .enqueue_thread_after(issue.name.thread_id(), UNDO_TIME + VISIT_SPACING * place)
-                    .await?;
+                let is_to_be_told = is_accepted && !matches!(suggestion, Suggestion::Regression(_));
+                follow_decision(&mut transaction, issue.name.thread_id(), is_to_be_told, place).await?;
             }
+            transaction.commit().await?;
         }
         Ok(decided)
     }
@@ -77,11 +72,10 @@ impl Service {
         let detail = format!("{}: {}", issue.name.thread_id(), decision.suggestion.key());
         log::write(&mut transaction, &maintainer.name, Action::UndidTriage, About::Report(report), &detail)
             .await?;
-        transaction.commit().await?;
         if decision.suggestion != Suggestion::Read {
-            self.database.enqueue_thread_after(issue.name.thread_id(), Duration::ZERO).await?;
+            follow_decision(&mut transaction, issue.name.thread_id(), false, 0).await?;
         }
-        Ok(())
+        Ok(transaction.commit().await?)
     }
 
     /// Records what a maintainer has said on the tracker, in place of what was accepted of that kind.

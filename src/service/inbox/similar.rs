@@ -46,7 +46,8 @@ impl Service {
         let mut repositories = self.database.repositories().await?;
         repositories.retain(|repository| {
             let tracked = provider_of(&repository.name, &sources);
-            !repository.is_private && tracked.zip(wanted).is_none_or(|(tracked, wanted)| tracked == wanted)
+            repository.is_known_to_be_public()
+                && tracked.zip(wanted).is_none_or(|(tracked, wanted)| tracked == wanted)
         });
         repositories.sort_by_key(|repository| provider_of(&repository.name, &sources) != wanted);
         if repositories.is_empty() {

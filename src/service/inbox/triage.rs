@@ -1,4 +1,7 @@
-//! Works out what to suggest about a stored issue. It reads only what a stranger may see, since the bot repeats it.
+//! Works out what to suggest about a stored issue.
+//!
+//! The bot repeats much of it, so it is made from what the issue's readers may see. Only the changes may come from a
+//! private source, and those are shown to maintainers alone.
 
 use std::sync::Arc;
 
@@ -10,9 +13,11 @@ use tftriage_source::fixes_in_changelog;
 use tftriage_source::inspection::Change;
 
 use crate::domain::ReportId;
+use crate::domain::groups::KnownBug;
 use crate::domain::inbox::IssueToTriage;
 use crate::domain::jobs::Inspect;
 use crate::domain::release::ProductName;
+use crate::domain::reports::Authorship;
 use crate::domain::triage::Triage;
 use crate::service::Service;
 use crate::service::reports::view::ReportView;
@@ -40,22 +45,24 @@ impl Service {
             && let Some((source, question)) = self.maintainers_source_question(&view).await?
         {
             inspect(&question).await;
-            self.add_stored_answer(&mut view, &source, question).await?;
+            self.add_stored_answer(&mut view, &source, question, &[]).await?;
         }
         let triaged = self.work_out(&issue, &view).await?;
         Ok(self.database.keep_triage(id, &issue, &triaged).await?)
     }
 
-    /// Files an issue that cannot be triaged under the rest, where a person reads it.
+    /// Keeps the last triage of an issue that cannot be triaged. Without one, it goes to the rest, for a person to read.
     pub async fn give_up_triage(&self, id: ReportId) -> anyhow::Result<()> {
-        let Some(issue) = self.database.issue_to_triage(id).await? else { return Ok(()) };
-        Ok(self.database.keep_triage(id, &issue, &Triaged::default()).await?)
+        Ok(self.database.keep_last_triage(id).await?)
     }
 
     async fn work_out(self: &Arc<Self>, issue: &IssueToTriage, view: &ReportView) -> anyhow::Result<Triaged> {
         let Some(text) = self.own_text(view).await? else { return Ok(Triaged::default()) };
         let repository = &issue.thread.repository;
-        let types = self.provider_types(repository, &self.database.sources().await?).await?;
+        // The names of types go into labels and into what receipts are compared with.
+        let mut sources = self.database.sources().await?;
+        sources.retain(|source| source.is_public() || source.is_repository(repository));
+        let types = self.provider_types(repository, &sources).await?;
         let of_error = text.analysis.errors().next().and_then(Finding::provider_to_fix);
         let provider =
             of_error.or(types.name()).or(text.analysis.subject.provider.as_deref()).map(str::to_owned);
@@ -82,8 +89,26 @@ impl Service {
                 .regression
                 .get_or_insert(Regression { last_good: None, first_bad: first_bad.map(str::to_owned) });
             triage.likely_original = None;
+            triage.thought_fixed_in = known.and_then(KnownBug::fixed_release);
         }
-        Ok(Triaged { triage: Triage { fixes, product, ..triage }, terms, provider })
+        let inspection = view.source.as_ref().and_then(|answer| answer.inspection.as_ref());
+        let suspect_commits =
+            inspection.map(|inspection| inspection.suspect_commits.clone()).unwrap_or_default();
+        let author_part_count =
+            view.parts.iter().filter(|part| part.authorship == Authorship::Reporter).count();
+        let mut triage = Triage { fixes, suspect_commits, product, author_part_count, ..triage };
+        for duplicate in self
+            .database
+            .shipped_duplicates(&issue.thread)
+            .await?
+            .iter()
+            .filter(|_| known.is_none_or(|known| known.fixed_in.is_none()))
+        {
+            if let Some(theirs) = &duplicate.triage {
+                triage.inherit_fix(duplicate.name.number, theirs);
+            }
+        }
+        Ok(Triaged { triage, terms, provider })
     }
 
     /// Returns the fix that a maintainer has named, or else those in the source, or else those in a changelog.
@@ -102,6 +127,7 @@ impl Service {
                 confidence: Confidence::High,
                 reason: "A maintainer named the version.".to_owned(),
                 url: None,
+                is_lead: false,
             };
             return Ok(Vec::from_iter((known.should_upgrade != Some(false)).then_some(fix)));
         }

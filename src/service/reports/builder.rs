@@ -165,7 +165,8 @@ impl ReportBuilder {
             Some(name) => format!("The file {}", redaction.redact_line(name, Scope::Clear)),
             None => "The file".to_owned(),
         };
-        if !matches!(error, IntakeError::Empty) {
+        // A form sends its empty fields too.
+        if !matches!(error, IntakeError::Empty) || !input.is_paste && input.name.is_some() {
             self.note_in_public(format!("{subject} was left out. {error}"));
         }
         let message = format!("{subject} could not be read. {error}");

@@ -72,14 +72,18 @@ impl Service {
         posted_in: Option<&RepositoryName>,
     ) -> anyhow::Result<()> {
         let Some((source, question)) = self.source_question(view, posted_in).await? else { return Ok(()) };
-        self.add_stored_answer(view, &source, question).await
+        let dismissed =
+            self.inbox_issue(view.id).await?.map(|issue| issue.dismissed_versions()).unwrap_or_default();
+        self.add_stored_answer(view, &source, question, &dismissed).await
     }
 
+    /// Does that for a question, without the fixes in the versions that a maintainer has dismissed.
     pub(in crate::service) async fn add_stored_answer(
         &self,
         view: &mut ReportView,
         source: &ConnectedSource,
         question: Inspect,
+        dismissed: &[String],
     ) -> anyhow::Result<()> {
         let stored = self.database.source_answer(&question).await?;
         let mut answer = SourceAnswer::default();
@@ -87,6 +91,11 @@ impl Service {
             // The parser's message may quote the answer.
             answer = serde_json::from_slice(&stored.sealed.open(&self.keys.sealing)?)
                 .map_err(|_| anyhow::anyhow!("a stored inspection cannot be read"))?;
+        }
+        if let Some(inspection) = &mut answer.inspection {
+            inspection
+                .fixes
+                .retain(|fix| fix.version.as_ref().is_none_or(|version| !dismissed.contains(version)));
         }
         answer.is_pending = stored.map(|stored| stored.state) != source.state;
         if answer.is_pending {

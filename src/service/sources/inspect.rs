@@ -85,6 +85,10 @@ impl Service {
     ) -> anyhow::Result<()> {
         let sealed = Sealed::seal(&serde_json::to_vec(answer)?, &self.keys.sealing)?;
         let stored = StoredAnswer { state: source.state.clone().unwrap_or_default(), sealed };
-        Ok(self.database.keep_source_answer(question, revision, &stored).await?)
+        self.database.keep_source_answer(question, revision, &stored).await?;
+        if answer.inspection.as_ref().is_some_and(|inspection| !inspection.fixes.is_empty()) {
+            self.database.outdate_finished_triage(question.report).await?;
+        }
+        Ok(())
     }
 }

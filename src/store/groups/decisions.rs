@@ -41,6 +41,9 @@ impl GroupEditor {
     ///
     /// A new fixed version is held against all reports. After `clears_regression`, only later ones count.
     pub async fn decide(&mut self, decisions: &Decisions, clears_regression: bool) -> sqlx::Result<()> {
+        if decisions.fixed_in != self.decisions.fixed_in {
+            self.take_back_shipped().await?;
+        }
         sqlx::query!(
             "UPDATE groups SET status = $2, fixed_in = $3, fixed_key = $4, workaround = $5, corrected_cause = $6,
                  corrected_owner = $7, fixed_product = $9,
@@ -150,6 +153,19 @@ impl GroupEditor {
     /// Commits the changes, and releases the group.
     pub async fn commit(self) -> sqlx::Result<()> {
         self.transaction.commit().await
+    }
+
+    /// Deletes the inbox's decisions that repeated the group's fixed version, which no longer holds.
+    async fn take_back_shipped(&mut self) -> sqlx::Result<()> {
+        sqlx::query!(
+            "DELETE FROM inbox_decisions WHERE is_accepted AND suggestion->>'version' = $2
+                 AND report_id IN (SELECT id FROM reports JOIN listings USING (position) WHERE group_id = $1)",
+            self.id.0,
+            self.decisions.fixed_in,
+        )
+        .execute(&mut *self.transaction)
+        .await
+        .map(drop)
     }
 
     /// Takes a link out of the bot's hands, by cutting it loose from its report.

@@ -51,15 +51,10 @@ impl Database {
         .execute(&mut *transaction)
         .await?;
         // A plan that was kept from when the tables were small would read them whole.
-        sqlx::query_file!(
-            "src/store/groups/summarise_groups.sql",
-            &stale.groups,
-            usual_owners(),
-            kind_labels()
-        )
-        .persistent(false)
-        .execute(&mut *transaction)
-        .await?;
+        sqlx::query_file!("src/store/groups/summarise_groups.sql", &stale.groups, usual_owners(), labels())
+            .persistent(false)
+            .execute(&mut *transaction)
+            .await?;
         transaction.commit().await
     }
 
@@ -81,6 +76,8 @@ fn usual_owners() -> Value {
     Cause::iter().map(|cause| (cause.name(), <&str>::from(cause.rule().usual_owner()))).collect()
 }
 
-fn kind_labels() -> Value {
-    ErrorKind::iter().map(|kind| (kind.to_string(), kind.label())).collect()
+/// Returns the words that the pages show for each kind and each cause.
+fn labels() -> Value {
+    let kinds = ErrorKind::iter().map(|kind| (format!("kind {kind}"), kind.label()));
+    kinds.chain(Cause::iter().map(|cause| (format!("cause {cause}"), cause.rule().title))).collect()
 }

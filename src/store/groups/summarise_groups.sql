@@ -1,4 +1,4 @@
--- Rewrites the summaries of the groups in $1. $2 gives each cause's usual owner, and $3 each kind's label.
+-- Rewrites the summaries of the groups in $1. $2 gives each cause's usual owner, and $3 each kind's and cause's label.
 UPDATE groups
 SET (report_count, first_position, last_position, providers, resource_types, provider_keys, terraform_keys) = (
         SELECT count(DISTINCT position), coalesce(min(position), 0), coalesce(max(position), 0),
@@ -39,10 +39,11 @@ SET (report_count, first_position, last_position, providers, resource_types, pro
             CASE WHEN corrected_cause <> latest.finding->>'cause' AND latest.kind <> 'panic'
                 THEN $2::jsonb->>corrected_cause ELSE latest.finding->>'owner' END,
             coalesce(latest.parts, '[]'),
-            -- Its title is made of these, so it is found by its title.
+            -- Its row in a list is made of these, so it is found by what that shows.
             coalesce(latest.words, '') || array_to_tsvector(ARRAY(
                 SELECT DISTINCT piece
-                FROM regexp_split_to_table(lower(concat_ws(' ', $3::jsonb->>latest.kind, latest.provider, latest.resource_type,
+                FROM regexp_split_to_table(lower(concat_ws(' ', $3::jsonb->>('kind ' || latest.kind), $3::jsonb->>('cause ' || cause),
+                        latest.provider, latest.resource_type,
                         (SELECT string_agg(substring(part FROM ': (.*)'), ' ') FROM jsonb_array_elements_text(latest.parts) AS part))),
                     '[^[:alnum:]_]+') AS word,
                     unnest(word || string_to_array(word, '_')) AS piece

@@ -12,7 +12,7 @@ use strum::IntoEnumIterator;
 use super::{Database, Transaction};
 use crate::domain::ReportId;
 use crate::domain::inbox::{InboxIssue, Queue, QueueCount};
-use crate::domain::threads::RepositoryName;
+use crate::domain::threads::{RepositoryName, ThreadId};
 
 /// A row of a list, with the cursor that leads past it.
 #[derive(serde::Deserialize)]
@@ -64,6 +64,18 @@ impl Database {
             r#"SELECT report_id AS "id: ReportId" FROM issues WHERE repository = $1 AND number = ANY($2)"#,
             repository.as_str(),
             numbers,
+        );
+        self.inbox_issues(&reports.fetch_all(&self.pool).await?).await
+    }
+
+    /// Loads some of the issues that likely duplicate one, and may have shipped.
+    pub async fn shipped_duplicates(&self, original: &ThreadId) -> sqlx::Result<Vec<InboxIssue>> {
+        let reports = sqlx::query_scalar!(
+            r#"SELECT report_id AS "id: ReportId" FROM issues
+               WHERE repository = $1 AND likely_original = $2 AND triage->'fixes'->0->>'confidence' <> 'low'
+               ORDER BY number LIMIT 3"#,
+            original.repository.as_str(),
+            original.number,
         );
         self.inbox_issues(&reports.fetch_all(&self.pool).await?).await
     }

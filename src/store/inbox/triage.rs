@@ -2,6 +2,7 @@
 
 use sqlx::types::Json;
 use tftriage_engine::issues::Terms;
+use tftriage_engine::search_words;
 
 use super::{refile, terms};
 use crate::domain::inbox::IssueToTriage;
@@ -10,6 +11,9 @@ use crate::domain::threads::RepositoryName;
 use crate::domain::triage::Triage;
 use crate::domain::{GroupId, ProviderName, ReportId};
 use crate::store::{Database, Transaction};
+
+/// A longer name would not fit into an index entry.
+const MAX_NAME_BYTES: usize = 200;
 
 /// What was worked out about an issue.
 #[derive(Default)]
@@ -73,6 +77,47 @@ pub(in crate::store) async fn rename_repository(
     .map(drop)
 }
 
+/// Puts an issue back in the inbox whose author has replied to a request for information.
+async fn end_request_for_information(transaction: &mut Transaction, report: ReportId) -> sqlx::Result<()> {
+    sqlx::query!(
+        "DELETE FROM inbox_decisions WHERE report_id = $1 AND is_accepted AND suggestion->>'kind' = 'missing_information'",
+        report.0,
+    )
+    .execute(&mut **transaction)
+    .await
+    .map(drop)
+}
+
+/// Lets searches find an issue by its number and, if it has no error, by its tracker's provider and its resource.
+async fn list_under_subject(
+    transaction: &mut Transaction,
+    report: ReportId,
+    number: i64,
+    triaged: &Triaged,
+) -> sqlx::Result<()> {
+    let (provider, resource_type) =
+        (triaged.provider.as_deref(), triaged.triage.reading.resource_type.as_deref());
+    let names: Vec<_> =
+        provider.into_iter().chain(resource_type).filter(|name| name.len() <= MAX_NAME_BYTES).collect();
+    // A new analysis replaces these rows, and has the issue triaged again. Waiting for it could deadlock.
+    sqlx::query!(
+        "WITH own AS (SELECT position FROM reports WHERE id = $1 FOR SHARE SKIP LOCKED),
+         listed AS (
+             UPDATE listings SET provider = coalesce(provider, $2), resource_type = coalesce(resource_type, $3)
+             WHERE position = (SELECT position FROM own) AND fingerprint IS NULL
+         )
+         UPDATE report_words SET words = words || array_to_tsvector(string_to_array($4, ' '))
+         WHERE position = (SELECT position FROM own)",
+        report.0,
+        provider.filter(|name| names.contains(name)),
+        resource_type.filter(|name| names.contains(name)),
+        format!("{number} {}", search_words::distinct(&names)).trim().to_owned(),
+    )
+    .execute(&mut **transaction)
+    .await
+    .map(drop)
+}
+
 impl Database {
     /// Outdates the open issues after one that was stored late, and so may be their original.
     pub async fn outdate_issues_after(&self, repository: &RepositoryName, number: i64) -> sqlx::Result<()> {
@@ -127,6 +172,24 @@ impl Database {
         Ok(issue.fetch_optional(&self.pool).await?.map(|issue| issue.0))
     }
 
+    /// Lets an issue's last triage count as current, or an empty one if it has none.
+    pub async fn keep_last_triage(&self, report: ReportId) -> sqlx::Result<()> {
+        let mut transaction = self.begin().await?;
+        sqlx::query!("UPDATE issues SET triaged_revision = revision, triage = coalesce(triage, '{}') WHERE report_id = $1", report.0)
+            .execute(&mut *transaction)
+            .await?;
+        refile(&mut transaction, report).await?;
+        transaction.commit().await
+    }
+
+    /// Outdates the triage of an open issue, if that was finished before its source's answer came.
+    pub async fn outdate_finished_triage(&self, report: ReportId) -> sqlx::Result<()> {
+        sqlx::query!("UPDATE issues SET revision = revision + 1 WHERE report_id = $1 AND is_open AND triaged_revision = revision", report.0)
+            .execute(&self.pool)
+            .await
+            .map(drop)
+    }
+
     /// Stores an issue's triage, unless a newer one has been stored meanwhile.
     pub async fn keep_triage(
         &self,
@@ -135,6 +198,7 @@ impl Database {
         triaged: &Triaged,
     ) -> sqlx::Result<()> {
         let mut transaction = self.begin().await?;
+        let earlier = super::lock(&mut transaction, report).await?.and_then(|issue| issue.triage);
         let updated = sqlx::query!(
             "UPDATE issues SET triaged_revision = $2, triage = $3, provider = $4 WHERE report_id = $1 AND triaged_revision < $2",
             report.0,
@@ -143,9 +207,26 @@ impl Database {
             triaged.provider,
         );
         if updated.execute(&mut *transaction).await?.rows_affected() == 1 {
+            if earlier.is_some_and(|earlier| earlier.author_part_count < triaged.triage.author_part_count) {
+                end_request_for_information(&mut transaction, report).await?;
+            }
+            list_under_subject(&mut transaction, report, issue.thread.number, triaged).await?;
             terms::replace(&mut transaction, report, &issue.thread.repository, &triaged.terms).await?;
             refile(&mut transaction, report).await?;
         }
-        transaction.commit().await
+        transaction.commit().await?;
+
+        // What has settled a duplicate may have settled its original.
+        if let Some(original) = triaged.triage.likely_original.filter(|_| triaged.triage.shipped().is_some())
+        {
+            sqlx::query!(
+                "UPDATE issues SET revision = revision + 1 WHERE repository = $1 AND number = $2 AND queue <> 'shipped'",
+                issue.thread.repository.as_str(),
+                original,
+            )
+            .execute(&self.pool)
+            .await?;
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ mod visits;
 
 use sqlx::types::Json;
 
-pub use visits::SPACING as VISIT_SPACING;
+pub use visits::follow_decision;
 
 use super::{AdvisoryLock, Database, Lock, Transaction};
 use crate::domain::ReportId;

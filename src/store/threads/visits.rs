@@ -11,7 +11,9 @@ use crate::domain::threads::{RepositoryName, ThreadId};
 use crate::store::{Database, Transaction, jobs};
 
 /// The time between the visits that one decision causes, which lets new issues in between.
-pub const SPACING: Duration = Duration::from_secs(2);
+const SPACING: Duration = Duration::from_secs(2);
+/// How long the bot waits before it acts on a decision in the inbox, so that a slip can be undone unseen.
+const UNDO_TIME: Duration = Duration::from_secs(8);
 
 /// Queues a visit now. Upkeep does not replace a full visit that waits or has failed: that one is made instead.
 pub(super) async fn enqueue(
@@ -43,6 +45,41 @@ pub(super) async fn rename_repository(
         }
     }
     Ok(())
+}
+
+/// Has the bot follow a decision about an issue, if it looks after the repository.
+///
+/// Unless the decision is to be told, an issue that the bot has never visited is left in peace, and a visit that
+/// waits for an earlier decision is called off.
+pub async fn follow_decision(
+    transaction: &mut Transaction,
+    thread: ThreadId,
+    is_to_be_told: bool,
+    place: u32,
+) -> sqlx::Result<()> {
+    let is_wanted = sqlx::query_scalar!(
+        r#"SELECT EXISTS (
+               SELECT FROM threads JOIN repositories ON name = repository
+               WHERE repository = $1 AND number = $2 AND mode <> 'off' AND ($3 OR updated_at IS NOT NULL)
+           ) AS "is_wanted!""#,
+        thread.repository.as_str(),
+        thread.number,
+        is_to_be_told,
+    );
+    let is_wanted = is_wanted.fetch_one(&mut **transaction).await?;
+    let job = Job::VisitThread(VisitThread { thread, scope: VisitScope::Full });
+    if is_wanted {
+        return jobs::enqueue_after(transaction, &job, Lane::Bot, UNDO_TIME + SPACING * place)
+            .await
+            .map(drop);
+    }
+    sqlx::query!(
+        "DELETE FROM jobs WHERE dedupe_key = $1 AND claim IS NULL AND error IS NULL AND due_at > now()",
+        job.dedupe_key()
+    )
+    .execute(&mut **transaction)
+    .await
+    .map(drop)
 }
 
 impl Database {
@@ -98,15 +135,6 @@ impl Database {
             jobs::enqueue_after(&mut transaction, &job, Lane::Bot, SPACING * place).await?;
         }
         transaction.commit().await
-    }
-
-    /// Queues a full visit after a delay, if the bot looks after the repository.
-    pub async fn enqueue_thread_after(&self, thread: ThreadId, delay: Duration) -> sqlx::Result<()> {
-        if self.repository(&thread.repository).await?.is_some_and(|known| known.effective_mode().may_read()) {
-            let job = Job::VisitThread(VisitThread { thread, scope: VisitScope::Full });
-            jobs::enqueue_after(&mut *self.pool.acquire().await?, &job, Lane::Bot, delay).await?;
-        }
-        Ok(())
     }
 
     /// Queues a visit for upkeep to each of these issues.

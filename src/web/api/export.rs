@@ -18,7 +18,7 @@ use crate::web::extract::{BaseUrl, Id};
 use crate::web::list_query::{ListQuery, MAX_LIMIT};
 use crate::web::{App, Problem};
 
-const GROUP_COLUMNS: &str = "id title status fixed_in is_regressed kind cause owner provider resource_type report_count first_seen last_seen workaround url";
+const GROUP_COLUMNS: &str = "id title status fixed_in is_regressed kind cause owner provider resource_type report_count first_seen last_seen workaround url fixed_product";
 const REPORT_COLUMNS: &str = "id created_at status title kind cause confidence owner provider provider_version resource_type summary url";
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, ToSchema)]

@@ -69,6 +69,13 @@ impl GroupPage {
         self.typed.get(name).map(str::to_owned).or(stored.map(|(_, value)| value)).unwrap_or_default()
     }
 
+    fn versions_heading(&self) -> String {
+        self.group
+            .provider
+            .as_ref()
+            .map_or("Provider versions".to_owned(), |name| format!("Versions of {name}"))
+    }
+
     fn seen(&self) -> String {
         serde_json::json!(self.group.decisions).to_string()
     }

@@ -33,6 +33,10 @@ impl GroupForm {
         for (field, initial) in seen.iter().flat_map(initial_values) {
             typed.retain(|name, value| name != field || value.replace('\r', "").trim() != initial);
         }
+        // The list of products always has one chosen, which means nothing without a version.
+        if typed.get("fixed_in").is_none() && seen.as_ref().is_some_and(|seen| seen.fixed_in.is_none()) {
+            typed.retain(|name, _| name != "fixed_product");
+        }
         Self { typed, seen }
     }
 

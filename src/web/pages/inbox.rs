@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::fields::Fields;
 use super::markup;
 use super::paging::Paging;
+use crate::domain::ReportId;
 use crate::domain::access::Maintainer;
 use crate::domain::inbox::{Choice, Queue, QueueCount};
 use crate::domain::threads::{Repository, RepositoryName};
@@ -35,7 +36,8 @@ pub struct View {
     repository: Option<RepositoryName>,
     cursor: Option<i64>,
     /// The decisions that the last form made, with commas.
-    decided: String,
+    accepted: String,
+    dismissed: String,
     undone: usize,
     skipped: usize,
 }
@@ -48,7 +50,7 @@ impl View {
     }
 
     fn decided_ids(&self) -> Vec<i64> {
-        ids(&self.decided).collect()
+        ids(&self.accepted).chain(ids(&self.dismissed)).collect()
     }
 }
 
@@ -85,10 +87,10 @@ impl InboxPage {
                 "Accepting has the bot tell the reporter to upgrade. Closing the issue is left to you."
             }
             Some(Queue::Regressions) => {
-                "Their reporters say that an earlier version worked. Accept those that you take on."
+                "An earlier version worked, or the error was thought to be fixed. Accept those that you take on."
             }
             Some(Queue::MissingInformation) => "Accepting has the bot ask for what is missing.",
-            Some(Queue::Rest) => "We have nothing to suggest for these. Mark those that you have read.",
+            Some(Queue::Rest) => "These need a person to read them. Mark those that you have dealt with.",
             None => {
                 "Undoing a decision puts an open issue back in the inbox, and corrects the bot's comment."
             }
@@ -97,7 +99,9 @@ impl InboxPage {
 
     /// Returns whether an issue on this page is in a repository where the bot writes no comment.
     fn has_silent_repository(&self) -> bool {
-        let is_silent = |repository: &&Repository| !repository.effective_mode().may_comment();
+        let is_silent = |repository: &&Repository| {
+            !repository.effective_mode().may_comment() || repository.access_error.is_some()
+        };
         let mut silent = self.repositories.iter().filter(is_silent);
         matches!(self.queue, Some(Queue::Duplicates | Queue::Shipped | Queue::MissingInformation))
             && silent.any(|repository| {
@@ -132,7 +136,7 @@ pub async fn show(
     })
 }
 
-/// Accepts, dismisses or undoes, and goes back to the same list.
+/// Accepts, dismisses or undoes, and goes back to the list or the report that the form was on.
 ///
 /// A row's button names its own issue. One with an empty value stands for the chosen issues.
 pub async fn decide(
@@ -152,10 +156,14 @@ pub async fn decide(
             let decided =
                 app.service.decide_issues(&choices, fields.get("accept").is_some(), &maintainer).await?;
             let ids: Vec<_> = decided.decision_ids.iter().map(ToString::to_string).collect();
-            format!("decided={}&skipped={}", ids.join(","), decided.skipped.len())
+            let answer = if fields.get("accept").is_some() { "accepted" } else { "dismissed" };
+            format!("{answer}={}&skipped={}", ids.join(","), decided.skipped.len())
         }
     };
-    Ok(Redirect::to(&format!("/inbox?{}&{outcome}", paging.current())))
+    Ok(Redirect::to(&match fields.optional::<ReportId>("report")?.flatten() {
+        Some(report) => format!("/reports/{report}"),
+        None => format!("/inbox?{}&{outcome}", paging.current()),
+    }))
 }
 
 /// Undoes the decisions in a list, and returns how many were still there.

@@ -38,6 +38,7 @@ struct Queue {
 struct OverviewPage {
     visitor: Visitor,
     inbox: Vec<QueueCount>,
+    is_bot_refused: bool,
     queues: Vec<Queue>,
     with_credential: usize,
     days: Vec<DayCount>,
@@ -80,7 +81,19 @@ pub async fn show(
     let Overview { latest_reports: reports, facets, days, issues_with_credential: with_credential } =
         app.service.overview(&maintainer).await?;
     let inbox = app.service.queue_counts(None, &maintainer).await?;
+    let is_bot_refused =
+        app.service.repositories().await?.iter().any(|repository| repository.access_error.is_some());
     let heat_map = HeatMap::from_facets(&facets);
-    Ok(OverviewPage { visitor, inbox, queues, with_credential, days, facets, heat_map, reports }
-        .into_response())
+    Ok(OverviewPage {
+        visitor,
+        inbox,
+        is_bot_refused,
+        queues,
+        with_credential,
+        days,
+        facets,
+        heat_map,
+        reports,
+    }
+    .into_response())
 }

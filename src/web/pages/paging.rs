@@ -11,7 +11,7 @@ use axum::http::request::Parts;
 /// How many pages back the links lead one by one. From the earliest of them, the link leads to the first page.
 const MAX_TRAIL: usize = 40;
 /// The parameters that belong to one request, and not to the list.
-const PASSING: [&str; 5] = ["csrf", "decided", "undone", "skipped", "saved"];
+const PASSING: [&str; 6] = ["csrf", "accepted", "dismissed", "undone", "skipped", "saved"];
 
 #[derive(Default)]
 pub struct Paging {

@@ -6,6 +6,7 @@ use askama::Template;
 use askama_web::WebTemplate;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Redirect, Response};
+use tftriage_engine::tokenize::excerpt;
 use tftriage_engine::{Analysis, Finding, MissingInfo, Verdict};
 use tftriage_intake::ReceiptKey;
 
@@ -24,6 +25,8 @@ use crate::web::{App, Problem, submission};
 
 /// GitHub refuses a longer address.
 const MAX_BODY_IN_URL: usize = 6000;
+const OPENING_LINES: usize = 80;
+const OPENING_LINE_CHARS: usize = 2000;
 
 #[derive(Template, WebTemplate)]
 #[template(path = "report.html")]
@@ -38,6 +41,8 @@ pub struct ReportPage {
     /// Empty for anyone but a maintainer.
     details: MaintainerDetails,
     brief: Option<String>,
+    /// The first lines of an issue without an error, since its text is all there is.
+    opening: Option<String>,
 }
 
 struct Receipt {
@@ -63,6 +68,7 @@ impl ReportPage {
             path,
             receipt: None,
             brief: None,
+            opening: None,
             details: MaintainerDetails::default(),
         })
     }
@@ -97,9 +103,16 @@ impl ReportPage {
         let readable = public.clone().flat_map(|view| &view.analysis).flat_map(Analysis::errors);
         let withheld = public.flat_map(|view| &view.verdicts).flat_map(|verdict| &verdict.findings);
         let mut errors = readable
-            .map(|error| (&error.resource_type, error.kind, &error.attributes))
-            .chain(withheld.map(|error| (&error.resource_type, error.kind, &error.attributes)));
-        let described = errors.next().map(|(resource_type, kind, attributes)| {
+            .map(|error| {
+                (error.culprit_resource_type.as_ref(), &error.resource_type, error.kind, &error.attributes)
+            })
+            .chain(withheld.map(|error| {
+                (error.culprit_resource_type.as_ref(), &error.resource_type, error.kind, &error.attributes)
+            }));
+        let described = errors.next().map(|(culprit, resource_type, kind, attributes)| {
+            if let Some((culprit, victim)) = culprit.zip(resource_type.as_ref()) {
+                return format!("{culprit}: a value changes during apply, which breaks {victim}");
+            }
             let subject = resource_type.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
             let detail = attributes.first().map(|name| format!(" ({name})")).unwrap_or_default();
             format!("{subject}{}{detail}", kind.label())
@@ -139,6 +152,10 @@ impl ReportPage {
     }
 
     fn missing(&self) -> Vec<MissingInfo> {
+        // The triage knows better what such an issue lacks.
+        if self.opening.is_some() {
+            return Vec::new();
+        }
         Verdict::still_missing(self.report.analysis.as_ref(), &self.report.verdicts)
     }
 
@@ -163,6 +180,17 @@ pub async fn show(
         page.details = app.service.maintainer_details(&page.report, maintainer).await?;
         page.brief =
             brief::render(&page.report, page.details.groups.first(), &base.0).map_err(anyhow::Error::from)?;
+    }
+    let is_prose = page.details.issue.is_some() && !page.has_findings();
+    if let Some(part) = page.report.parts.first().filter(|_| is_prose) {
+        let lines =
+            app.service.text_page(&page.report, part.number, 1).await?.lines.into_iter().take(OPENING_LINES);
+        page.opening = Some(
+            lines
+                .map(|(_, line)| excerpt(&line, OPENING_LINE_CHARS).to_string())
+                .collect::<Vec<_>>()
+                .join("\n"),
+        );
     }
     Ok(page)
 }

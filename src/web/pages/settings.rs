@@ -150,7 +150,7 @@ pub async fn import(
         visitor,
         admin,
         outcome.map(|count| Success {
-            text: format!("Imported {count} entries that name a resource."),
+            text: format!("The changelog is imported. Entries that name a resource: {count}."),
             secret: None,
         }),
     )

@@ -3,7 +3,7 @@
 use super::{ANY_INCONSISTENCY, CRASH, DRIFT, Entry, INCONSISTENCY, names, phrases, scope_name};
 use crate::issues::Reading;
 use crate::model::analysis::Finding;
-use crate::model::enums::{ErrorKind, Owner};
+use crate::model::enums::{ErrorKind, IssueType, Owner};
 use crate::model::version;
 
 /// What a changelog's entry must say to be about one finding.
@@ -38,13 +38,12 @@ impl FixQuery {
         Some(Self { symptoms: symptom_words(finding.kind), ..query })
     }
 
-    /// Returns a query for an issue without an error. It needs the version, or any old entry would match.
+    /// Returns a query for an issue without an error. A bug needs its version, or any old entry would match.
     pub fn for_issue(issue: &Reading) -> Option<Self> {
-        Self::about(
-            issue.resource_type.as_ref()?,
-            issue.attributes.clone(),
-            Some(issue.provider_version.as_ref()?),
-        )
+        let version = issue.provider_version.as_deref();
+        let can_be_matched = version.is_some() || issue.issue_type == Some(IssueType::Feature);
+        Self::about(issue.resource_type.as_ref()?, issue.attributes.clone(), version)
+            .filter(|_| can_be_matched)
     }
 
     fn about(resource_type: &str, words: Vec<String>, version: Option<&str>) -> Option<Self> {

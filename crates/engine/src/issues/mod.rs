@@ -118,7 +118,10 @@ impl IssueText<'_> {
             return Vec::new();
         }
         let lacks = [
-            (MissingInfo::ErrorOutput, lacks_its_error && !body.prose.to_lowercase().contains("error:")),
+            (
+                MissingInfo::ErrorOutput,
+                lacks_its_error && !self.body.as_str().to_lowercase().contains("error:"),
+            ),
             (MissingInfo::ProviderVersion, reading.provider_version.is_none()),
             (MissingInfo::Configuration, !has_configuration),
         ];

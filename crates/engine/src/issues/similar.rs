@@ -17,6 +17,9 @@ const MIN_SCORE: f32 = 0.02;
 const PRIOR_ISSUES: f32 = 20.0;
 const RARITY_POWER: f32 = 1.4;
 const SAME_ERROR_SCORE: f32 = 0.9;
+const SMALL_TRACKER: f32 = 50.0;
+const CHANCE_PER_TENFOLD: f32 = 0.2;
+const MAX_CHANCE: f32 = 0.45;
 const WORDS_IN_REASON: usize = 4;
 const SECONDS_A_WEEK: f32 = 604_800.0;
 
@@ -42,7 +45,7 @@ pub struct Similar {
     /// From 0 to 1. An issue that was opened shortly before scores higher.
     pub score: f32,
     pub reason: String,
-    /// How much of what the issue says about its resource the other says too, from 0 to 1, whenever that was opened.
+    /// How much of the issue's text the other has too, beyond chance and their resource's name, from 0 to 1.
     pub likeness: f32,
     /// Whether both hold an error with one fingerprint.
     pub has_same_error: bool,
@@ -51,16 +54,38 @@ pub struct Similar {
 /// A sum of the weights of terms.
 #[derive(Default)]
 struct Shares {
-    all: f32,
-    /// Without the resource's name, which all issues about it share.
-    beyond_resource: f32,
+    /// Of the resource itself.
+    resource: f32,
+    /// Of the words in the resource's name.
+    name: f32,
+    rest: f32,
 }
 
 impl Shares {
-    fn add(&mut self, weight: f32, names_resource: bool) {
-        self.all += weight;
-        self.beyond_resource += if names_resource { 0.0 } else { weight };
+    fn add(&mut self, term: &Term, weight: f32, resource: Option<&String>) {
+        *match term {
+            Term::Resource(_) => &mut self.resource,
+            Term::Word(stem) if resource.is_some_and(|name| name.contains(stem.as_str())) => &mut self.name,
+            _ => &mut self.rest,
+        } += weight;
     }
+
+    fn sum(&self) -> f32 {
+        self.resource + self.name + self.rest
+    }
+
+    /// Returns how much of an issue's whole is shared. All issues about one resource share its name.
+    fn likeness(&self, whole: &Self) -> f32 {
+        if self.resource > 0.0 {
+            share(self.rest, whole.rest)
+        } else {
+            share(self.name + self.rest, whole.name + whole.rest)
+        }
+    }
+}
+
+fn share(part: f32, whole: f32) -> f32 {
+    (part / whole.max(f32::MIN_POSITIVE)).min(1.0)
 }
 
 struct Candidate {
@@ -109,20 +134,20 @@ pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar
     let mut whole = Shares::default();
     for (own, list) in lists().filter(|(own, _)| own.term != Term::Any) {
         let weight = own.weight * rarity(list);
-        let names_resource = resource.is_some_and(|name| is_part_of(name, &own.term));
-        whole.add(weight * own.weight, names_resource);
+        whole.add(&own.term, weight * own.weight, resource);
         for posting in list {
             let candidate = candidates.entry(posting.place.number).or_insert(Candidate::new(posting.place));
-            candidate.shared.add(weight * posting.weight, names_resource);
+            candidate.shared.add(&own.term, weight * posting.weight, resource);
             candidate.has_same_error |= matches!(own.term, Term::Error(_));
         }
     }
-    let share = |part: f32, whole: f32| (part / whole.max(f32::MIN_POSITIVE)).min(1.0);
+    // The larger a tracker is, the more some issue in it resembles any text by chance.
+    let chance = (CHANCE_PER_TENFOLD * (total / SMALL_TRACKER).log10()).clamp(0.0, MAX_CHANCE);
     let scored = candidates.into_values().map(|Candidate { place: other, shared, has_same_error }| {
-        let score = 1.0 - (-share(shared.all, whole.all) * recency(place, other)).exp();
+        let score = 1.0 - (-share(shared.sum(), whole.sum()) * recency(place, other)).exp();
         // Of the issues with one error, the first is the one that the others duplicate.
         let score = if has_same_error { SAME_ERROR_SCORE } else { score.min(SAME_ERROR_SCORE - 0.01) };
-        let likeness = share(shared.beyond_resource, whole.beyond_resource);
+        let likeness = (shared.likeness(&whole) - chance).max(0.0) / (1.0 - chance);
         Similar { number: other.number, score, reason: String::new(), likeness, has_same_error }
     });
     let mut similar: Vec<_> = scored.filter(|other| other.score >= MIN_SCORE).collect();
@@ -149,15 +174,6 @@ pub fn rank(place: Place, terms: &Terms, postings: &[&[Posting]]) -> Vec<Similar
             [other.score, other.likeness].map(|share| (share * 100.0).round() / 100.0);
     }
     similar
-}
-
-/// Returns whether a term is a resource's name, or a word of that.
-fn is_part_of(resource: &str, term: &Term) -> bool {
-    match term {
-        Term::Resource(_) => true,
-        Term::Word(stem) => resource.contains(stem.as_str()),
-        _ => false,
-    }
 }
 
 /// Returns how many issues have a term. Of a full list, that follows from how far back it reaches.
@@ -189,7 +205,8 @@ fn reason(shared: &[&WeightedTerm]) -> String {
         has_same_error.then(|| "the same error".to_owned()),
         resource.map(|name| format!("the resource `{name}`")),
         attribute.map(|name| format!("the attribute `{name}`")),
-        (!words.is_empty() && !has_same_error).then(|| format!("the words {}", words.join(", "))),
+        (!words.is_empty() && !has_same_error)
+            .then(|| format!("the word{} {}", if words.len() == 1 { "" } else { "s" }, words.join(", "))),
     ];
     match Vec::from_iter(pieces.into_iter().flatten()).split_last() {
         None => "Both have an error with the same cause.".to_owned(),

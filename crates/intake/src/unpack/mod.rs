@@ -24,7 +24,7 @@ use readable::TextCheck;
 use text::{Lines, Loss};
 
 const MAX_TAR_HEADER_BYTES: u64 = 256 << 10;
-const MAX_NOTICES: usize = 20;
+const MAX_NAMED_FILES: usize = 20;
 
 /// One text of a source: a plain file, a member of an archive, or the content of a ciphertext.
 pub struct Part<'p> {
@@ -313,11 +313,12 @@ impl Walk<'_, '_> {
     }
 
     fn note(&mut self, text: String, place: Place<'_>) {
-        let file = place.name.filter(|_| place.envelope.is_none()).map(str::to_owned);
-        let notice =
-            Notice { text, is_confidential: place.envelope.is_some(), kind: NoticeKind::Input, file };
-        // An archive may hold thousands of files that are no text.
-        if self.notices.len() < MAX_NOTICES && !self.notices.contains(&notice) {
+        let is_confidential = place.envelope.is_some();
+        // An archive may hold thousands of files that are no text. Past the first, one notice stands for all of a kind.
+        let is_many = self.notices.iter().filter(|earlier| earlier.file.is_some()).count() >= MAX_NAMED_FILES;
+        let file = place.name.filter(|_| !is_confidential && !is_many).map(str::to_owned);
+        let notice = Notice { text, is_confidential, kind: NoticeKind::Input, file };
+        if !self.notices.contains(&notice) {
             self.notices.push(notice);
         }
     }
@@ -341,11 +342,8 @@ fn explain_zip_error(error: ZipError) -> IntakeError {
 
 /// Words the notice for a loss. It names no file, since a name is report text.
 fn describe_loss(loss: Loss, line: u64, place: Place<'_>) -> String {
-    let subject = if place.has_siblings && place.envelope.is_some() {
-        format!("Line {line} of one of the files")
-    } else {
-        format!("Line {line}")
-    };
+    let subject =
+        if place.has_siblings { format!("Line {line} of one of the files") } else { format!("Line {line}") };
     let what_happened = match loss {
         Loss::UnreadableBytes => {
             "holds binary data or text in an unknown encoding, and later lines may too. Those bytes could \

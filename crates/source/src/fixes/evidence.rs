@@ -22,6 +22,8 @@ pub struct Evidence {
     pub score: f64,
     /// Whether its code and its words each show, by themselves, that it is about this very fault.
     pub is_conclusive: bool,
+    /// Whether its message is about what the issue's title says.
+    pub is_lead: bool,
     reasons: Vec<String>,
 }
 
@@ -56,7 +58,7 @@ impl Evidence {
     /// `earlier_count` is the number of commits before this one that touched the resource.
     pub fn weigh(commit: &Commit, edits: &[Edit], wanted: &Wanted, goal: Goal, earlier_count: usize) -> Self {
         let (code, message) = (InCode::of(edits, wanted), InMessage::of(commit, wanted));
-        let mut evidence = Self { score: 0.0, is_conclusive: false, reasons: Vec::new() };
+        let mut evidence = Self { score: 0.0, is_conclusive: false, is_lead: false, reasons: Vec::new() };
         let certainty = if wanted.are_attributes_certain { 1.0 } else { 0.6 };
         // A large change touches everything, whatever it is about.
         let focus = (SMALL_LINES / code.line_count.max(1) as f64).min(1.0).powf(0.35);
@@ -93,6 +95,12 @@ impl Evidence {
         evidence.add((shared > 0.8).then(|| (0.0, "has words of the report".to_owned())));
         let closes = wanted.closes_issue(commit);
         evidence.add(closes.then(|| (6.0, "says that it closes this issue".to_owned())));
+        let mentions = !closes && wanted.mentions_issue(commit);
+        evidence.add(mentions.then(|| (3.0, "mentions this issue".to_owned())));
+        let is_same_crash = wanted.is_about_a_crash() && message.has_symptom;
+        let fits_title = is_same_crash || wanted.title_words_in(commit) >= 2;
+        evidence.is_lead =
+            mentions || !wanted.is_request && message.is_fix && code.is_in_resource && fits_title;
         let fits_type =
             if wanted.is_request { message.is_feature || !message.is_fix } else { message.is_fix };
         evidence.score += 0.9 * shared + 0.4 * message.resource + 0.6 * f64::from(fits_type)

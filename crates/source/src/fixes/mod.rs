@@ -8,14 +8,14 @@ pub mod wish;
 use rustc_hash::FxHashSet;
 use tftriage_engine::changelog::{Entry, FixQuery};
 use tftriage_engine::issues::Reading;
-use tftriage_engine::{Confidence, Finding, Version};
+use tftriage_engine::{Confidence, Finding, IssueType, Version};
 
 use crate::SourceError;
 use crate::case::Case;
 use crate::inspection::Change;
 use crate::repository::{Commit, Git, Tags};
 use crate::suspects::Vote;
-use crate::words::one_line;
+use crate::words::{Words, one_line};
 use evidence::Evidence;
 use wanted::Wanted;
 
@@ -87,6 +87,7 @@ impl Search<'_> {
                 confidence,
                 reason: evidence.reason(),
                 url: None,
+                is_lead: evidence.is_lead,
             });
         }
         Ok(found)
@@ -129,5 +130,21 @@ pub fn in_changelog(error: Option<&Finding>, issue: Option<&Reading>, entries: &
     let Some(query) = error.and_then(FixQuery::new).or_else(|| FixQuery::for_issue(issue?)) else {
         return Vec::new();
     };
-    query.matches(entries).into_iter().take(MAX_LISTED).map(Change::from_changelog).collect()
+    let Some(request) = issue.filter(|issue| error.is_none() && issue.issue_type == Some(IssueType::Feature))
+    else {
+        return query.matches(entries).into_iter().take(MAX_LISTED).map(Change::from_changelog).collect();
+    };
+    let mut found = query.matches(entries);
+    found.retain(|entry| !entry.is_bug_fix);
+    // A request may name attributes that exist. With only one, that is what it asks for.
+    let confidence = if request.attributes.len() == 1 { Confidence::Medium } else { Confidence::Low };
+    let granted = |entry: &Entry| {
+        let adds = Words::of(&entry.text).has_start("add|new|support");
+        Change {
+            confidence: if adds { confidence } else { Confidence::Low },
+            is_lead: adds,
+            ..Change::from_changelog(entry)
+        }
+    };
+    found.into_iter().take(MAX_LISTED).map(granted).collect()
 }

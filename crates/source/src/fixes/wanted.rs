@@ -16,6 +16,24 @@ const MAX_FILES: usize = 12;
 /// How much a suspect counts at least, against the best.
 const LEAST_WEIGHT: f64 = 0.5;
 
+const GENERAL_WORDS: [&str; 16] = [
+    "the",
+    "and",
+    "not",
+    "for",
+    "with",
+    "when",
+    "from",
+    "does",
+    "bug",
+    "fix",
+    "error",
+    "fail",
+    "issue",
+    "resource",
+    "provider",
+    "terraform",
+];
 const CRASH_WORDS: &str = "panic|crash|nil|npe|segf|segv|dereferenc|out of range";
 
 /// The marks of a commit that is about a report.
@@ -37,6 +55,8 @@ pub struct Wanted {
     pub error: Words,
     /// The report's words, each with a weight for how rare it is in the commits' messages.
     pub words: FxHashMap<String, f64>,
+    /// The words of an issue's title, without those of the resource's type and those that any title has.
+    title_words: FxHashSet<String>,
     /// Names in the report, with an underscore, that the resource's code does not have yet.
     pub new_names: Vec<String>,
     pub issue_number: Option<u64>,
@@ -80,7 +100,12 @@ impl Wanted {
         }
         let subject = subject_words(type_name, &case.provider);
         words.retain(|word, _| word.len() > 2 && !subject.contains(word));
+        let title = Words::of(issue.map_or("", |issue| issue.title));
+        let title_words = title.iter().map(singular).filter(|word| {
+            words.contains_key(*word) && !GENERAL_WORDS.contains(word) && !type_name.contains(word)
+        });
         Self {
+            title_words: title_words.map(str::to_owned).collect(),
             provider: case.provider.clone(),
             subject,
             type_name: type_name.to_owned(),
@@ -170,7 +195,35 @@ impl Wanted {
         let is_specific = |name: &String| name.contains('_') && commit.subject.contains(name.as_str());
         self.attributes.iter().map(|attribute| &attribute.name).chain(&self.new_names).any(is_specific)
             || self.closes_issue(commit)
+            || self.mentions_issue(commit)
             || self.shared_words(&commit.subject) > 1.2
+    }
+
+    pub fn is_about_a_crash(&self) -> bool {
+        self.symptoms.contains(CRASH_WORDS)
+    }
+
+    pub fn mentions_issue(&self, commit: &Commit) -> bool {
+        let Some(reference) = self.issue_number.map(|number| format!("#{number}")) else { return false };
+        [&commit.subject, &commit.body].iter().any(|text| {
+            text.match_indices(&reference).any(|(at, _)| {
+                // `owner/repo#12` is another tracker's issue, and `(#12)` is the commit's own pull request.
+                !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '(')
+                    && !text[at + reference.len()..].starts_with(|c: char| c.is_ascii_digit())
+            })
+        })
+    }
+
+    /// Returns how many of the title's telling words a commit's subject has. It may join two, as in `mountoptions`.
+    pub fn title_words_in(&self, commit: &Commit) -> usize {
+        let subject = Words::of(&commit.subject);
+        let is_joined = |own: &str, word: &str| {
+            let other = own.strip_prefix(word).or(own.strip_suffix(word));
+            other.is_some_and(|other| self.title_words.contains(other))
+        };
+        let has =
+            |word: &&String| subject.iter().map(singular).any(|own| own == *word || is_joined(own, word));
+        self.title_words.iter().filter(has).count()
     }
 
     pub fn closes_issue(&self, commit: &Commit) -> bool {

@@ -117,5 +117,6 @@ pub fn find(
         confidence: if is_sure { Confidence::High } else { Confidence::Medium },
         reason: wish.reason(resource_type),
         url: None,
+        is_lead: false,
     }))
 }

@@ -49,6 +49,8 @@ fn messages<'p>(
         let strings = tokens(declaration.code()).filter_map(|token| Some((token.start, token.content()?)));
         let matches = strings
             .filter(|(_, text)| text.contains(' ') && text.len() < 600)
+            // An attribute's description is no message.
+            .filter(|&(start, _)| !declaration.code()[..start].trim_end().ends_with("Description:"))
             .map(|(start, text)| (shared_words(text, error), start, text));
         // Of equal messages the first is taken.
         let best = matches
