@@ -116,9 +116,16 @@ impl Triage {
         self.fixes.iter().find(|fix| fix.is_lead).filter(|_| self.shipped().is_none())
     }
 
+    /// Returns the commit that most likely brought the trouble, if more than an everyday word speaks for it.
+    pub fn breaking_change(&self) -> Option<&Change> {
+        self.suspect_commits.iter().find(|commit| commit.is_lead)
+    }
+
     /// Takes over the release that has settled a later issue, which is likely a duplicate of this one.
     pub fn inherit_fix(&mut self, number: i64, duplicate: &Self) {
-        if let Some(fix) = duplicate.shipped().filter(|_| self.shipped().is_none()) {
+        // A version that a maintainer has named is for one error, and may be taken back.
+        let fix = duplicate.shipped().filter(|fix| fix.commit.is_some());
+        if let Some(fix) = fix.filter(|_| self.shipped().is_none()) {
             let reason = format!("It seems to settle #{number}, which may be a duplicate of this issue.");
             self.fixes.insert(0, Change { confidence: Confidence::Medium, reason, ..fix.clone() });
         }
@@ -136,7 +143,8 @@ impl Triage {
             self.likely_original.map(|number| Suggestion::Duplicate { number }),
             self.reading.regression.clone().map(Suggestion::Regression),
             shipped(Confidence::Medium),
-            (!items.is_empty()).then_some(Suggestion::MissingInformation { items }),
+            (!items.is_empty() && self.breaking_change().is_none())
+                .then_some(Suggestion::MissingInformation { items }),
             Some(Suggestion::Read),
         ];
         all.into_iter().flatten().collect()

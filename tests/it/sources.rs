@@ -205,43 +205,65 @@ fn a_repository_that_cannot_be_used_says_why() {
     assert_eq!(analysis(&server, &server.paste(&report()), ADMIN)["findings"][0]["cause"], "null_vs_empty");
 }
 
+/// Releases a change to one of the example provider's files.
+fn release_change(quarry: &Quarry, file: &str, (old, new): (&str, &str), subject: &str, tag: &str) {
+    let file = quarry.path().join(file);
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap_or_default().replacen(old, new, 1)).unwrap();
+    quarry.release(subject, tag);
+}
+
+/// Audits issues with these titles, which all name one version.
+fn audit_titles(quarry: &Quarry, titles: &[&str], version: &str) -> String {
+    let body = format!("+ provider registry.terraform.io/acme/quarry v{version}");
+    let issue = |(number, title)| json!({ "number": number, "title": title, "body": body });
+    let issues: Value = (1..).zip(titles).map(issue).collect();
+    let mut command = tftriage();
+    command.args(["audit", "acme/terraform-provider-quarry", "--issues", "-", "--source"]).arg(quarry.path());
+    text(&output(&mut command, issues.to_string().as_bytes()))
+}
+
+const TEAM: &str = "internal/provider/team_resource.go";
+
 #[test]
 fn an_audit_gives_a_lead_for_a_fix_that_fits_the_title_or_mentions_the_issue() {
     let quarry = Quarry::with_the_bug();
-    for (subject, tag) in
-        [("Fix the sorting of members", "v2.24.0"), ("Explain the limit, for #2", "v2.25.0")]
-    {
-        let file = quarry.path().join("internal/provider/team_resource.go");
-        let code = std::fs::read_to_string(&file).unwrap().replacen(
-            "Cannot create",
-            &format!("{tag} Cannot create"),
-            1,
-        );
-        std::fs::write(file, code).unwrap();
-        quarry.release(subject, tag);
-    }
-    let titles = [
-        "Bug: sorting the members of a quarry_team fails",
-        "Bug: quarry_team hits a ceiling",
-        "Bug: quarry_team is slow",
-    ];
-    let issues: Vec<_> =
-        (1..).zip(titles).map(|(number, title)| json!({ "number": number, "title": title, "body": "I use provider version 2.23.2." })).collect();
-    let mut command = tftriage();
-    command
-        .args(["audit", "acme/terraform-provider-quarry", "--format", "json", "--issues", "-", "--source"])
-        .arg(quarry.path());
-    let lines = text(&output(&mut command, json!(issues).to_string().as_bytes()));
-    let leads = lines.lines().map(|line| {
-        let issue: Value = serde_json::from_str(line).unwrap();
-        json!(
-            issue["fixes"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .find(|fix| fix["is_lead"] == true)
-                .map(|fix| &fix["version"])
-        )
-    });
-    assert_eq!(leads.collect::<Value>(), json!(["2.24.0", "2.25.0", null]));
+    release_change(&quarry, TEAM, ("Cannot create", "Cannot add"), "Fix the sorting of members", "v2.24.0");
+    release_change(&quarry, "README.md", ("", "At most 50."), "Explain the limit, for #2", "v2.25.0");
+    release_change(&quarry, TEAM, ("Cannot add", "Cannot make"), "Add nested teams\n\nRefs #4", "v2.26.0");
+    let audit = audit_titles(
+        &quarry,
+        &[
+            "Bug: sorting the members of a quarry_team fails",
+            "Bug: quarry_team hits a ceiling",
+            "Bug: quarry_team is slow",
+            "Feature request: nested teams in quarry_team",
+        ],
+        "2.23.2",
+    );
+    let lead = |number: u8| {
+        let entry = audit.split("\n- ").find(|entry| entry.starts_with(&format!("#{number} "))).unwrap();
+        entry
+            .split_once("may bear on it")
+            .map(|(_, change)| change.split_once("(in ").unwrap().1[..6].to_owned())
+    };
+    assert_eq!(json!([1, 2, 3, 4].map(lead)), json!(["2.24.0", "2.25.0", null, "2.26.0"]), "{audit}");
+}
+
+#[test]
+fn an_audit_names_the_release_that_removed_an_attribute() {
+    let quarry = Quarry::with_the_bug();
+    release_change(&quarry, TEAM, ("\"name\": ", "\"short_name\": "), "Rename the name", "v2.24.0");
+    release_change(&quarry, TEAM, ("Cannot delete", "Cannot drop"), "Shorten an error", "v2.25.0");
+    release_change(&quarry, TEAM, ("\"short_name\": ", "\"slug\": "), "Tidy the schema", "v3.0.0");
+    release_change(&quarry, TEAM, ("Cannot create", "Cannot add"), "Reword an error", "v3.1.0");
+    let titles = ["quarry_team: short_name is not expected here", "quarry_team: long_name is unsupported"];
+    let audit = audit_titles(&quarry, &titles, "3.1.0");
+    assert!(audit.contains("(in 3.0.0). It removes `short_name` from `quarry_team`."), "{audit}");
+    assert_eq!(audit.matches("It removes").count(), 1);
+
+    let block = "\"access\": schema.SingleNestedAttribute{Attributes: map[string]schema.Attribute{\"team_slug\": schema.StringAttribute{}}},\n\"slug\": ";
+    release_change(&quarry, TEAM, ("\"slug\": ", "\"team_slug\": "), "Rename the slug", "v4.0.0");
+    release_change(&quarry, TEAM, ("\"team_slug\": ", block), "Group the settings", "v5.0.0");
+    let audit = audit_titles(&quarry, &["quarry_team: team_slug is not expected here"], "5.0.0");
+    assert!(audit.contains("(in 5.0.0). It moves `team_slug` to `access.team_slug`."), "{audit}");
 }

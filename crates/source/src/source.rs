@@ -245,7 +245,7 @@ impl Source {
         Ok([fixes, self.search_causes(git, case, votes, commit)?])
     }
 
-    /// Returns the commits between a regression's two versions that may have brought it.
+    /// Returns the commits that may have brought the trouble: a removal, or those between a regression's versions.
     fn search_causes(
         &self,
         git: &Git,
@@ -253,6 +253,9 @@ impl Source {
         votes: &[Vote<'_>],
         commit: &str,
     ) -> Result<Vec<Change>, SourceError> {
+        if let Some(removal) = fixes::removal::find(git, case, commit)? {
+            return Ok(vec![removal]);
+        }
         let in_issue = case.report.issue.and_then(|issue| issue.reading.regression.as_ref());
         let Some(regression) = in_issue.or(case.report.analysis.subject.regression.as_ref()) else {
             return Ok(Vec::new());

@@ -152,8 +152,7 @@ impl Audit {
         let lead =
             triage.lead().map(|change| format!("A change that may bear on it: {}", markdown::change(change)));
         let breaker = triage
-            .suspect_commits
-            .first()
+            .breaking_change()
             .map(|change| format!("May have broken it: {}", markdown::change(change)));
         let unread = issue.unread.as_ref().map(|reason| format!("Only its title was read. {reason}"));
         triage

@@ -97,15 +97,11 @@ impl Service {
         let author_part_count =
             view.parts.iter().filter(|part| part.authorship == Authorship::Reporter).count();
         let mut triage = Triage { fixes, suspect_commits, product, author_part_count, ..triage };
-        for duplicate in self
-            .database
-            .shipped_duplicates(&issue.thread)
-            .await?
-            .iter()
-            .filter(|_| known.is_none_or(|known| known.fixed_in.is_none()))
-        {
-            if let Some(theirs) = &duplicate.triage {
-                triage.inherit_fix(duplicate.name.number, theirs);
+        if known.is_none_or(|known| known.fixed_in.is_none()) {
+            for duplicate in self.database.shipped_duplicates(&issue.thread).await? {
+                if let Some(theirs) = &duplicate.triage {
+                    triage.inherit_fix(duplicate.name.number, theirs);
+                }
             }
         }
         Ok(Triaged { triage, terms, provider })

@@ -73,6 +73,7 @@ impl Database {
         let reports = sqlx::query_scalar!(
             r#"SELECT report_id AS "id: ReportId" FROM issues
                WHERE repository = $1 AND likely_original = $2 AND triage->'fixes'->0->>'confidence' <> 'low'
+                   AND triage->'fixes'->0->>'commit' IS NOT NULL
                ORDER BY number LIMIT 3"#,
             original.repository.as_str(),
             original.number,

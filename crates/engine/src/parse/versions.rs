@@ -10,8 +10,11 @@ use crate::pattern;
 
 const MAX_PROVIDERS: usize = 500;
 /// The words before "provider" that are not its name.
-const NO_NAMES: &str = "a after and at current for from in latest my new newest of old on our same since terraform \
-    that the this to tofu opentofu upgraded using with your";
+const NO_NAMES: &str = "a affected affects after also an and are as at before between but by current downgraded downgrading \
+    earlier for from had has have if in installed is its last later latest my new newer newest now of old older on only \
+    opentofu or our pin pinned pinning previous ran recent run running runs same since terraform tested tf than that the \
+    their this to tofu tried try under until updated updating upgrade upgraded upgrading use used uses using was when \
+    while with your";
 const SIGNS_OF_OPENTOFU: [&str; 7] = [
     "registry.opentofu.org",
     "OpenTofu will perform",

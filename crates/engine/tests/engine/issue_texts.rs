@@ -68,6 +68,8 @@ fn the_providers_version_is_read_wherever_it_stands() {
         ("### Acme Terraform Provider Version\n\nv.2.3.1".to_owned(), json!("2.3.1")),
         ("- Provider version (ideally the latest): 2.3.1".to_owned(), json!("2.3.1")),
         ("A new queue, with provider 2.3.1.".to_owned(), json!("2.3.1")),
+        ("I use provider version 2.3.1.".to_owned(), json!("2.3.1")),
+        ("We are running provider v2.3.1.".to_owned(), json!("2.3.1")),
     ] {
         assert_eq!(finding(format!("{text}{ERROR}"))["provider_version"], version, "{text}");
     }

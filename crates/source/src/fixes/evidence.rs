@@ -16,14 +16,17 @@ const SMALL_LINES: f64 = 40.0;
 const TINY_LINES: usize = 10;
 /// How many of the error's words a message must have in a row to quote it.
 const QUOTE_WORDS: usize = 4;
+const MENTION_SCORE: f64 = 3.0;
 
 /// What speaks for a commit.
+#[derive(Default)]
 pub struct Evidence {
     pub score: f64,
     /// Whether its code and its words each show, by themselves, that it is about this very fault.
     pub is_conclusive: bool,
-    /// Whether its message is about what the issue's title says.
+    /// Whether it is worth a look, whatever its score.
     pub is_lead: bool,
+    mentions_issue: bool,
     reasons: Vec<String>,
 }
 
@@ -58,10 +61,13 @@ impl Evidence {
     /// `earlier_count` is the number of commits before this one that touched the resource.
     pub fn weigh(commit: &Commit, edits: &[Edit], wanted: &Wanted, goal: Goal, earlier_count: usize) -> Self {
         let (code, message) = (InCode::of(edits, wanted), InMessage::of(commit, wanted));
-        let mut evidence = Self { score: 0.0, is_conclusive: false, is_lead: false, reasons: Vec::new() };
+        let mut evidence = Self::default();
         let certainty = if wanted.are_attributes_certain { 1.0 } else { 0.6 };
-        // A large change touches everything, whatever it is about.
-        let focus = (SMALL_LINES / code.line_count.max(1) as f64).min(1.0).powf(0.35);
+        // A large change touches everything, whatever it is about. It can break everything too.
+        let focus = match goal {
+            Goal::Fix => (SMALL_LINES / code.line_count.max(1) as f64).min(1.0).powf(0.35),
+            Goal::Cause => 1.0,
+        };
 
         evidence.score += if code.is_in_resource { 0.5 } else { 0.0 };
         evidence.add(code.suspect.map(|(name, weight)| (1.5 * weight * focus, format!("changes `{name}`"))));
@@ -76,6 +82,8 @@ impl Evidence {
         if goal == Goal::Cause {
             evidence.add(message.attribute.map(|name| (certainty, format!("names `{name}`"))));
             evidence.score += 0.25 * size;
+            evidence.is_lead =
+                code.suspect.is_some() || wanted.are_attributes_certain && code.attribute.is_some();
             return evidence;
         }
 
@@ -96,7 +104,8 @@ impl Evidence {
         let closes = wanted.closes_issue(commit);
         evidence.add(closes.then(|| (6.0, "says that it closes this issue".to_owned())));
         let mentions = !closes && wanted.mentions_issue(commit);
-        evidence.add(mentions.then(|| (3.0, "mentions this issue".to_owned())));
+        evidence.add(mentions.then(|| (MENTION_SCORE, "mentions this issue".to_owned())));
+        evidence.mentions_issue = mentions;
         let is_same_crash = wanted.is_about_a_crash() && message.has_symptom;
         let fits_title = is_same_crash || wanted.title_words_in(commit) >= 2;
         evidence.is_lead =
@@ -122,6 +131,11 @@ impl Evidence {
         evidence.is_conclusive =
             closes || is_focused && is_remedy && (fixes_attribute || fixes_error || fixes_crash);
         evidence
+    }
+
+    /// A commit that names an issue without closing it often does only a part of it.
+    pub fn score_without_mention(&self) -> f64 {
+        self.score - MENTION_SCORE * f64::from(self.mentions_issue)
     }
 
     fn add(&mut self, clue: Option<(f64, String)>) {

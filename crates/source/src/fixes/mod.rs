@@ -2,6 +2,7 @@
 
 mod changes;
 mod evidence;
+pub mod removal;
 mod wanted;
 pub mod wish;
 
@@ -50,7 +51,16 @@ pub struct Search<'s> {
 
 impl Search<'_> {
     pub fn run(&self, case: &Case<'_, '_>, suspects: &[Vote<'_>]) -> Result<Vec<Change>, SourceError> {
-        let commits = self.git.commits(&[&format!("{}..{}", self.from, self.to)])?;
+        let range = format!("{}..{}", self.from, self.to);
+        let mut commits = self.git.commits(&[&range])?;
+        // An issue may be settled in the documentation alone.
+        if let Some(number) =
+            case.report.issue.and_then(|issue| issue.number).filter(|_| self.goal == Goal::Fix)
+        {
+            let mut others = self.git.commits_with_number(&range, number)?;
+            others.retain(|other| commits.iter().all(|commit| commit.hash != other.hash));
+            commits.splice(..0, others);
+        }
         let mut ranked = self.rank(&commits, Wanted::new(case, suspects))?;
         if ranked.is_empty() {
             return Ok(Vec::new());
@@ -73,7 +83,7 @@ impl Search<'_> {
             let confidence =
                 if found.is_empty() && evidence.is_conclusive && evidence.score >= second + SURE_LEAD {
                     Confidence::High
-                } else if evidence.score >= likely_score {
+                } else if evidence.score_without_mention() >= likely_score {
                     Confidence::Medium
                 } else {
                     Confidence::Low

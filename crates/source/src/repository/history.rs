@@ -36,6 +36,15 @@ impl Commit {
 impl Git {
     /// Returns the commits of a range that change Go code, the oldest first.
     pub fn commits(&self, range: &[&str]) -> Result<Vec<Commit>, SourceError> {
+        self.log(&[range, &["--", "*.go", "go.mod", ":(exclude)vendor", ":(exclude)*_test.go"]].concat())
+    }
+
+    /// Returns the commits of a range whose message has an issue's number, without their files.
+    pub fn commits_with_number(&self, range: &str, number: u64) -> Result<Vec<Commit>, SourceError> {
+        self.log(&["--no-patch", "--fixed-strings", &format!("--grep=#{number}"), range])
+    }
+
+    fn log(&self, selection: &[&str]) -> Result<Vec<Commit>, SourceError> {
         let limit = format!("--max-count={MAX_COMMITS}");
         let options = [
             "log",
@@ -49,8 +58,7 @@ impl Git {
             &limit,
         ];
         let format = ["--format=%x00%H%x00%at%x00%s%x00%b%x00"];
-        let paths = ["--", "*.go", "go.mod", ":(exclude)vendor", ":(exclude)*_test.go"];
-        let log = self.run(&[&options[..], &format, range, &paths].concat())?;
+        let log = self.run(&[&options[..], &format, selection].concat())?;
         let fields: Vec<_> = log.split('\0').skip(1).collect();
         let commit = |&[hash, time, subject, body, files]: &[&str; 5]| Commit {
             hash: hash.to_owned(),
@@ -64,9 +72,17 @@ impl Git {
 
     /// Returns the hash and the subject of each step that the default branch took after a commit, the oldest first.
     pub fn steps_after(&self, commit: &str) -> Result<Vec<(String, String)>, SourceError> {
-        let range = format!("{commit}..HEAD");
-        let log =
-            self.run(&["log", "--first-parent", "--reverse", "--format=%H %s", &range, "--", "*.go"])?;
+        self.steps(&[&format!("{commit}..HEAD")])
+    }
+
+    /// Returns the same for the last steps that led to a commit.
+    pub fn steps_up_to(&self, commit: &str, count: usize) -> Result<Vec<(String, String)>, SourceError> {
+        self.steps(&[&format!("--max-count={count}"), commit])
+    }
+
+    fn steps(&self, range: &[&str]) -> Result<Vec<(String, String)>, SourceError> {
+        let options = ["log", "--first-parent", "--reverse", "--format=%H %s"];
+        let log = self.run(&[&options, range, &["--", "*.go"]].concat())?;
         let steps = log.lines().filter_map(|line| line.split_once(' '));
         Ok(steps.map(|(hash, subject)| (hash.to_owned(), subject.to_owned())).collect())
     }
