@@ -230,6 +230,11 @@ fn an_audit_gives_a_lead_for_a_fix_that_fits_the_title_or_mentions_the_issue() {
     release_change(&quarry, TEAM, ("Cannot create", "Cannot add"), "Fix the sorting of members", "v2.24.0");
     release_change(&quarry, "README.md", ("", "At most 50."), "Explain the limit, for #2", "v2.25.0");
     release_change(&quarry, TEAM, ("Cannot add", "Cannot make"), "Add nested teams\n\nRefs #4", "v2.26.0");
+    for (old, new, tag) in
+        [("Cannot make", "Cannot build", "v2.27.0"), ("Cannot build", "Cannot form", "v2.28.0")]
+    {
+        release_change(&quarry, TEAM, (old, new), &format!("Fix the avatar upload, in {tag}"), tag);
+    }
     let audit = audit_titles(
         &quarry,
         &[
@@ -237,6 +242,7 @@ fn an_audit_gives_a_lead_for_a_fix_that_fits_the_title_or_mentions_the_issue() {
             "Bug: quarry_team hits a ceiling",
             "Bug: quarry_team is slow",
             "Feature request: nested teams in quarry_team",
+            "Bug: the avatar upload of a quarry_team hangs",
         ],
         "2.23.2",
     );
@@ -246,7 +252,11 @@ fn an_audit_gives_a_lead_for_a_fix_that_fits_the_title_or_mentions_the_issue() {
             .split_once("may bear on it")
             .map(|(_, change)| change.split_once("(in ").unwrap().1[..6].to_owned())
     };
-    assert_eq!(json!([1, 2, 3, 4].map(lead)), json!(["2.24.0", "2.25.0", null, "2.26.0"]), "{audit}");
+    assert_eq!(
+        json!([1, 2, 3, 4, 5].map(lead)),
+        json!(["2.24.0", "2.25.0", null, "2.26.0", null]),
+        "{audit}"
+    );
 }
 
 #[test]

@@ -26,6 +26,8 @@ pub struct Evidence {
     pub is_conclusive: bool,
     /// Whether it is worth a look, whatever its score.
     pub is_lead: bool,
+    /// Whether nothing but some words of the issue's title makes it a lead.
+    pub is_lead_by_words: bool,
     mentions_issue: bool,
     reasons: Vec<String>,
 }
@@ -110,6 +112,8 @@ impl Evidence {
         let fits_title = is_same_crash || wanted.title_words_in(commit) >= 2;
         evidence.is_lead =
             mentions || !wanted.is_request && message.is_fix && code.is_in_resource && fits_title;
+        let changes_best_suspect = code.suspect.is_some_and(|(_, weight)| weight >= 1.0);
+        evidence.is_lead_by_words = evidence.is_lead && !mentions && !is_same_crash && !changes_best_suspect;
         let fits_type =
             if wanted.is_request { message.is_feature || !message.is_fix } else { message.is_fix };
         evidence.score += 0.9 * shared + 0.4 * message.resource + 0.6 * f64::from(fits_type)

@@ -130,6 +130,10 @@ impl Search<'_> {
                 ranked.push((commit, evidence));
             }
         }
+        // Words that fit several fixes single out none of them.
+        if ranked.iter().filter(|(_, evidence)| evidence.is_lead).count() > 1 {
+            ranked.iter_mut().for_each(|(_, evidence)| evidence.is_lead &= !evidence.is_lead_by_words);
+        }
         ranked.sort_by(|(_, one), (_, other)| other.score.total_cmp(&one.score));
         Ok(ranked)
     }
