@@ -89,8 +89,8 @@ fn filled(issues: u32) -> Server {
     let script = include_str!("fill.sql").replace(":issues", &issues.to_string());
     script.split(";\n").for_each(|statement| drop(server.sql(statement)));
     // The measure would be empty if the script's terms were not the service's.
-    let common = server.paste("zqc zqf zqh zqj");
-    let similar = server.get(&format!("/api/v1/reports/{}/similar", string(&common["id"]))).json();
+    let twin = server.paste("zxb zxc zxf zxh");
+    let similar = server.get(&format!("/api/v1/reports/{}/similar", string(&twin["id"]))).json();
     assert!(similar["items"][0].is_object(), "the script's issues are not found");
     server
 }

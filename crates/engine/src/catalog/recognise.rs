@@ -2,6 +2,11 @@
 //!
 //! Case counts, since it is often all that tells Terraform's "Invalid index" from a provider's own words.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use crate::model::enums::{ErrorKind, Owner};
 use crate::model::fixed_message::{FixedMessage, Source};
 use crate::model::ordinary_error::ErrorText;
@@ -46,20 +51,37 @@ pub fn without_prefix(paragraph: &str) -> Option<&'static FixedMessage> {
     super::all().iter().find(|message| message.lacks_prefix && message.headlines.iter().any(starts))
 }
 
-/// Returns the entry whose detail stands in a text that has lost its headline.
-pub fn by_detail_alone(text: &str) -> Option<&'static FixedMessage> {
-    let text = as_terraform(text);
-    let length = |message: &FixedMessage| {
-        let details = message.details.iter().filter(|detail| fixed_length(detail) >= DISTINCTIVE_BYTES);
-        details.filter(|detail| contains(&text, detail)).map(|detail| fixed_length(detail)).max()
-    };
+/// The details that are taken for their error even without its headline, in the catalog's order.
+struct DistinctiveDetails {
+    details: Vec<(&'static str, &'static FixedMessage)>,
+    /// Finds their starts in one pass, since every paragraph of an issue is searched for all of them.
+    starts: AhoCorasick,
+}
+
+static DISTINCTIVE: LazyLock<DistinctiveDetails> = LazyLock::new(|| {
     // The details of the other entries are the words of an operating system or an API, which stand in many errors.
     let is_own_wording = |message: &&FixedMessage| {
         matches!(message.owner, Owner::Configuration | Owner::Provider | Owner::Sdk | Owner::Core)
             && !message.declares_owner
     };
     let messages = super::all().iter().filter(is_own_wording);
-    let fits: Vec<_> = messages.filter_map(|message| Some((length(message)?, message))).collect();
+    let details = messages.flat_map(|message| message.details.iter().map(move |&detail| (detail, message)));
+    let details: Vec<_> = details.filter(|(detail, _)| fixed_length(detail) >= DISTINCTIVE_BYTES).collect();
+    let starts = AhoCorasick::new(details.iter().map(|(detail, _)| start_of(detail)));
+    DistinctiveDetails { details, starts: starts.expect("the catalog is small") }
+});
+
+/// Returns the entry whose detail stands in a text that has lost its headline.
+pub fn by_detail_alone(text: &str) -> Option<&'static FixedMessage> {
+    let text = as_terraform(text);
+    let started: BTreeSet<_> =
+        DISTINCTIVE.starts.find_overlapping_iter(&text).map(|found| found.pattern()).collect();
+    let fits: Vec<_> = started
+        .into_iter()
+        .map(|pattern| DISTINCTIVE.details[pattern])
+        .filter(|(detail, _)| contains(&text, detail))
+        .map(|(detail, message)| (fixed_length(detail), message))
+        .collect();
     let (_, best) = *fits.iter().rev().max_by_key(|(length, _)| length)?;
     fits.iter().all(|(_, other)| (other.cause, other.owner) == (best.cause, best.owner)).then_some(best)
 }
@@ -123,9 +145,12 @@ fn ends_headline(rest: &str) -> bool {
     is_sentence || next.starts_with(['│', '|', '╵', '-'])
 }
 
+fn start_of(pattern: &str) -> &str {
+    pattern.split('*').find(|piece| !piece.is_empty()).unwrap_or_default()
+}
+
 fn contains(text: &str, pattern: &str) -> bool {
-    let pattern = pattern.trim_start_matches('*');
-    let start = pattern.split('*').next().unwrap_or_default();
+    let (start, pattern) = (start_of(pattern), pattern.trim_start_matches('*'));
     text.contains(start)
         && text
             .match_indices(start)
