@@ -70,13 +70,7 @@ impl Bot {
         if thread.is_report_deleted {
             return Ok(false);
         }
-        let discussion = Discussion {
-            client,
-            repository,
-            issue,
-            comments: comments.iter().collect(),
-            waits_for_files: false,
-        };
+        let discussion = Discussion::imported(client, repository, issue, &comments);
         let diagnosis = self.read_thread(&discussion, &mut thread).await?;
         // Only a token can ask who is a maintainer.
         if client.has_token()
@@ -102,13 +96,8 @@ impl Bot {
         if thread.is_report_deleted {
             return Ok(None);
         }
-        let discussion = Discussion {
-            client,
-            repository,
-            issue,
-            comments: comments.iter().collect(),
-            waits_for_files: false,
-        };
-        self.read_thread(&discussion, &mut thread).await.map(Some)
+        self.read_thread(&Discussion::imported(client, repository, issue, comments), &mut thread)
+            .await
+            .map(Some)
     }
 }

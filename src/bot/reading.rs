@@ -31,7 +31,17 @@ pub(super) struct Discussion<'d> {
     pub waits_for_files: bool,
 }
 
-impl Discussion<'_> {
+impl<'d> Discussion<'d> {
+    /// An import goes on without a file that is out of reach.
+    pub fn imported(
+        client: &'d RepoClient<'d>,
+        repository: &'d Repository,
+        issue: &'d Issue,
+        comments: &'d [Comment],
+    ) -> Self {
+        Self { client, repository, issue, comments: comments.iter().collect(), waits_for_files: false }
+    }
+
     /// Returns the issue's text and the comments by people. A long thread loses its middle.
     fn posts(&self) -> Vec<&Comment> {
         let is_from_person = |comment: &&Comment| {
