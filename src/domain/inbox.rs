@@ -34,6 +34,11 @@ impl Queue {
         }
     }
 
+    /// Returns whether an issue can be closed once its suggestion here is confirmed.
+    fn settles_issues(self) -> bool {
+        matches!(self, Self::Duplicates | Self::Shipped)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Duplicates => "Likely duplicates",
@@ -190,9 +195,7 @@ impl InboxIssue {
 
     /// Returns the suggestion that waits for a person, if the issue needs one.
     pub fn open_suggestion(&self) -> Option<Suggestion> {
-        let closes = |decision: &Decision| {
-            matches!(Queue::of(&decision.suggestion), Queue::Duplicates | Queue::Shipped)
-        };
+        let closes = |decision: &Decision| Queue::of(&decision.suggestion).settles_issues();
         if !self.name.is_open || self.accepted().any(closes) {
             return None;
         }
@@ -217,8 +220,7 @@ impl InboxIssue {
     /// Returns the related issues that are worth showing beside the open suggestion. A sure one needs no others.
     pub fn other_candidates(&self) -> Vec<(&Similar, &IssueName)> {
         let (Some(triage), Some(open)) = (&self.triage, self.open_suggestion()) else { return Vec::new() };
-        let is_settled =
-            matches!(Queue::of(&open), Queue::Duplicates | Queue::Shipped) && triage.is_sure_of(&open);
+        let is_settled = Queue::of(&open).settles_issues() && triage.is_sure_of(&open);
         let others = triage.related().filter(|other| {
             let duplicate = Suggestion::Duplicate { number: other.number };
             !is_settled && duplicate != open && !self.has_dismissed(&duplicate)

@@ -31,13 +31,13 @@ pub struct Triage {
     /// Those of the most similar issues that could be about the same thing.
     pub related: Vec<i64>,
     pub fixes: Vec<Change>,
-    /// The commits that may have brought its regression.
+    /// The commits that may have brought its regression, or removed what it misses.
     pub suspect_commits: Vec<Change>,
     /// The release that was thought to have fixed its error, which it has all the same.
     pub thought_fixed_in: Option<String>,
     /// The number of posts and files by its author, by which a reply is noticed.
     pub author_part_count: usize,
-    /// Whose releases those are.
+    /// Whose releases the fixes are in.
     pub product: Option<ProductName>,
     /// Where the fix of its error may belong. Only an audit fills it in.
     pub suspects: Vec<Suspect>,

@@ -106,7 +106,7 @@ pub struct Change {
     pub confidence: Confidence,
     pub reason: String,
     pub url: Option<String>,
-    /// Whether its message is about what the title says, so that it is worth a look even at low confidence.
+    /// Whether it is worth a look even at low confidence.
     #[serde(default)]
     pub is_lead: bool,
 }

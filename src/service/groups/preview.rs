@@ -1,7 +1,7 @@
 //! What a merge, a split or an unmerge would move, and which decisions would hold afterwards.
 
 use crate::domain::access::Maintainer;
-use crate::domain::groups::{Group, Issue, SplitOff};
+use crate::domain::groups::{Edit, Group, Issue, SplitOff};
 use crate::domain::search::{Cursor, ListedReport, Page};
 use crate::domain::{GroupId, ReportId};
 use crate::service::{Service, ServiceError};
@@ -13,6 +13,16 @@ pub enum Move {
     MergeInto(GroupId),
     Split(Vec<ReportId>),
     Unmerge,
+}
+
+impl From<Move> for Edit {
+    fn from(confirmed: Move) -> Self {
+        match confirmed {
+            Move::MergeInto(other) => Self::MergeInto(other),
+            Move::Split(reports) => Self::Split(reports),
+            Move::Unmerge => Self::Unmerge,
+        }
+    }
 }
 
 pub struct Preview {

@@ -10,7 +10,7 @@ use tftriage_engine::issues::similar::Place;
 use tftriage_engine::model::analysis::Regression;
 use tftriage_engine::{Confidence, Finding};
 use tftriage_source::fixes_in_changelog;
-use tftriage_source::inspection::Change;
+use tftriage_source::inspection::{Change, Inspection};
 
 use crate::domain::ReportId;
 use crate::domain::groups::KnownBug;
@@ -77,7 +77,8 @@ impl Service {
         let known = error.and_then(|error| view.known_bugs(error).first().copied());
         let decided = known.and_then(|known| known.fixed_product.clone());
         let product = decided.or(provider.as_deref().map(ProductName::named));
-        let fixes = self.fixes_of(view, error, &reading).await?;
+        let inspection = view.source.as_ref().and_then(|answer| answer.inspection.as_ref());
+        let fixes = self.fixes_of(inspection, known, error, &reading).await?;
         let place = Place { number: issue.thread.number, opened_at: view.created_at.timestamp() };
         let (mut triage, _) = self.compare_with_earlier(repository, place, (reading, &terms), error).await?;
         // An error that was thought to be fixed is news, and no duplicate of the issue that was closed for it.
@@ -91,7 +92,6 @@ impl Service {
             triage.likely_original = None;
             triage.thought_fixed_in = known.and_then(KnownBug::fixed_release);
         }
-        let inspection = view.source.as_ref().and_then(|answer| answer.inspection.as_ref());
         let suspect_commits =
             inspection.map(|inspection| inspection.suspect_commits.clone()).unwrap_or_default();
         let author_part_count =
@@ -110,11 +110,11 @@ impl Service {
     /// Returns the fix that a maintainer has named, or else those in the source, or else those in a changelog.
     async fn fixes_of(
         &self,
-        view: &ReportView,
+        inspection: Option<&Inspection>,
+        known: Option<&KnownBug>,
         error: Option<&Finding>,
         reading: &Reading,
     ) -> anyhow::Result<Vec<Change>> {
-        let known = error.and_then(|error| view.known_bugs(error).first().copied());
         if let Some(known) = known.filter(|known| known.fixed_in.is_some()) {
             let fix = Change {
                 commit: None,
@@ -127,7 +127,6 @@ impl Service {
             };
             return Ok(Vec::from_iter((known.should_upgrade != Some(false)).then_some(fix)));
         }
-        let inspection = view.source.as_ref().and_then(|answer| answer.inspection.as_ref());
         if let Some(inspection) = inspection.filter(|inspection| !inspection.fixes.is_empty()) {
             return Ok(inspection.fixes.clone());
         }

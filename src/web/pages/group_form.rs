@@ -3,6 +3,7 @@
 use super::fields::Fields;
 use crate::domain::GroupId;
 use crate::domain::groups::{Change, Decisions, Edit, Issue};
+use crate::service::groups::preview::Move;
 use crate::web::Problem;
 
 /// Returns the value that each of the decisions' fields starts with.
@@ -46,17 +47,8 @@ impl GroupForm {
 
     /// Returns the edits in the order to make them. The note comes last, so that a refusal cannot double it.
     pub fn edits(&self) -> Result<Vec<Edit>, Problem> {
-        match self.filled("do") {
-            Some("merge") => {
-                return Ok(vec![Edit::MergeInto(group_number(self.filled("into").unwrap_or_default())?)]);
-            }
-            Some("unmerge") => return Ok(vec![Edit::Unmerge]),
-            Some("split") => {
-                return Ok(vec![Edit::Split(
-                    self.typed.all("report").filter_map(|id| id.parse().ok()).collect(),
-                )]);
-            }
-            _ => {}
+        if let Some(confirmed) = named_move(&self.typed)? {
+            return Ok(vec![confirmed.into()]);
         }
         let link = |url: &str| Issue {
             url: url.to_owned(),
@@ -112,8 +104,18 @@ impl GroupForm {
     }
 }
 
+/// Reads the move that a form or a query names, if it names one.
+pub fn named_move(fields: &Fields) -> Result<Option<Move>, Problem> {
+    Ok(match fields.get("do").map(str::trim) {
+        Some("merge") => Some(Move::MergeInto(group_number(fields.get("into").unwrap_or_default().trim())?)),
+        Some("split") => Some(Move::Split(fields.all("report").filter_map(|id| id.parse().ok()).collect())),
+        Some("unmerge") => Some(Move::Unmerge),
+        _ => None,
+    })
+}
+
 /// Reads a group's number, also as `#12` or from its address.
-pub fn group_number(text: &str) -> Result<GroupId, Problem> {
+fn group_number(text: &str) -> Result<GroupId, Problem> {
     let number = text.split('?').next().and_then(|path| path.rsplit(['/', '#']).next()?.parse::<i64>().ok());
     number.map(GroupId::from).ok_or_else(|| Problem::invalid("Give the other group's number or address."))
 }

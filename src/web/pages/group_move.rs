@@ -5,7 +5,7 @@ use askama_web::WebTemplate;
 use axum::extract::{Query, State};
 
 use super::fields::Fields;
-use super::group_form::group_number;
+use super::group_form::named_move;
 use super::markup;
 use crate::domain::GroupId;
 use crate::domain::access::Maintainer;
@@ -47,12 +47,7 @@ impl MovePage {
 
 /// Reads the move that a query names.
 pub fn planned_move(query: &Fields) -> Result<Move, Problem> {
-    Ok(match query.get("do") {
-        Some("merge") => Move::MergeInto(group_number(query.get("into").unwrap_or_default())?),
-        Some("split") => Move::Split(query.all("report").filter_map(|id| id.parse().ok()).collect()),
-        Some("unmerge") => Move::Unmerge,
-        _ => return Err(Problem::not_found()),
-    })
+    named_move(query)?.ok_or_else(Problem::not_found)
 }
 
 pub async fn show(
