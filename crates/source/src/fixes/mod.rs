@@ -53,15 +53,16 @@ impl Search<'_> {
     pub fn run(&self, case: &Case<'_, '_>, suspects: &[Vote<'_>]) -> Result<Vec<Change>, SourceError> {
         let range = format!("{}..{}", self.from, self.to);
         let mut commits = self.git.commits(&[&range])?;
+        let wanted = Wanted::new(case, suspects);
         // An issue may be settled in the documentation alone.
-        if let Some(number) =
-            case.report.issue.and_then(|issue| issue.number).filter(|_| self.goal == Goal::Fix)
-        {
+        if let Some(number) = wanted.issue_number.filter(|_| self.goal == Goal::Fix) {
             let mut others = self.git.commits_with_number(&range, number)?;
+            // The search for #12 finds #123 too.
+            others.retain(|other| wanted.closes_issue(other) || wanted.mentions_issue(other));
             others.retain(|other| commits.iter().all(|commit| commit.hash != other.hash));
             commits.splice(..0, others);
         }
-        let mut ranked = self.rank(&commits, Wanted::new(case, suspects))?;
+        let mut ranked = self.rank(&commits, wanted)?;
         if ranked.is_empty() {
             return Ok(Vec::new());
         }
